@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Loops that run on several threads. */
+
+#pragma once
+
+#include <glib.h>
+
+/* `asked` if it is positive, else the processors that affinity and cgroup let the process use. */
+int nd_thread_count (int asked);
+
+/* `worker` is below the thread count, and no two calls at one time share it. */
+typedef void (*NdParallelFunc) (int index, int worker, gpointer data);
+
+/* Calls `func` for each index from 0 to count - 1, which are handed out in order, and waits. The
+ * caller works too. `threads` is as for nd_thread_count (). */
+void nd_parallel_for (int count, int threads, NdParallelFunc func, gpointer data);

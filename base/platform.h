@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What GLib does not cover. A port to another system replaces posix.c. */
+
+#pragma once
+
+#include <glib.h>
+
+/* The processors' worth of time that the process's cgroup allows, or 0 without a limit. */
+int nd_platform_cpu_quota (void);
+
+/* The folder of the library or program that holds this code, or NULL. */
+char *nd_platform_own_folder (void);

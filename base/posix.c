@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* platform.h for Linux and other POSIX systems. */
+
+#define _GNU_SOURCE
+
+#include "base/platform.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static char *
+read_in (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  char *text = NULL;
+
+  g_file_get_contents (path, &text, NULL, NULL);
+  return text;
+}
+
+/* "max" and -1, which both mean no limit, give 0. */
+static int
+processors_for (const char *quota_text, const char *period_text)
+{
+  const gint64 quota = quota_text ? g_ascii_strtoll (quota_text, NULL, 10) : 0;
+  const gint64 period = period_text ? g_ascii_strtoll (period_text, NULL, 10) : 0;
+
+  return quota > 0 && period > 0 ? (int) MIN ((quota + period - 1) / period, G_MAXINT) : 0;
+}
+
+/* A limit on any ancestor of the group counts too. */
+static int
+cgroup2_quota (const char *group)
+{
+  g_autofree char *folder = g_build_filename ("/sys/fs/cgroup", group, NULL);
+  int lowest = 0;
+
+  while (g_str_has_prefix (folder, "/sys/fs/cgroup"))
+    {
+      g_autofree char *text = read_in (folder, "cpu.max");
+      const int limit = text ? processors_for (text, strchr (text, ' ')) : 0;
+      if (limit > 0 && (lowest == 0 || limit < lowest))
+        lowest = limit;
+      *strrchr (folder, '/') = '\0';
+    }
+  return lowest;
+}
+
+int
+nd_platform_cpu_quota (void)
+{
+  g_autofree char *groups = read_in ("/proc/self", "cgroup");
+  g_auto (GStrv) lines = g_strsplit (groups ? groups : "", "\n", -1);
+
+  for (char **line = lines; *line; line++)
+    {
+      const int limit = g_str_has_prefix (*line, "0::") ? cgroup2_quota (*line + 3) : 0;
+      if (limit > 0)
+        return limit;
+    }
+
+  g_autofree char *quota = read_in ("/sys/fs/cgroup/cpu", "cpu.cfs_quota_us");
+  g_autofree char *period = read_in ("/sys/fs/cgroup/cpu", "cpu.cfs_period_us");
+  return processors_for (quota, period);
+}
+
+char *
+nd_platform_own_folder (void)
+{
+  static const char anchor;
+  Dl_info info;
+
+  if (!dladdr (&anchor, &info) || !info.dli_fname)
+    return NULL;
+  g_autofree char *path = g_canonicalize_filename (info.dli_fname, NULL);
+  return g_path_get_dirname (path);
+}

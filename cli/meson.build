@@ -1,0 +1,2 @@
+cli_sources = files()
+cli_deps = [io_dep]

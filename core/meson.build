@@ -1,0 +1,40 @@
+subdir('analysis')
+
+# Tests link this one, to reach what the shared library hides.
+core_lib = static_library(
+  'nd-core',
+  [
+    'backends.c',
+    'colour.c',
+    'engine.c',
+    'gather.c',
+    'models.c',
+    'mosaic.c',
+    'parameters.c',
+    'patch.c',
+    'plain.c',
+    'recipe.c',
+    'render.c',
+    'schedule.c',
+    'settings.c',
+    analysis_sources,
+    weights_resource,
+  ],
+  dependencies: [net_dep, cpu_dep, dependency('gmodule-no-export-2.0')],
+)
+core_dep = declare_dependency(link_with: core_lib, dependencies: [net_dep, cpu_dep])
+
+library = shared_library(
+  meson.project_name(),
+  link_whole: core_lib,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+library_dep = declare_dependency(link_with: library, dependencies: base_dep)
+
+import('pkgconfig').generate(
+  library,
+  description: 'Demosaics and denoises Bayer mosaics with a neural network',
+  requires: 'gio-2.0',
+)

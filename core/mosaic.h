@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The inside of a mosaic. */
+
+#pragma once
+
+#include "neural-demosaic.h"
+
+struct NdMosaic
+{
+  GBytes *bytes;
+  const guint8 *samples;
+  NdSampleType type;
+  int width, height;
+  gsize stride;
+  NdSensor sensor;
+  NdGainMap gain_map; /* `gains` is NULL without one */
+  float top_gain;     /* the gain map's largest value, or 1 */
+};
+
+static inline gsize
+nd_sample_size (NdSampleType type)
+{
+  return type == ND_SAMPLE_U16 ? sizeof (guint16) : sizeof (float);
+}
+
+static inline float
+nd_mosaic_sample (const NdMosaic *mosaic, int x, int y)
+{
+  const void *row = mosaic->samples + (gsize) y * mosaic->stride;
+  return mosaic->type == ND_SAMPLE_U16 ? (float) ((const guint16 *) row)[x]
+                                       : ((const float *) row)[x];
+}
+
+/* The pixel's place in an RGGB quad: 0 red, 1 green in red's row, 2 the other green, 3 blue. */
+static inline int
+nd_pattern_site (NdPattern pattern, int x, int y)
+{
+  return ((y & 1) * 2 + (x & 1)) ^ (int) pattern;
+}
+
+/* Mirrors about the edge pixels, not between pixels, so that red stays on red. */
+static inline int
+nd_mirror (int position, int size)
+{
+  const int period = 2 * (size - 1);
+  const int folded = ABS (position) % period;
+  return folded < size ? folded : period - folded;
+}

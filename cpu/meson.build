@@ -1,0 +1,1 @@
+cpu_dep = declare_dependency(dependencies: net_dep)

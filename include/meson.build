@@ -1,0 +1,1 @@
+install_headers('neural-demosaic.h')

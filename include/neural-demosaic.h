@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* libneural-demosaic: a Bayer mosaic in, a clean RGB picture out.
+ *
+ * Wrap the sensor's numbers in an NdMosaic, let nd_analyse () turn it into an NdRecipe, and hand
+ * that to nd_render () with an NdEngine. No function exits or prints.
+ *
+ * Structs that a caller fills end in reserved space, so that later releases can add fields. Start
+ * from the struct's init function, or from zeros where it has none.
+ *
+ * Recipes and patches never change, nor does a mosaic once analysed: any thread may use them. An
+ * engine may be shared between threads too, and their renders take turns. Callbacks run on the
+ * thread that made the call.
+ */
+
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+#if defined(__GNUC__)
+#define ND_API __attribute__ ((visibility ("default")))
+#else
+#define ND_API
+#endif
+
+#define ND_MAX_SIDE (1 << 17)
+#define ND_MAX_PIXELS ((gint64) 1 << 30)
+
+ND_API const char *nd_version (void);
+
+/* Errors. A cancelled call sets G_IO_ERROR_CANCELLED. */
+
+#define ND_ERROR (nd_error_quark ())
+ND_API GQuark nd_error_quark (void);
+
+typedef enum
+{
+  ND_ERROR_SETTINGS,    /* a setting is out of range, or contradicts another */
+  ND_ERROR_INPUT,       /* the picture is damaged or is no Bayer mosaic */
+  ND_ERROR_OUTPUT,      /* the result cannot be written */
+  ND_ERROR_MODEL,       /* the model is missing or damaged */
+  ND_ERROR_UNSUPPORTED, /* the file or model is sound, but this release or engine cannot use it */
+  ND_ERROR_DEVICE,      /* the device is missing or has failed */
+  ND_ERROR_MEMORY,
+} NdError;
+
+/* The sensor */
+
+typedef enum
+{
+  ND_PATTERN_RGGB, /* bit 0 is red's column in the top left 2×2 pixels, bit 1 its row */
+  ND_PATTERN_GRBG,
+  ND_PATTERN_GBRG,
+  ND_PATTERN_BGGR,
+} NdPattern;
+
+typedef enum
+{
+  ND_ENCODING_LINEAR,
+  ND_ENCODING_SRGB,
+} NdEncoding;
+
+typedef enum
+{
+  ND_FIELD_PATTERN = 1 << 0,
+  ND_FIELD_BLACK = 1 << 1,
+  ND_FIELD_WHITE = 1 << 2,
+  ND_FIELD_ENCODING = 1 << 3,
+  ND_FIELD_WB = 1 << 4,
+  ND_FIELD_MATRIX = 1 << 5,
+  ND_FIELD_NOISE = 1 << 6,
+  ND_FIELD_BASELINE = 1 << 7,
+} NdField;
+
+/* What is known of a sensor. A field counts only if its NdField bit is set in `known`. */
+typedef struct
+{
+  guint known;
+  NdPattern pattern;
+  NdEncoding encoding;
+  double black[4]; /* in the samples' units, for the top left 2×2 pixels, row by row */
+  double white;
+  double wb[3];     /* as-shot gains for red, green and blue; the network works with these */
+  double matrix[9]; /* white-balanced camera RGB to linear sRGB, row by row */
+  double shot;      /* variance = shot * x + read, with black 0 and white 1 */
+  double read;
+  double baseline; /* stops that ND_LOOK_STANDARD adds to the exposure */
+  gint64 reserved[16];
+} NdSensor;
+
+typedef struct
+{
+  int x, y, width, height;
+} NdRect;
+
+/* The mosaic */
+
+typedef enum
+{
+  ND_SAMPLE_U16,
+  ND_SAMPLE_FLOAT, /* NaN and infinity mark dead pixels */
+} NdSampleType;
+
+/* Gains that undo vignetting or a flat field, applied above black. Between and beyond the grid's
+ * points they are interpolated and extended. */
+typedef struct
+{
+  int columns, rows;
+  double x, y;           /* the pixel at which the first point lies */
+  double step_x, step_y; /* pixels between points */
+  GBytes *gains;         /* floats [rows][columns][4], the four in the order of NdSensor.black */
+} NdGainMap;
+
+typedef struct NdMosaic NdMosaic;
+
+/* Takes a reference to `samples`, whose rows lie `stride` bytes apart. `sensor` is what the file
+ * records, or NULL. */
+ND_API NdMosaic *nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height,
+                                gsize stride, const NdSensor *sensor, GError **error);
+ND_API NdMosaic *nd_mosaic_ref (NdMosaic *mosaic);
+ND_API void nd_mosaic_unref (NdMosaic *mosaic);
+/* Call it before the mosaic is analysed. Takes a reference to the gains. */
+ND_API gboolean nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error);
+ND_API int nd_mosaic_get_width (const NdMosaic *mosaic);
+ND_API int nd_mosaic_get_height (const NdMosaic *mosaic);
+ND_API NdSampleType nd_mosaic_get_sample_type (const NdMosaic *mosaic);
+ND_API const void *nd_mosaic_get_row (const NdMosaic *mosaic, int y);
+ND_API const NdSensor *nd_mosaic_get_sensor (const NdMosaic *mosaic);
+/* NULL if there is none. */
+ND_API const NdGainMap *nd_mosaic_get_gain_map (const NdMosaic *mosaic);
+
+/* Settings */
+
+typedef enum
+{
+  ND_WB_CAMERA, /* the sensor's gains */
+  ND_WB_AUTO,   /* estimated from the picture */
+  ND_WB_CUSTOM, /* NdDevelop.wb; the network gets them too if the sensor's are not known */
+} NdWbMode;
+
+typedef enum
+{
+  ND_LOOK_NONE,
+  ND_LOOK_STANDARD, /* baseline exposure and a tone curve that rolls off the highlights */
+} NdLook;
+
+typedef enum
+{
+  ND_SPACE_SRGB,
+  ND_SPACE_LINEAR_SRGB,
+  ND_SPACE_REC2020,
+  ND_SPACE_PROPHOTO,
+  /* The input's own scale (black 0, white 1) and encoding: no white balance, matrix, exposure,
+   * highlight repair or look. */
+  ND_SPACE_CAMERA,
+  ND_SPACE_CAMERA_LINEAR, /* the same, in linear light whatever the input's encoding */
+} NdSpace;
+
+/* Pixels are red, green and blue, interleaved. Floats are not clipped. */
+typedef enum
+{
+  ND_DEPTH_16,
+  ND_DEPTH_8,
+  ND_DEPTH_FLOAT,
+} NdDepth;
+
+/* How the network's result becomes a picture. */
+typedef struct
+{
+  double strength; /* 0 only demosaics, 100 removes the measured noise, at most 200 */
+  double grain;    /* per cent of the removed luminance noise to put back */
+  NdWbMode wb_mode;
+  double wb[3];
+  double exposure; /* stops */
+  NdLook look;
+  gboolean repair_highlights;
+  NdSpace space;
+  NdDepth depth;
+  double pedestal; /* camera spaces put black here and keep white at 1, to hold noise under black */
+  gint64 reserved[16];
+} NdDevelop;
+
+typedef struct
+{
+  NdSensor sensor; /* what the user gives; it overrides the file and the analysis */
+  NdDevelop develop;
+  gboolean repair_hot_pixels;
+  int threads; /* for the analysis; 0 uses every processor that the process may */
+  gint64 reserved[16];
+} NdSettings;
+
+ND_API void nd_settings_init (NdSettings *settings);
+/* Checks the ranges that do not depend on a mosaic. nd_analyse () does so too. */
+ND_API gboolean nd_settings_check (const NdSettings *settings, GError **error);
+ND_API gsize nd_pixel_size (NdDepth depth);
+
+/* An output space, for building its ICC profile. Light is ((v + offset) / (1 + offset)) ^ gamma
+ * for a value v from `knee` up, and v / slope below. */
+typedef struct
+{
+  const char *name;
+  double red[2], green[2], blue[2], white[2]; /* CIE xy */
+  double gamma, offset, slope, knee;
+} NdColourimetry;
+
+/* NULL for the camera spaces. */
+ND_API const NdColourimetry *nd_space_describe (NdSpace space);
+
+/* Analysis */
+
+typedef enum
+{
+  ND_ORIGIN_GIVEN,   /* by the settings */
+  ND_ORIGIN_READ,    /* from the file */
+  ND_ORIGIN_GUESSED, /* measured from the picture, or assumed */
+} NdOrigin;
+
+typedef struct NdRecipe NdRecipe;
+
+/* Looks at the whole mosaic and turns all that is unknown into numbers. The recipe keeps a
+ * reference to the mosaic. */
+ND_API NdRecipe *nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error);
+/* The same analysis, developed another way. It costs next to nothing. */
+ND_API NdRecipe *nd_recipe_adjust (const NdRecipe *recipe, const NdDevelop *develop,
+                                   GError **error);
+ND_API NdRecipe *nd_recipe_ref (NdRecipe *recipe);
+ND_API void nd_recipe_unref (NdRecipe *recipe);
+ND_API NdMosaic *nd_recipe_get_mosaic (const NdRecipe *recipe);
+/* Every field is known and the white balance is ND_WB_CUSTOM, so analysing another mosaic with
+ * these settings guesses nothing. */
+ND_API const NdSettings *nd_recipe_get_settings (const NdRecipe *recipe);
+ND_API NdOrigin nd_recipe_get_origin (const NdRecipe *recipe, NdField field);
+/* Lines that the user should see, such as a guess that may be wrong. NULL-terminated. */
+ND_API const char *const *nd_recipe_get_notes (const NdRecipe *recipe);
+
+/* Engines */
+
+typedef struct
+{
+  const char *device; /* "auto" or NULL, "cpu", "cuda", "cudnn"; "cuda:1" picks a card */
+  const char *model;  /* "auto" or NULL, a built-in name, a file, or a folder of .cnn files */
+  int tile;           /* a tile's side in pixels; 0 lets the engine choose */
+  int threads;        /* 0 uses every processor that the process may */
+  gint64 reserved[8];
+} NdEngineOptions;
+
+typedef struct NdEngine NdEngine;
+
+/* With "auto", a GPU that is missing or fails later leads to the next engine. A device asked for
+ * by name fails with the cause. */
+ND_API NdEngine *nd_engine_new (const NdEngineOptions *options, GError **error);
+ND_API void nd_engine_free (NdEngine *engine);
+/* The strings that these three return live as long as the process. */
+ND_API const char *nd_engine_get_device (NdEngine *engine);      /* "cuda:0" */
+ND_API const char *nd_engine_get_device_name (NdEngine *engine); /* "NVIDIA GeForce RTX 4060" */
+/* One line that says why "auto" is not on its first choice, or NULL. */
+ND_API const char *nd_engine_get_fallback_reason (NdEngine *engine);
+/* The name of the model that renders this recipe. The engine owns it. */
+ND_API const char *nd_engine_get_model (NdEngine *engine, const NdRecipe *recipe);
+/* A part cut from a mosaic renders as it does in the whole, this many pixels in from the cuts, if
+ * it starts at a multiple of ND_GRID and has the same resolved settings. */
+ND_API int nd_engine_get_margin (NdEngine *engine);
+#define ND_GRID 128
+
+typedef struct
+{
+  char *device;  /* for NdEngineOptions */
+  char *name;    /* NULL if it cannot be used */
+  char *problem; /* why not, or NULL */
+} NdDeviceInfo;
+
+/* An array of NdDeviceInfo *, in the order that "auto" tries them. Free it with
+ * g_ptr_array_unref (). */
+ND_API GPtrArray *nd_list_devices (void);
+/* The names of the built-in models, NULL-terminated. */
+ND_API const char *const *nd_list_models (void);
+
+/* Rendering. `area` is NULL for the whole picture; any part equals that part of the whole. */
+
+typedef struct
+{
+  void (*progress) (double fraction, gpointer data); /* may be NULL */
+  gpointer data;
+  GCancellable *cancellable; /* may be NULL */
+} NdMonitor;
+
+/* Receives `rows` of the picture, from top to bottom. The pixels are only lent. */
+typedef gboolean (*NdSink) (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
+                            GError **error);
+
+/* Renders into the caller's memory. `monitor` may be NULL. */
+ND_API gboolean nd_render (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
+                           void *pixels, gsize stride, const NdMonitor *monitor, GError **error);
+/* Renders band by band, so that nobody holds the whole result. Work goes on while the sink runs. */
+ND_API gboolean nd_render_rows (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
+                                NdSink sink, gpointer sink_data, const NdMonitor *monitor,
+                                GError **error);
+/* Renders without the network, for comparisons and thumbnails: bilinear if `reduction` is 1, else
+ * the means of squares of that (even) side. The result has width / reduction by
+ * height / reduction pixels, rounded up. */
+ND_API gboolean nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction,
+                                 void *pixels, gsize stride, GError **error);
+
+/* A patch keeps the network's result for an area, so that a preview can follow white balance,
+ * exposure, grain and strength up to 100 without running the network again. */
+typedef struct NdPatch NdPatch;
+
+/* Computes what this recipe needs: at strength 100 without grain, one pass of the two. */
+ND_API NdPatch *nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
+                              const NdMonitor *monitor, GError **error);
+/* A patch like this one that has both passes. */
+ND_API NdPatch *nd_patch_complete (const NdPatch *patch, NdEngine *engine, const NdMonitor *monitor,
+                                   GError **error);
+/* Writes the pixels that nd_render () would, or returns FALSE if the recipe needs a new patch. */
+ND_API gboolean nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels,
+                                  gsize stride);
+ND_API void nd_patch_free (NdPatch *patch);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdMosaic, nd_mosaic_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdRecipe, nd_recipe_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdEngine, nd_engine_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdPatch, nd_patch_free)
+
+G_END_DECLS

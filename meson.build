@@ -1,0 +1,53 @@
+project(
+  'neural-demosaic',
+  'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 1.3',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-fvisibility=hidden',
+    '-fno-math-errno',
+    '-fno-trapping-math',
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+  ),
+  language: 'c',
+)
+
+module_dir = get_option('libdir') / meson.project_name()
+
+config = configuration_data()
+config.set_quoted('ND_VERSION', meson.project_version())
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+config.set_quoted('ND_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+configure_file(output: 'config.h', configuration: config)
+
+common_dep = declare_dependency(
+  include_directories: include_directories('.', 'include'),
+  dependencies: [dependency('gio-2.0', version: '>= 2.74'), cc.find_library('m', required: false)],
+)
+
+subdir('include')
+subdir('base')
+subdir('net')
+subdir('cpu')
+subdir('weights')
+subdir('core')
+subdir('gpu')
+subdir('io')
+subdir('cli')
+
+# Declared here so that it lands at the top of the build folder.
+command = executable(meson.project_name(), cli_sources, dependencies: cli_deps, install: true)
+
+subdir('ui')
+subdir('plugin')
+subdir('bench')
+subdir('tests')

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The piece of work that an engine is given. */
+
+#pragma once
+
+#include "net/finish.h"
+#include "net/pack.h"
+#include "neural-demosaic.h"
+
+typedef enum
+{
+  ND_PASS_DENOISE = 1 << 0,
+  ND_PASS_KEEP = 1 << 1, /* the network is told of no noise, so it only demosaics */
+} NdPass;
+
+/* Core has already mirrored the edges, shifted the pattern to RGGB and repaired bad pixels. */
+typedef struct
+{
+  NdRect area; /* all four are multiples of NdTiling.align, and the origin is the stride grid's */
+  NdSampleType type;
+  const void *samples; /* `area` with the model's halo on each side, in rows without gaps */
+  const float *flat;   /* the gain map's value for each sample, or NULL */
+  guint passes;        /* NdPass bits; with both, finish.stages has ND_FINISH_MIX */
+  NdPack pack;
+  NdFinish finish;
+  void *pixels; /* receives `area` at finish.depth, in rows without gaps */
+} NdTile;
