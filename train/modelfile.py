@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Model files as the library loads them: .safetensors for U-Nets, .cnn for the classic network."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from train import TrainError, architectures, tensorfile, transform
+from train.network import Layer, Network
+
+FORMAT = {"format": "neural-demosaic", "version": "1"}
+
+
+def _describe(layer: Layer) -> dict[str, object]:
+    entry: dict[str, object] = {"name": layer.name, "op": layer.op, "inputs": layer.inputs}
+    if layer.op in ("conv", "deconv"):
+        entry["stride"] = layer.stride
+    if layer.op == "conv":
+        entry["padding"] = layer.padding
+    return entry
+
+
+def _mirrored(weight: Tensor) -> Tensor:
+    """A .cnn file holds true convolutions, where PyTorch correlates."""
+    return weight.flip(2, 3) if weight.ndim == 4 else weight
+
+
+def suffix(network: Network) -> str:
+    return ".cnn" if network.is_classic else ".safetensors"
+
+
+def save(path: Path, network: Network, name: str, description: str) -> None:
+    if network.is_classic:
+        values = torch.cat([_mirrored(w.detach()).flatten() for w in network.weights.values()])
+        tensorfile.replace_file(path, values.cpu().numpy().astype("<f4").tobytes())
+        return
+    metadata = {
+        **FORMAT,
+        "name": name,
+        "description": description,
+        "transform": json.dumps(transform.DESCRIPTION),
+        "graph": json.dumps([_describe(layer) for layer in network.layers]),
+    }
+    tensorfile.write(path, network.weights, "F16", metadata)
+
+
+def _load_classic(path: Path) -> Network:
+    network = architectures.classic()
+    values = torch.from_numpy(np.fromfile(path, "<f4"))
+    sizes = [weight.numel() for weight in network.weights.values()]
+    if len(values) != sum(sizes):
+        raise ValueError("wrong size")
+    for (name, weight), part in zip(network.weights.items(), values.split(sizes), strict=True):
+        network.weights[name] = _mirrored(part.view(weight.shape))
+    return network
+
+
+def _load_unet(path: Path) -> Network:
+    weights, metadata = tensorfile.read(path)
+    known = FORMAT.items() <= metadata.items()
+    if not known or json.loads(metadata["transform"]) != transform.DESCRIPTION:
+        raise ValueError("unknown format or transform")
+    graph = json.loads(metadata["graph"])
+    return Network([Layer(**{**e, "inputs": tuple(e["inputs"])}) for e in graph], weights)
+
+
+def load(path: Path) -> Network:
+    try:
+        return _load_classic(path) if path.suffix == ".cnn" else _load_unet(path)
+    except (ValueError, KeyError, TypeError) as error:
+        raise TrainError(f"{path} is damaged or no model file of this version") from error
