@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A file that appears whole or not at all. */
+
+#pragma once
+
+#include <glib.h>
+
+typedef struct NdOutput NdOutput;
+
+/* Opens a temporary file in the folder of `path`. */
+NdOutput *nd_output_new (const char *path, GError **error);
+/* Adds to the end. */
+gboolean nd_output_write (NdOutput *output, const void *data, gsize size, GError **error);
+/* Writes at an offset. Several threads may, if their ranges differ. */
+gboolean nd_output_write_at (NdOutput *output, guint64 offset, const void *data, gsize size,
+                             GError **error);
+/* Moves the end on by `size` bytes, for nd_output_write_at (), and returns where it was. Any
+ * thread may call it. */
+guint64 nd_output_reserve (NdOutput *output, guint64 size);
+/* Gives the file its name. */
+gboolean nd_output_commit (NdOutput *output, GError **error);
+/* Removes the file unless it was committed. */
+void nd_output_free (NdOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdOutput, nd_output_free)
