@@ -1,1 +1,1 @@
-analysis_sources = files()
+analysis_sources = files('analyse.c', 'survey.c')
