@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Fixtures that all the end-to-end tests share. ND_BUILD names the build folder."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from support.command import Command
+from support.scene import Sensor, make_scene
+
+
+@pytest.fixture(scope="session")
+def repo():
+    return Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def build(repo):
+    return (repo / os.environ.get("ND_BUILD", "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def shared(repo):
+    """The optional folder of other people's files, beside the checkout."""
+    folder = repo.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("../shared is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def command(build):
+    """Runs the built command: see support.command.Command."""
+    program = build / "neural-demosaic"
+    if not program.is_file():
+        pytest.fail(f"{program} is not built; build it, or set ND_BUILD")
+    return Command(program)
+
+
+@pytest.fixture(scope="session")
+def scene():
+    """128×192 pixels of linear sRGB. Tests share it, so it is read-only."""
+    picture = make_scene()
+    picture.setflags(write=False)
+    return picture
+
+
+@pytest.fixture(scope="session")
+def sensor():
+    """A 12-bit RGGB sensor. dataclasses.replace () makes another."""
+    return Sensor()
+
+
+@pytest.fixture
+def mosaic_file(tmp_path, scene, sensor):
+    """The scene as the sensor saw it, in a grey 16-bit TIFF. sensor.flags () describes it."""
+    return sensor.save(tmp_path / "mosaic.tif", scene)
