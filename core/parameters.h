@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From a recipe to the numbers that an engine's tiles carry. */
+
+#pragma once
+
+#include "net/model.h"
+#include "net/tile.h"
+
+/* `transform` may be NULL where no network runs. */
+NdPack nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform);
+/* The NdPass bits that the strength and grain need. */
+guint nd_recipe_passes (const NdRecipe *recipe);
+NdFinish nd_recipe_finish (const NdRecipe *recipe, guint passes);
+/* Hands a pass through untouched, as floats. */
+NdFinish nd_finish_untouched (void);
+/* What the told sigma is multiplied by: 1, or more above strength 100. */
+double nd_recipe_told (const NdRecipe *recipe);

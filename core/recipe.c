@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A mosaic together with every number that rendering it takes. */
+
+#include "core/recipe.h"
+
+#include "core/settings.h"
+
+NdRecipe *
+nd_recipe_new (NdMosaic *mosaic)
+{
+  NdRecipe *recipe = g_atomic_rc_box_new0 (NdRecipe);
+
+  recipe->mosaic = nd_mosaic_ref (mosaic);
+  return recipe;
+}
+
+void
+nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop)
+{
+  const double *gains = develop->wb_mode == ND_WB_CAMERA ? recipe->settings.sensor.wb
+                        : develop->wb_mode == ND_WB_AUTO ? recipe->auto_wb
+                                                         : develop->wb;
+  NdDevelop resolved = *develop;
+
+  resolved.wb_mode = ND_WB_CUSTOM;
+  for (int c = 0; c < 3; c++)
+    resolved.wb[c] = gains[c] / gains[1];
+  recipe->settings.develop = resolved;
+}
+
+NdRecipe *
+nd_recipe_adjust (const NdRecipe *recipe, const NdDevelop *develop, GError **error)
+{
+  if (!nd_develop_check (develop, error))
+    return NULL;
+
+  NdRecipe *adjusted = nd_recipe_new (recipe->mosaic);
+  *adjusted = *recipe;
+  adjusted->notes = g_strdupv (recipe->notes);
+  if (recipe->defects)
+    g_array_ref (recipe->defects);
+  nd_recipe_set_develop (adjusted, develop);
+  return adjusted;
+}
+
+NdRecipe *
+nd_recipe_ref (NdRecipe *recipe)
+{
+  return g_atomic_rc_box_acquire (recipe);
+}
+
+static void
+clear (gpointer data)
+{
+  NdRecipe *recipe = data;
+
+  nd_mosaic_unref (recipe->mosaic);
+  g_clear_pointer (&recipe->defects, g_array_unref);
+  g_strfreev (recipe->notes);
+}
+
+void
+nd_recipe_unref (NdRecipe *recipe)
+{
+  g_atomic_rc_box_release_full (recipe, clear);
+}
+
+NdMosaic *
+nd_recipe_get_mosaic (const NdRecipe *recipe)
+{
+  return recipe->mosaic;
+}
+
+const NdSettings *
+nd_recipe_get_settings (const NdRecipe *recipe)
+{
+  return &recipe->settings;
+}
+
+NdOrigin
+nd_recipe_get_origin (const NdRecipe *recipe, NdField field)
+{
+  return recipe->given & field  ? ND_ORIGIN_GIVEN
+         : recipe->read & field ? ND_ORIGIN_READ
+                                : ND_ORIGIN_GUESSED;
+}
+
+const char *const *
+nd_recipe_get_notes (const NdRecipe *recipe)
+{
+  static const char *const none[] = { NULL };
+
+  return recipe->notes ? (const char *const *) recipe->notes : none;
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reading JSON that may be damaged. */
+
+#include "net/json.h"
+
+#include "base/i18n.h"
+#include "net/model-parts.h"
+
+#include <string.h>
+
+/* json-glib recurses once for each level. It also takes single quotes and comments, in which
+ * brackets could hide from this count; JSON has neither, so they are refused. */
+static gboolean
+is_shallow (const char *text, gsize length)
+{
+  gboolean quoted = FALSE;
+  int depth = 0;
+
+  for (gsize i = 0; i < length; i++)
+    {
+      const char c = text[i];
+      if (quoted && c == '\\')
+        i++;
+      else if (c == '"')
+        quoted = !quoted;
+      else if (!quoted)
+        {
+          depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+          if (depth < 0 || depth > ND_MAX_JSON_DEPTH || strchr ("'/#", c))
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+JsonNode *
+nd_json_parse (const char *text, gssize length, GError **error)
+{
+  const gsize size = length < 0 ? strlen (text) : (gsize) length;
+  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+
+  if (size > 0 && is_shallow (text, size)
+      && json_parser_load_from_data (parser, text, (gssize) size, NULL)
+      && json_parser_get_root (parser))
+    return json_parser_steal_root (parser);
+
+  nd_model_damaged (error, _("its JSON is malformed or nested more than %d deep"),
+                    ND_MAX_JSON_DEPTH);
+  return NULL;
+}
+
+JsonNode *
+nd_json_member (JsonNode *object, const char *name)
+{
+  if (!object || !JSON_NODE_HOLDS_OBJECT (object))
+    return NULL;
+  return json_object_get_member (json_node_get_object (object), name);
+}
+
+JsonArray *
+nd_json_array (JsonNode *node)
+{
+  return node && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+}
+
+static gboolean
+holds (JsonNode *node, GType type)
+{
+  return node && JSON_NODE_HOLDS_VALUE (node) && json_node_get_value_type (node) == type;
+}
+
+const char *
+nd_json_string (JsonNode *node)
+{
+  return holds (node, G_TYPE_STRING) ? json_node_get_string (node) : NULL;
+}
+
+gboolean
+nd_json_number (JsonNode *node, double low, double high, double *value)
+{
+  if (!holds (node, G_TYPE_DOUBLE) && !holds (node, G_TYPE_INT64))
+    return FALSE;
+  *value = json_node_get_double (node);
+  return *value >= low && *value <= high;
+}
+
+gboolean
+nd_json_integer (JsonNode *node, gint64 low, gint64 high, gint64 *value)
+{
+  if (!holds (node, G_TYPE_INT64))
+    return FALSE;
+  *value = json_node_get_int (node);
+  return *value >= low && *value <= high;
+}

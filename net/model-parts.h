@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the readers of the two model formats share. */
+
+#pragma once
+
+#include "net/model.h"
+#include "net/safetensors.h"
+
+#define ND_MAX_MODEL_SIZE (256 << 20) /* bytes of a file */
+#define ND_MAX_KERNEL 15
+
+/* Sets ND_ERROR_MODEL with the reason, and returns FALSE. */
+gboolean nd_model_damaged (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Little-endian halves or floats, which must be finite. */
+float *nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error);
+
+/* Stores `values`, which are [out][in][row][column] or, if `in_first`, [in][out][row][column]. */
+void nd_layer_set_weights (NdLayer *layer, const float *values, gboolean in_first,
+                           gboolean flipped);
+
+/* The readers fill the transform and the layers. */
+gboolean nd_cnn_recognise (GBytes *bytes);
+gboolean nd_cnn_read (NdModel *model, GBytes *bytes, GError **error);
+gboolean nd_model_file_read (NdModel *model, GBytes *bytes, GError **error);
+gboolean nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error);
+
+/* Checks that the graph fits the transform, and works out cell, alignment and halo. */
+gboolean nd_model_measure (NdModel *model, GError **error);

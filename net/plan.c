@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A graph's geometry: its tensors' shapes, and which part of each a result needs. */
+
+#include "base/i18n.h"
+#include "base/rect.h"
+#include "net/classic.h"
+#include "net/model-parts.h"
+
+#define MAX_HALO 1024
+
+int
+nd_model_channels (const NdModel *model, int tensor)
+{
+  if (tensor > 0)
+    return model->layers[tensor - 1].out_channels;
+  return model->transform.kind == ND_TRANSFORM_PACKED ? 8 : 3;
+}
+
+int
+nd_model_scale (const NdModel *model, int tensor)
+{
+  return tensor > 0 ? model->layers[tensor - 1].scale : 1;
+}
+
+int
+nd_model_last_use (const NdModel *model, int tensor)
+{
+  int i = model->n_layers - 1;
+
+  while (i >= 0 && model->layers[i].input != tensor && model->layers[i].residual != tensor)
+    i--;
+  return i;
+}
+
+static NdRect
+input_of (const NdLayer *layer, const NdRect *output)
+{
+  const int stride = layer->stride;
+
+  if (layer->op == ND_OP_DECONV)
+    {
+      const NdRect whole = nd_rect_align (output, stride);
+      return (NdRect){ whole.x / stride, whole.y / stride, whole.width / stride,
+                       whole.height / stride };
+    }
+  return (NdRect){ output->x * stride - layer->padding, output->y * stride - layer->padding,
+                   (output->width - 1) * stride + layer->kernel,
+                   (output->height - 1) * stride + layer->kernel };
+}
+
+void
+nd_model_plan (const NdModel *model, int tensor, const NdRect *wanted, NdRect *rects)
+{
+  memset (rects, 0, tensor * sizeof (NdRect));
+  rects[tensor] = *wanted;
+  for (int t = tensor; t > 0; t--)
+    {
+      const NdLayer *layer = &model->layers[t - 1];
+      if (rects[t].width == 0)
+        continue;
+
+      const NdRect input = input_of (layer, &rects[t]);
+      rects[layer->input] = nd_rect_union (&rects[layer->input], &input);
+      if (layer->residual != ND_NO_TENSOR)
+        rects[layer->residual] = nd_rect_union (&rects[layer->residual], &rects[t]);
+    }
+}
+
+gboolean
+nd_model_measure (NdModel *model, GError **error)
+{
+  const gboolean packed = model->transform.kind == ND_TRANSFORM_PACKED;
+  const int last = model->n_layers;
+
+  if (nd_model_channels (model, last) != (packed ? 12 : 3) || nd_model_scale (model, last) != 1)
+    return nd_model_damaged (error, _("its last layer does not fit its transform"));
+
+  model->cell = packed ? 2 : 1;
+  model->align = 2;
+  for (int t = 1; t <= last; t++)
+    {
+      const int period = model->cell * nd_model_scale (model, t);
+      if (ND_GRID % period != 0)
+        return nd_model_damaged (error, _("its strides must repeat within %d pixels"), ND_GRID);
+      model->align = MAX (model->align, period);
+    }
+
+  const NdRect unit = { 0, 0, model->align / model->cell, model->align / model->cell };
+  NdRect rects[ND_MAX_LAYERS + 1];
+  nd_model_plan (model, last, &unit, rects);
+
+  const int reach = MAX (-rects[0].x, rects[0].x + rects[0].width - unit.width) * model->cell;
+  model->halo = nd_round_up (reach + (packed ? 0 : ND_CLASSIC_REACH), model->align);
+  return model->halo <= MAX_HALO
+         || nd_model_damaged (error, _("it looks further than %d pixels"), MAX_HALO);
+}
