@@ -27,6 +27,7 @@ config = configuration_data()
 config.set_quoted('ND_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('ND_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('ND_MODULE_SUFFIX', host_machine.system() == 'windows' ? 'dll' : 'so')
 configure_file(output: 'config.h', configuration: config)
 
 common_dep = declare_dependency(

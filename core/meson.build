@@ -6,6 +6,7 @@ core_lib = static_library(
   [
     'backends.c',
     'colour.c',
+    'device.c',
     'engine.c',
     'gather.c',
     'models.c',

@@ -1,0 +1,5 @@
+weights_resource = import('gnome').compile_resources(
+  'resource',
+  'weights.gresource.xml',
+  c_name: 'nd_weights',
+)
