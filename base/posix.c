@@ -25,7 +25,7 @@ processors_for (const char *quota_text, const char *period_text)
   const gint64 quota = quota_text ? g_ascii_strtoll (quota_text, NULL, 10) : 0;
   const gint64 period = period_text ? g_ascii_strtoll (period_text, NULL, 10) : 0;
 
-  return quota > 0 && period > 0 ? (int) MIN ((quota + period - 1) / period, G_MAXINT) : 0;
+  return quota > 0 && period > 0 ? (int)MIN ((quota + period - 1) / period, G_MAXINT) : 0;
 }
 
 /* A limit on any ancestor of the group counts too. */

@@ -31,12 +31,12 @@ nd_backend_parse (const char *device, NdBackendKind *kind, int *index, GError **
             || (*kind != ND_BACKEND_CPU
                 && g_ascii_string_to_unsigned (parts[1], 10, 0, MAX_INDEX, &number, NULL))))
       {
-        *index = (int) number;
+        *index = (int)number;
         return TRUE;
       }
   g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
                _("unknown device “%s”. Use auto, cpu, cuda or cudnn; cuda:1 picks a card."),
-               device);
+                 device);
   return FALSE;
 }
 
@@ -77,7 +77,7 @@ nd_backend_get (NdBackendKind kind, GError **error)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
                    _("this build has no %s engine; building it needs the CUDA toolkit"),
-                   nd_backend_name (kind));
+                     nd_backend_name (kind));
       return NULL;
     }
 
@@ -85,14 +85,14 @@ nd_backend_get (NdBackendKind kind, GError **error)
   GModule *module = g_module_open_full (path, G_MODULE_BIND_LOCAL, &cause);
   if (!module)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _("the %s engine cannot be loaded: %s"),
-                   nd_backend_name (kind), cause->message);
+      g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
+                   _("the %s engine cannot be loaded: %s"), nd_backend_name (kind), cause->message);
       return NULL;
     }
 
   const NdBackend *(*entry) (void) = NULL;
   g_module_make_resident (module);
-  if (g_module_symbol (module, ND_BACKEND_ENTRY, (gpointer *) &entry)
+  if (g_module_symbol (module, ND_BACKEND_ENTRY, (gpointer *)&entry)
       && g_str_equal (entry ()->version, ND_VERSION))
     return entry ();
   g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,

@@ -13,8 +13,8 @@ nd_try_malloc (gsize size, GError **error)
   if (!memory)
     {
       g_autofree char *amount = g_format_size (size);
-      g_set_error (error, ND_ERROR, ND_ERROR_MEMORY, _("there is not enough memory for %s more"),
-                   amount);
+      g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
+                   _("there is not enough memory for %s more"), amount);
     }
   return memory;
 }
@@ -68,7 +68,7 @@ nd_device_prepare (NdDevice *device, const NdModel *model, GError **error)
 gboolean
 nd_device_add_lanes (NdDevice *device, int count, GError **error)
 {
-  while ((int) device->lanes->len < count)
+  while ((int)device->lanes->len < count)
     {
       const NdLane lane = { .lane = device->backend->lane_new (device->network, error) };
       if (!lane.lane)

@@ -41,7 +41,8 @@ switch_to (NdEngine *engine, NdBackendKind kind, int index, GError **error)
 {
   const NdBackend *backend = nd_backend_get (kind, error);
   g_autofree char *name = backend ? backend->describe (index, error) : NULL;
-  g_autoptr (NdDevice) device = name ? nd_device_open (backend, index, engine->threads, error) : NULL;
+  g_autoptr (NdDevice) device =
+      name ? nd_device_open (backend, index, engine->threads, error) : NULL;
   g_autoptr (NdModels) loaded = NULL;
 
   if (!device)
@@ -78,11 +79,9 @@ switch_to_next (NdEngine *engine, NdBackendKind kind, const GError *cause, GErro
 
   if (first)
     {
-      g_autofree char *reason
-          = kind == ND_BACKEND_CPU
-                ? g_strdup_printf (_("using the CPU: %s"), first->message)
-                : g_strdup_printf (_("using the %s engine: %s"), nd_backend_name (kind),
-                                   first->message);
+      g_autofree char *reason = kind == ND_BACKEND_CPU
+          ? g_strdup_printf (_("using the CPU: %s"), first->message)
+          : g_strdup_printf (_("using the %s engine: %s"), nd_backend_name (kind), first->message);
       g_atomic_pointer_set (&engine->fallback_reason, g_intern_string (reason));
     }
   return TRUE;

@@ -10,7 +10,8 @@
 /* The networks know gains in about this range; the rest of a balance is applied after them. */
 #define MIN_GAIN 0.5
 #define MAX_GAIN 5.0
-/* Values over white that an unclipped result keeps. It leaves the activations far from fp16's top. */
+/* Values over white that an unclipped result keeps. It leaves the activations far from fp16's top.
+ */
 #define UNCLIPPED_CEILING 64.0f
 /* Lift follows a gain map up to this gain: more would cost the rest of the picture its contrast. */
 #define MAX_LIFT_GAIN 3.0
@@ -28,11 +29,12 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
 {
   const NdSensor *sensor = &recipe->settings.sensor;
   const NdDevelop *develop = &recipe->settings.develop;
-  const gboolean unclipped = nd_space_is_camera (develop->space) && develop->depth == ND_DEPTH_FLOAT;
+  const gboolean unclipped =
+      nd_space_is_camera (develop->space) && develop->depth == ND_DEPTH_FLOAT;
   NdPack pack = {
     .srgb = sensor->encoding == ND_ENCODING_SRGB,
-    .shot = (float) sensor->shot,
-    .read = (float) sensor->read,
+    .shot = (float)sensor->shot,
+    .read = (float)sensor->read,
   };
   double top_gain = 0;
 
@@ -40,12 +42,12 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
   pack.ceiling = pack.srgb ? 2.0f : unclipped ? UNCLIPPED_CEILING : 1.0f;
   for (int site = 0; site < 4; site++)
     {
-      const double black = sensor->black[site ^ (int) sensor->pattern];
+      const double black = sensor->black[site ^ (int)sensor->pattern];
       const double gain = sensor->wb[(site + 1) / 2] / sensor->wb[1];
 
-      pack.black[site] = (float) black;
-      pack.scale[site] = (float) (1 / (sensor->white - black));
-      pack.gain[site] = pack.srgb ? 1.0f : (float) CLAMP (gain, MIN_GAIN, MAX_GAIN);
+      pack.black[site] = (float)black;
+      pack.scale[site] = (float)(1 / (sensor->white - black));
+      pack.gain[site] = pack.srgb ? 1.0f : (float)CLAMP (gain, MIN_GAIN, MAX_GAIN);
       top_gain = MAX (top_gain, pack.gain[site]);
     }
 
@@ -53,11 +55,11 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
     {
       top_gain *= MIN (recipe->mosaic->top_gain, MAX_LIFT_GAIN);
       if (!pack.srgb)
-        pack.lift
-            = (float) (top_gain * (transform->lift_sigmas * sqrt (sensor->read) + sensor->shot));
+        pack.lift =
+            (float)(top_gain * (transform->lift_sigmas * sqrt (sensor->read) + sensor->shot));
       pack.input_scale = transform->input_scale;
       pack.output_scale = transform->output_scale;
-      pack.sigma_scale = (float) (transform->sigma_scale * nd_recipe_told (recipe));
+      pack.sigma_scale = (float)(transform->sigma_scale * nd_recipe_told (recipe));
     }
   return pack;
 }
@@ -98,11 +100,11 @@ set_mix (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
     }
 
   finish->stages |= ND_FINISH_MIX;
-  finish->keep = (float) keep;
+  finish->keep = (float)keep;
   for (int c = 0; c < 3; c++)
     {
-      finish->luma[c] = (float) (weights[c] / sum * develop->wb[c]);
-      finish->grain[c] = (float) ((1 - keep) * develop->grain / 100 / develop->wb[c]);
+      finish->luma[c] = (float)(weights[c] / sum * develop->wb[c]);
+      finish->grain[c] = (float)((1 - keep) * develop->grain / 100 / develop->wb[c]);
     }
 }
 
@@ -114,10 +116,10 @@ set_curve (NdFinish *finish, NdSpace space)
   if (curve->gamma == 1)
     return;
   finish->stages |= ND_FINISH_CURVE;
-  finish->curve_power = (float) (1 / curve->gamma);
-  finish->curve_offset = (float) curve->offset;
-  finish->curve_slope = (float) curve->slope;
-  finish->curve_knee = (float) (curve->knee / curve->slope);
+  finish->curve_power = (float)(1 / curve->gamma);
+  finish->curve_offset = (float)curve->offset;
+  finish->curve_slope = (float)curve->slope;
+  finish->curve_knee = (float)(curve->knee / curve->slope);
 }
 
 static void
@@ -129,13 +131,13 @@ set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
 
   for (int row = 0; row < 3; row++)
     {
-      finish->wb[row] = (float) develop->wb[row];
+      finish->wb[row] = (float)develop->wb[row];
       for (int column = 0; column < 3; column++)
         {
           double sum = 0;
           for (int k = 0; k < 3; k++)
             sum += from_srgb[3 * row + k] * sensor->matrix[3 * k + column];
-          finish->matrix[3 * row + column] = (float) (sum * exposure);
+          finish->matrix[3 * row + column] = (float)(sum * exposure);
         }
     }
   if (look)
@@ -160,7 +162,7 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
 
   if (nd_space_is_camera (develop->space))
     {
-      finish.pedestal = (float) develop->pedestal;
+      finish.pedestal = (float)develop->pedestal;
       finish.matrix[0] = finish.matrix[4] = finish.matrix[8] = 1 - finish.pedestal;
     }
   else

@@ -74,7 +74,7 @@ nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
   if (!nd_job_init (&job, recipe, area, monitor, error))
     return NULL;
 
-  const NdPatch empty = { .recipe = (NdRecipe *) recipe, .area = job.area };
+  const NdPatch empty = { .recipe = (NdRecipe *)recipe, .area = job.area };
   return extend (&empty, job.passes, engine, monitor, error);
 }
 
@@ -100,23 +100,23 @@ gboolean
 nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gsize stride)
 {
   const guint passes = nd_recipe_passes (recipe);
-  const gboolean has_denoised
-      = patch->denoised && nd_recipe_told (recipe) == nd_recipe_told (patch->recipe);
+  const gboolean has_denoised =
+      patch->denoised && nd_recipe_told (recipe) == nd_recipe_told (patch->recipe);
 
   if (!same_network_input (patch->recipe, recipe) || (passes & ND_PASS_DENOISE && !has_denoised)
       || (passes & ND_PASS_KEEP && !patch->kept))
     return FALSE;
 
   const NdFinish finish = nd_recipe_finish (recipe, passes);
-  const float *result
-      = g_bytes_get_data (passes & ND_PASS_DENOISE ? patch->denoised : patch->kept, NULL);
+  const float *result =
+      g_bytes_get_data (passes & ND_PASS_DENOISE ? patch->denoised : patch->kept, NULL);
   const float *kept = passes == BOTH_PASSES ? g_bytes_get_data (patch->kept, NULL) : result;
 
   for (int y = 0; y < patch->area.height; y++)
     {
-      const gsize start = (gsize) y * patch->area.width * 3;
+      const gsize start = (gsize)y * patch->area.width * 3;
       nd_cpu_finish (&finish, result + start, kept + start, patch->area.width,
-                     (guint8 *) pixels + y * stride);
+                     (guint8 *)pixels + y * stride);
     }
   return TRUE;
 }

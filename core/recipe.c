@@ -90,5 +90,5 @@ nd_recipe_get_notes (const NdRecipe *recipe)
 {
   static const char *const none[] = { NULL };
 
-  return recipe->notes ? (const char *const *) recipe->notes : none;
+  return recipe->notes ? (const char *const *)recipe->notes : none;
 }

@@ -25,7 +25,7 @@ nd_job_init (NdJob *job, const NdRecipe *recipe, const NdRect *area, const NdMon
     return TRUE;
   g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
                _("the area %d×%d at %d, %d is empty or leaves the picture of %d×%d"), area->width,
-               area->height, area->x, area->y, whole.width, whole.height);
+                 area->height, area->x, area->y, whole.width, whole.height);
   return FALSE;
 }
 

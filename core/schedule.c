@@ -20,10 +20,10 @@ typedef struct
 {
   NdDevice *device;
   NdJob *job;
-  NdTile tile;     /* what all tiles have in common */
-  NdRect wanted;   /* what is left of the job's area, on the grid */
-  NdRect covered;  /* the same, aligned */
-  int first_row;   /* of `wanted`, in the job's area */
+  NdTile tile;    /* what all tiles have in common */
+  NdRect wanted;  /* what is left of the job's area, on the grid */
+  NdRect covered; /* the same, aligned */
+  int first_row;  /* of `wanted`, in the job's area */
   int tile_width, tile_height;
   int columns, bands;
   gsize pixel_size;
@@ -65,7 +65,7 @@ band_pixels (const Run *run, int band, gsize *stride)
   if (run->ring)
     {
       *stride = run->wanted.width * run->pixel_size;
-      return run->ring + (gsize) (band % run->ring_bands) * run->tile_height * *stride;
+      return run->ring + (gsize)(band % run->ring_bands) * run->tile_height * *stride;
     }
   *stride = run->job->stride;
   return run->job->pixels + (run->first_row + band_rect (run, band).y - run->wanted.y) * *stride;
@@ -76,7 +76,7 @@ deliver (const Run *run, int band, const NdTile *tile)
 {
   const NdRect part = nd_rect_intersect (&tile->area, &run->wanted);
   const gsize source_stride = tile->area.width * run->pixel_size;
-  const guint8 *source = (const guint8 *) tile->pixels + (part.y - tile->area.y) * source_stride
+  const guint8 *source = (const guint8 *)tile->pixels + (part.y - tile->area.y) * source_stride
                          + (part.x - tile->area.x) * run->pixel_size;
   gsize stride;
   guint8 *target = band_pixels (run, band, &stride) + (part.x - run->wanted.x) * run->pixel_size;
@@ -100,10 +100,10 @@ run_tile (const Run *run, NdLane *lane, int index, GError **error)
   const NdRect source = nd_rect_grow (&tile.area, device->model->halo);
   /* Buffers are sized for a full tile, so that they need not grow after an edge tile. */
   const NdRect most = nd_rect_grow (&full, device->model->halo);
-  const gsize count = (gsize) most.width * most.height;
+  const gsize count = (gsize)most.width * most.height;
 
-  void *samples
-      = nd_device_buffer (device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (tile.type), error);
+  void *samples =
+      nd_device_buffer (device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (tile.type), error);
   if (!samples)
     return FALSE;
   nd_gather_samples (recipe, &source, samples);
@@ -119,7 +119,7 @@ run_tile (const Run *run, NdLane *lane, int index, GError **error)
     }
 
   tile.pixels = nd_device_buffer (device, lane, ND_BUFFER_PIXELS,
-                                  (gsize) full.width * full.height * run->pixel_size, error);
+                                  (gsize)full.width * full.height * run->pixel_size, error);
   if (!tile.pixels || !device->backend->run (lane->lane, &tile, error))
     return FALSE;
   deliver (run, band, &tile);
@@ -155,9 +155,9 @@ work (gpointer data)
       const int index = run->next_tile++;
       GError *error = NULL;
       g_mutex_unlock (&run->mutex);
-      const gboolean done
-          = !g_cancellable_set_error_if_cancelled (run->job->monitor.cancellable, &error)
-            && run_tile (run, lane, index, &error);
+      const gboolean done =
+          !g_cancellable_set_error_if_cancelled (run->job->monitor.cancellable, &error)
+          && run_tile (run, lane, index, &error);
       g_mutex_lock (&run->mutex);
 
       run->tiles_done += done;
@@ -172,8 +172,8 @@ static gboolean
 emit_band (const Run *run, int band, GError **error)
 {
   NdJob *job = run->job;
-  const NdRect rows
-      = { job->area.x, job->area.y + job->rows_done, job->area.width, band_rect (run, band).height };
+  const NdRect rows = { job->area.x, job->area.y + job->rows_done, job->area.width,
+                        band_rect (run, band).height };
   gsize stride;
   const guint8 *pixels = band_pixels (run, band, &stride);
 
@@ -192,7 +192,7 @@ static void
 report (const Run *run, int tiles_done)
 {
   NdJob *job = run->job;
-  const double rows = (double) run->wanted.height * tiles_done / (run->columns * run->bands);
+  const double rows = (double)run->wanted.height * tiles_done / (run->columns * run->bands);
   const double progress = (run->first_row + rows) / job->area.height;
 
   if (job->monitor.progress && progress > job->progress)
@@ -284,7 +284,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
     {
       run.ring_bands = MIN (nd_divide_up (lanes, run.columns) + 1, run.bands);
       run.ring = ring = nd_try_malloc (
-          (gsize) run.ring_bands * run.tile_height * run.wanted.width * run.pixel_size, error);
+          (gsize)run.ring_bands * run.tile_height * run.wanted.width * run.pixel_size, error);
       if (!ring)
         return FALSE;
     }

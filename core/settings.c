@@ -53,9 +53,10 @@ all_within (const double *values, int count, double low, double high)
 static gboolean
 check_gains (const double gains[3], GError **error)
 {
-  return require (gains[1] > 0 && isfinite (gains[1])
-                      && all_within (gains, 3, gains[1] / MAX_GAIN_RATIO, gains[1] * MAX_GAIN_RATIO),
-                  _("white balance gains must be above 0 and within 64 times of green's"), error);
+  return require (
+      gains[1] > 0 && isfinite (gains[1])
+          && all_within (gains, 3, gains[1] / MAX_GAIN_RATIO, gains[1] * MAX_GAIN_RATIO),
+      _("white balance gains must be above 0 and within 64 times of green's"), error);
 }
 
 static gboolean
@@ -74,7 +75,7 @@ check_levels (const NdSensor *sensor, GError **error)
       {
         g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
                      _("the white level (%g) must be above the black level (%g)"), sensor->white,
-                     sensor->black[i]);
+                       sensor->black[i]);
         return FALSE;
       }
   return TRUE;
@@ -93,41 +94,46 @@ nd_sensor_check (const NdSensor *sensor, GError **error)
 {
   const guint unknown = ~sensor->known;
 
-  return require (unknown & ND_FIELD_PATTERN || (guint) sensor->pattern <= ND_PATTERN_BGGR,
-                  _("the pattern must be RGGB, BGGR, GRBG or GBRG"), error)
-         && require (unknown & ND_FIELD_ENCODING || (guint) sensor->encoding <= ND_ENCODING_SRGB,
-                     _("the encoding must be linear or sRGB"), error)
-         && check_levels (sensor, error)
-         && (unknown & ND_FIELD_WB || check_gains (sensor->wb, error))
-         && require (unknown & ND_FIELD_MATRIX || is_colour_matrix (sensor->matrix),
-                     _("the colour matrix must be invertible, with entries from -100 to 100"),
-                     error)
-         && require (unknown & ND_FIELD_NOISE
-                         || (all_within (&sensor->shot, 1, 0, 1)
-                             && all_within (&sensor->read, 1, 0, 1)),
-                     _("shot and read noise must be from 0 to 1, with black 0 and white 1"), error)
-         && require (unknown & ND_FIELD_BASELINE
-                         || all_within (&sensor->baseline, 1, -MAX_STOPS, MAX_STOPS),
-                     _("the baseline exposure must be from -20 to 20 stops"), error);
+  return require (
+      unknown & ND_FIELD_PATTERN || (guint)sensor->pattern <= ND_PATTERN_BGGR,
+      _("the pattern must be RGGB, BGGR, GRBG or GBRG"), error)
+      && require (
+          unknown & ND_FIELD_ENCODING || (guint)sensor->encoding <= ND_ENCODING_SRGB,
+          _("the encoding must be linear or sRGB"), error) && check_levels (sensor, error)
+          && (unknown & ND_FIELD_WB || check_gains (sensor->wb, error))
+          && require (
+              unknown & ND_FIELD_MATRIX || is_colour_matrix (sensor->matrix),
+              _("the colour matrix must be invertible, with entries from -100 to 100"), error)
+              && require (
+                  unknown & ND_FIELD_NOISE
+                      || (all_within (&sensor->shot, 1, 0, 1)
+                          && all_within (&sensor->read, 1, 0, 1)),
+                  _("shot and read noise must be from 0 to 1, with black 0 and white 1"), error)
+                  && require (unknown & ND_FIELD_BASELINE
+                                  || all_within (&sensor->baseline, 1, -MAX_STOPS, MAX_STOPS),
+                              _("the baseline exposure must be from -20 to 20 stops"), error);
 }
 
 gboolean
 nd_develop_check (const NdDevelop *develop, GError **error)
 {
-  return require (all_within (&develop->strength, 1, 0, 200),
-                  _("the strength must be from 0 to 200"), error)
-         && require (all_within (&develop->grain, 1, 0, 100), _("the grain must be from 0 to 100"),
-                     error)
-         && require (all_within (&develop->exposure, 1, -MAX_STOPS, MAX_STOPS),
-                     _("the exposure must be from -20 to 20 stops"), error)
-         && require (all_within (&develop->pedestal, 1, 0, 0.5),
-                     _("the pedestal must be from 0 to 0.5"), error)
-         && require ((guint) develop->wb_mode <= ND_WB_CUSTOM
-                         && (guint) develop->look <= ND_LOOK_STANDARD
-                         && (guint) develop->space <= ND_SPACE_CAMERA_LINEAR
-                         && (guint) develop->depth <= ND_DEPTH_FLOAT,
-                     _("unknown white balance mode, look, colour space or depth"), error)
-         && (develop->wb_mode != ND_WB_CUSTOM || check_gains (develop->wb, error));
+  return require (
+      all_within (&develop->strength, 1, 0, 200), _("the strength must be from 0 to 200"), error)
+      && require (
+          all_within (&develop->grain, 1, 0, 100), _("the grain must be from 0 to 100"), error)
+          && require (all_within (&develop->exposure, 1, -MAX_STOPS, MAX_STOPS),
+                      _("the exposure must be from -20 to 20 stops"), error)
+                      && require (all_within (&develop->pedestal, 1, 0, 0.5),
+                                  _("the pedestal must be from 0 to 0.5"), error)
+                                  && require (
+                                      (guint)develop->wb_mode <= ND_WB_CUSTOM
+                                          && (guint)develop->look <= ND_LOOK_STANDARD
+                                          && (guint)develop->space <= ND_SPACE_CAMERA_LINEAR
+                                          && (guint)develop->depth <= ND_DEPTH_FLOAT,
+                                      _("unknown white balance mode, look, colour space or depth"),
+                                        error)
+                                      && (develop->wb_mode != ND_WB_CUSTOM
+                                          || check_gains (develop->wb, error));
 }
 
 gboolean

@@ -52,10 +52,10 @@ nd_classic_pixel (const NdPack *pack, const float *p, int64_t stride, int site, 
   else
     {
       green = nd_classic_green (p, stride);
-      const float other = green
-                          + (nd_classic_chroma (p, stride + 1, stride)
-                             + nd_classic_chroma (p, stride - 1, stride))
-                                / 2.0f;
+      const float other =
+          green
+          + (nd_classic_chroma (p, stride + 1, stride) + nd_classic_chroma (p, stride - 1, stride))
+                / 2.0f;
       red = site == 0 ? p[0] : other;
       blue = site == 0 ? other : p[0];
     }

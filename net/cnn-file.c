@@ -26,8 +26,8 @@ take (const float **cursor, int count)
 gboolean
 nd_cnn_read (NdModel *model, GBytes *bytes, GError **error)
 {
-  g_autofree float *values
-      = nd_read_weights (g_bytes_get_data (bytes, NULL), FALSE, FILE_SIZE / sizeof (float), error);
+  g_autofree float *values =
+      nd_read_weights (g_bytes_get_data (bytes, NULL), FALSE, FILE_SIZE / sizeof (float), error);
   const float *cursor = values;
 
   if (!values)
@@ -56,7 +56,7 @@ nd_cnn_read (NdModel *model, GBytes *bytes, GError **error)
       };
       /* The file holds true convolutions, and engines compute correlations. */
       nd_layer_set_weights (layer, cursor, FALSE, TRUE);
-      cursor += (gsize) layer->out_channels * layer->in_channels * layer->kernel * layer->kernel;
+      cursor += (gsize)layer->out_channels * layer->in_channels * layer->kernel * layer->kernel;
       layer->bias = take (&cursor, layer->out_channels);
       if (!last)
         layer->slopes = take (&cursor, layer->out_channels);

@@ -15,7 +15,7 @@ typedef struct
   const NdTensorFile *file;
   GHashTable *tensors; /* name to tensor */
   GHashTable *readers; /* name to the number of operations that read it */
-  gsize weights;       /* so far; operations may share a tensor's bytes, so the file bounds nothing */
+  gsize weights; /* so far; operations may share a tensor's bytes, so the file bounds nothing */
 } Reader;
 
 typedef struct
@@ -32,7 +32,7 @@ static gboolean
 malformed (const Operation *operation, GError **error)
 {
   return nd_model_damaged (error, _("layer “%s” does not fit its inputs or its weights"),
-                           operation->name);
+                                    operation->name);
 }
 
 static gboolean
@@ -44,7 +44,7 @@ parse_operation (JsonNode *node, Operation *operation, GError **error)
     .node = node,
     .name = nd_json_string (nd_json_member (node, "name")),
     .op = nd_json_string (nd_json_member (node, "op")),
-    .n_inputs = inputs ? (int) json_array_get_length (inputs) : 0,
+    .n_inputs = inputs ? (int)json_array_get_length (inputs) : 0,
   };
   gboolean valid = operation->name && operation->op
                    && operation->n_inputs == (g_str_equal (operation->op, "add") ? 2 : 1);
@@ -92,8 +92,8 @@ read_geometry (const Reader *reader, const Operation *operation, const NdShape *
   layer->in_channels = shape->shape[up ? 0 : 1];
   layer->out_channels = shape->shape[up ? 1 : 0];
   layer->kernel = shape->shape[2];
-  layer->stride = (int) stride;
-  layer->padding = (int) padding;
+  layer->stride = (int)stride;
+  layer->padding = (int)padding;
   layer->scale = up ? scale / layer->stride : scale * layer->stride;
 
   if (layer->in_channels != nd_model_channels (reader->model, layer->input)
@@ -127,11 +127,11 @@ add_convolution (Reader *reader, const Operation *operation, GError **error)
       malformed (operation, error);
       return NULL;
     }
-  reader->weights += (gsize) read.in_channels * read.out_channels * read.kernel * read.kernel;
+  reader->weights += (gsize)read.in_channels * read.out_channels * read.kernel * read.kernel;
   if (model->n_layers == ND_MAX_LAYERS || reader->weights > ND_MAX_MODEL_SIZE / 2)
     {
       nd_model_damaged (error, _("it has more than %d layers or %d million weights"), ND_MAX_LAYERS,
-                        ND_MAX_MODEL_SIZE / 2000000);
+                                 ND_MAX_MODEL_SIZE / 2000000);
       return NULL;
     }
 
@@ -208,7 +208,7 @@ apply (Reader *reader, const Operation *operation, GError **error)
     return fuse_addition (reader, operation, error);
   g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                _("this release does not know the operation “%s”. Update Neural Demosaic."),
-               operation->op);
+                 operation->op);
   return NULL;
 }
 
@@ -220,7 +220,7 @@ add_operation (Reader *reader, Operation *operation, GError **error)
       gpointer tensor;
       if (!g_hash_table_lookup_extended (reader->tensors, operation->input_names[i], NULL, &tensor))
         return nd_model_damaged (error, _("layer “%s” reads “%s”, which no earlier layer makes"),
-                                 operation->name, operation->input_names[i]);
+                                          operation->name, operation->input_names[i]);
       operation->inputs[i] = GPOINTER_TO_INT (tensor);
     }
   if (g_hash_table_contains (reader->tensors, operation->name))
@@ -231,7 +231,7 @@ add_operation (Reader *reader, Operation *operation, GError **error)
     return FALSE;
   g_free (layer->name);
   layer->name = g_strdup (operation->name);
-  g_hash_table_insert (reader->tensors, (gpointer) operation->name,
+  g_hash_table_insert (reader->tensors, (gpointer)operation->name,
                        GINT_TO_POINTER (layer - reader->model->layers + 1));
   return TRUE;
 }
@@ -260,7 +260,7 @@ nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error)
         return FALSE;
       for (int j = 0; j < operations[i].n_inputs; j++)
         {
-          gpointer name = (gpointer) operations[i].input_names[j];
+          gpointer name = (gpointer)operations[i].input_names[j];
           const int so_far = GPOINTER_TO_INT (g_hash_table_lookup (readers, name));
           g_hash_table_insert (readers, name, GINT_TO_POINTER (so_far + 1));
         }

@@ -36,16 +36,16 @@ is_shallow (const char *text, gsize length)
 JsonNode *
 nd_json_parse (const char *text, gssize length, GError **error)
 {
-  const gsize size = length < 0 ? strlen (text) : (gsize) length;
+  const gsize size = length < 0 ? strlen (text) : (gsize)length;
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
 
   if (size > 0 && is_shallow (text, size)
-      && json_parser_load_from_data (parser, text, (gssize) size, NULL)
+      && json_parser_load_from_data (parser, text, (gssize)size, NULL)
       && json_parser_get_root (parser))
     return json_parser_steal_root (parser);
 
   nd_model_damaged (error, _("its JSON is malformed or nested more than %d deep"),
-                    ND_MAX_JSON_DEPTH);
+                             ND_MAX_JSON_DEPTH);
   return NULL;
 }
 

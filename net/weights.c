@@ -35,11 +35,11 @@ nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error)
 void
 nd_layer_set_weights (NdLayer *layer, const float *values, gboolean in_first, gboolean flipped)
 {
-  const gsize taps = (gsize) layer->kernel * layer->kernel;
+  const gsize taps = (gsize)layer->kernel * layer->kernel;
   const gsize ins = layer->in_channels;
   const gsize outs = layer->out_channels;
 
-  layer->weights = g_new (float, outs * taps * ins);
+  layer->weights = g_new (float, outs *taps *ins);
   for (gsize out = 0; out < outs; out++)
     for (gsize in = 0; in < ins; in++)
       {
