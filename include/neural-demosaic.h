@@ -86,7 +86,9 @@ typedef struct
   double shot;      /* variance = shot * x + read, with black 0 and white 1 */
   double read;
   double baseline; /* stops that ND_LOOK_STANDARD adds to the exposure */
-  gint64 reserved[16];
+  /* The gains for D65 light, or zeros. They count as part of ND_FIELD_MATRIX. */
+  double daylight[3];
+  gint64 reserved[13];
 } NdSensor;
 
 typedef struct
@@ -233,6 +235,26 @@ ND_API const NdSettings *nd_recipe_get_settings (const NdRecipe *recipe);
 ND_API NdOrigin nd_recipe_get_origin (const NdRecipe *recipe, NdField field);
 /* Lines that the user should see, such as a guess that may be wrong. NULL-terminated. */
 ND_API const char *const *nd_recipe_get_notes (const NdRecipe *recipe);
+
+/* White balance. The gains that these functions write have green at 1 and suit NdDevelop.wb. */
+
+#define ND_MIN_KELVIN 2000.0
+#define ND_MAX_KELVIN 15000.0
+#define ND_MAX_TINT 150.0
+
+/* The gains that make a light white. Tint is its distance from a black body's colour, in CIE 1960
+ * units times 3000; more tint stands for a greener light and gives a more magenta picture. D65 is
+ * about 6500 K with tint 10. `sensor` is a recipe's. Without its daylight gains, the as-shot gains
+ * count as D65, and temperatures are only relative. */
+ND_API void nd_wb_from_temperature (const NdSensor *sensor, double kelvin, double tint,
+                                    double wb[3]);
+/* The inverse, held to the ranges above. */
+ND_API void nd_wb_to_temperature (const NdSensor *sensor, const double wb[3], double *kelvin,
+                                  double *tint);
+/* The gains that make an area of the mosaic grey. A smaller area than 4×4 pixels is widened. Fails
+ * where the area is outside the picture, clipped or black. */
+ND_API gboolean nd_wb_from_area (const NdRecipe *recipe, const NdRect *area, double wb[3],
+                                 GError **error);
 
 /* Engines */
 

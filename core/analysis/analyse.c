@@ -21,7 +21,10 @@ take_fields (NdSensor *to, const NdSensor *from, guint fields)
   if (fields & ND_FIELD_WB)
     memcpy (to->wb, from->wb, sizeof to->wb);
   if (fields & ND_FIELD_MATRIX)
-    memcpy (to->matrix, from->matrix, sizeof to->matrix);
+    {
+      memcpy (to->matrix, from->matrix, sizeof to->matrix);
+      memcpy (to->daylight, from->daylight, sizeof to->daylight);
+    }
   if (fields & ND_FIELD_NOISE)
     {
       to->shot = from->shot;

@@ -1,1 +1,1 @@
-analysis_sources = files('analyse.c', 'survey.c')
+analysis_sources = files('analyse.c', 'spot.c', 'survey.c', 'temperature.c')
