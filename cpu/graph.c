@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Runs a network's layers as a pipeline. Stage i makes tensor i, and one more feeds the sink. */
+
+#include "cpu/network.h"
+
+#define BAND 4  /* rows, as in a Winograd block */
+#define SLACK 3 /* pixels that a Winograd block may reach past a row's end */
+/* Parts are multiples of this many pixels: whole blocks, and whole batches of them. */
+#define PART_UNIT 96
+
+typedef struct
+{
+  const NdCpuNetwork *network;
+  const NdCpuRun *run;
+  NdRect rects[ND_MAX_LAYERS + 2];
+  int channels[ND_MAX_LAYERS + 2];
+  int part_widths[ND_MAX_LAYERS + 2];
+  NdStage stages[ND_MAX_LAYERS + 2];
+} Graph;
+
+typedef struct
+{
+  int tensor, pass;
+  NdRect rect;
+} Piece;
+
+static gsize
+row_floats (const Graph *graph, int tensor)
+{
+  return (gsize)(graph->rects[tensor].width + SLACK) * graph->channels[tensor];
+}
+
+/* A row holds its passes one after the other. NULL for ND_NO_TENSOR. */
+static float *
+pixel (const Graph *graph, int tensor, int pass, int x, int y)
+{
+  if (tensor == ND_NO_TENSOR)
+    return NULL;
+
+  const NdRect *rect = &graph->rects[tensor];
+  return graph->stages[tensor].rows[y - rect->y] + pass * row_floats (graph, tensor)
+         + (gsize)(x - rect->x) * graph->channels[tensor];
+}
+
+static void
+run_winograd (const Graph *graph, const Piece *piece, float *scratch)
+{
+  const NdLayer *layer = &graph->network->model->layers[piece->tensor - 1];
+  const NdRect *rect = &piece->rect;
+  const int size = ND_WINOGRAD_SIDE + 1 - layer->kernel;
+
+  for (int top = rect->y + rect->height - size; top + size > rect->y; top -= size)
+    {
+      NdBlockRow row = { .count = rect->width };
+
+      /* Rows above the band repeat its first: they only reach outputs that are dropped. */
+      for (int i = 0; i < ND_WINOGRAD_SIDE; i++)
+        row.in[i] = pixel (graph, layer->input, piece->pass, rect->x - layer->padding,
+                           MAX (top + i, rect->y) - layer->padding);
+      for (int i = MAX (rect->y - top, 0); i < size; i++)
+        {
+          row.out[i] = pixel (graph, piece->tensor, piece->pass, rect->x, top + i);
+          row.residual[i] = pixel (graph, layer->residual, piece->pass, rect->x, top + i);
+        }
+      graph->network->device->kernels->winograd (&graph->network->layers[piece->tensor - 1].filter,
+                                                 &row, scratch);
+    }
+}
+
+/* Every `divisor`-th pixel from `x` on. All of them have the same place in a transposed kernel. */
+static void
+run_direct (const Graph *graph, const Piece *piece, int x, int y)
+{
+  const NdLayer *layer = &graph->network->model->layers[piece->tensor - 1];
+  const NdLink *link = &graph->stages[piece->tensor].links[0];
+  const int divisor = link->divisor;
+  const int left = nd_link_first (link, x);
+  const int top = nd_link_first (link, y);
+  NdFilter filter = graph->network->layers[piece->tensor - 1].filter;
+  const float **in = g_newa (const float *, filter.kernel);
+
+  for (int i = 0; i < filter.kernel; i++)
+    in[i] = pixel (graph, layer->input, piece->pass, left, top + i);
+  if (layer->op == ND_OP_DECONV)
+    filter.weights += (gsize)((y - top * divisor) * divisor + x - left * divisor) * filter.inputs
+                      * filter.outputs;
+
+  const NdSpan span = {
+    .in = in,
+    .out = pixel (graph, piece->tensor, piece->pass, x, y),
+    .residual = pixel (graph, layer->residual, piece->pass, x, y),
+    .in_step = (ptrdiff_t)link->stride * filter.inputs,
+    .out_step = (ptrdiff_t)divisor * filter.outputs,
+    .count = (piece->rect.x + piece->rect.width - x + divisor - 1) / divisor,
+  };
+  graph->network->device->kernels->direct (&filter, &span);
+}
+
+static void
+run_row (const Graph *graph, const Piece *piece, int y)
+{
+  const NdCpuRun *run = graph->run;
+  const NdRect *rect = &piece->rect;
+
+  if (piece->tensor == 0)
+    run->source (run->data, piece->pass, rect->x, y, rect->width,
+                 pixel (graph, 0, piece->pass, rect->x, y));
+  else if (piece->tensor > run->tensor)
+    {
+      const float *const outputs[2] = { pixel (graph, run->tensor, 0, rect->x, y),
+                                        pixel (graph, run->tensor, run->passes - 1, rect->x, y) };
+      run->sink (run->data, rect->x, y, rect->width, outputs);
+    }
+  else
+    for (int i = 0; i < MIN (graph->stages[piece->tensor].links[0].divisor, rect->width); i++)
+      run_direct (graph, piece, rect->x + i, y);
+}
+
+static int
+stage_passes (const Graph *graph, int stage)
+{
+  return stage > graph->run->tensor ? 1 : graph->run->passes;
+}
+
+static void
+work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
+{
+  const Graph *graph = data;
+  const NdRect *whole = &graph->rects[stage];
+  const int passes = stage_passes (graph, stage);
+  const int left = part / passes * graph->part_widths[stage];
+  const int width = MIN (graph->part_widths[stage], whole->width - left);
+  const Piece piece = { stage, part % passes, { whole->x + left, top, width, bottom - top } };
+
+  if (stage > 0 && stage <= graph->run->tensor && graph->network->layers[stage - 1].winograd)
+    run_winograd (graph, &piece, scratch);
+  else
+    for (int y = top; y < bottom; y++)
+      run_row (graph, &piece, y);
+}
+
+static void
+link_layer (const NdLayer *layer, NdStage *stage)
+{
+  if (layer->op == ND_OP_CONV)
+    stage->links[0] = (NdLink){ layer->input, layer->stride, layer->padding, 1, layer->kernel };
+  else
+    stage->links[0] = (NdLink){ layer->input, 1, 0, layer->stride, 1 };
+  stage->links[1] = (NdLink){ layer->residual, 1, 0, 1, 1 };
+  stage->n_links = layer->residual == ND_NO_TENSOR ? 1 : 2;
+}
+
+static void
+plan_stage (Graph *graph, int index)
+{
+  const NdRect *rect = &graph->rects[index];
+  NdStage *stage = &graph->stages[index];
+
+  stage->band = BAND;
+  if (rect->width == 0)
+    return;
+  stage->top = rect->y;
+  stage->bottom = rect->y + rect->height;
+
+  /* A whole band keeps its weights in one core's cache, but many threads need more tasks. */
+  const int unit = PART_UNIT * ((graph->network->device->threads + 3) / 4);
+  graph->part_widths[index] = (rect->width + unit - 1) / unit * PART_UNIT;
+  stage->parts = (rect->width + graph->part_widths[index] - 1) / graph->part_widths[index]
+                 * stage_passes (graph, index);
+
+  if (index > graph->run->tensor)
+    stage->links[stage->n_links++] = (NdLink){ graph->run->tensor, 1, 0, 1, 1 };
+  else if (index > 0)
+    link_layer (&graph->network->model->layers[index - 1], stage);
+}
+
+gboolean
+nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, NdRowStore *store,
+                    GError **error)
+{
+  const NdModel *model = network->model;
+  g_autofree Graph *graph = g_new0 (Graph, 1);
+  const int sink = run->tensor + 1;
+  gsize longest = 0;
+
+  graph->network = network;
+  graph->run = run;
+  nd_model_plan (model, run->tensor, &run->wanted, graph->rects);
+  graph->rects[sink] = run->wanted;
+  for (int i = 0; i < sink; i++)
+    {
+      graph->channels[i] = nd_cpu_network_channels (network, i);
+      longest = MAX (longest, row_floats (graph, i));
+    }
+  for (int i = 0; i <= sink; i++)
+    plan_stage (graph, i);
+  nd_row_store_fit (store, longest * run->passes);
+
+  /* The halo above and below, and a band or two at the coarsest level. */
+  const int delay = (2 * model->halo + 2 * BAND * model->align) / model->cell;
+  const NdPipeline pipeline = { graph->stages, sink + 1, delay, store, work, graph };
+  return nd_team_run (network->device->team, &pipeline, error);
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The CPU engine's arithmetic: one table of functions for each instruction set.
+ *
+ * Nothing in this folder uses GLib, so its harness is a plain static build for any processor.
+ * A pixel's channels lie side by side. A pixel's bits do not depend on how a row is cut into
+ * calls, as long as the cuts for `winograd` fall between its blocks.
+ */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "net/finish.h"
+#include "net/pack.h"
+
+#define ND_PANEL 16 /* output channels whose weights lie side by side */
+#define ND_WINOGRAD_SIDE 6
+#define ND_WINOGRAD_POINTS 36
+#define ND_SCRATCH_FLOATS (1 << 19) /* enough for `winograd` at 1024 channels */
+
+/* output = prelu (input * weights + bias) + residual */
+typedef struct
+{
+  int inputs;  /* floats in an input pixel */
+  int outputs; /* a multiple of ND_PANEL */
+  int kernel;
+  const float *weights; /* from nd_arrange_direct () or nd_arrange_winograd () */
+  const float *bias;
+  const float *slopes; /* NULL for no activation */
+} NdFilter;
+
+/* One row of a convolution's output. */
+typedef struct
+{
+  const float *const *in; /* `kernel` rows, each at the first pixel that is read */
+  float *out;
+  const float *residual;       /* laid out like `out`, or NULL */
+  ptrdiff_t in_step, out_step; /* floats from one output pixel to the next */
+  int count;
+} NdSpan;
+
+/* 7 - kernel rows of a convolution of stride 1. Whole blocks are written, so `out` and `residual`
+ * have room for three more pixels; `in` is not read past what `count` needs. */
+typedef struct
+{
+  const float *in[ND_WINOGRAD_SIDE];
+  float *out[4]; /* NULL for a row that is not wanted */
+  const float *residual[4];
+  int count;
+} NdBlockRow;
+
+/* A place in an RGGB mosaic. */
+typedef struct
+{
+  const NdPack *pack;
+  const void *samples;
+  const float *flat; /* or NULL */
+  bool floats;       /* else 16 bits */
+  ptrdiff_t stride, offset;
+  int site; /* of the sample at `offset` */
+} NdCursor;
+
+typedef struct
+{
+  const char *name;
+  int lanes; /* floats in a vector */
+
+  void (*direct) (const NdFilter *filter, const NdSpan *span);
+  /* For kernels of 3 and 5 whose inputs are a multiple of `lanes`. The reference has none. */
+  void (*winograd) (const NdFilter *filter, const NdBlockRow *row, float *scratch);
+
+  /* `count` quads to pixels of `channels` floats, of which those past the eighth become 0. */
+  void (*pack) (const NdCursor *at, float sigma_scale, int count, int channels, float *out);
+  /* `count` pixels of ND_PANEL floats to the upper or lower row of their quads, as RGB. */
+  void (*unpack) (const NdCursor *at, const float *in, int count, int row, float *rgb);
+  /* The classic pre-demosaic of `count` pixels, plus `offset`. */
+  void (*classic) (const NdCursor *at, float offset, int count, float *rgb);
+  /* `size` is the bytes of one output value: 1, 2 or 4. */
+  void (*finish) (const NdFinish *finish, const float *result, const float *kept, int count,
+                  int size, void *pixels);
+} NdKernels;
+
+extern const NdKernels nd_kernels_c, nd_kernels_avx2, nd_kernels_avx512, nd_kernels_neon;
+
+/* The tables that this processor can run, from the reference to the fastest; then NULL. */
+const NdKernels *nd_kernels_get (int index);
+
+/* Makes this thread treat denormals as 0, since some processors take a hundred times as long over
+ * them. Returns what nd_float_mode_restore () needs. */
+uint64_t nd_float_mode_flush (void);
+void nd_float_mode_restore (uint64_t mode);
+
+/* Weights as a model has them. */
+typedef struct
+{
+  const float *values; /* [out][row][column][in] */
+  int inputs, outputs;
+  ptrdiff_t out_step;
+} NdWeights;
+
+/* Both fill zeroed memory for a filter, which may have more channels than the weights. Its size in
+ * floats is inputs * outputs times kernel * kernel, or times ND_WINOGRAD_POINTS. */
+void nd_arrange_direct (const NdWeights *weights, const NdFilter *filter, float *arranged);
+void nd_arrange_winograd (const NdWeights *weights, const NdFilter *filter, float *arranged);

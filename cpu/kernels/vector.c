@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The vector kernels. This file is compiled once for each instruction set. */
+
+#include "cpu/kernels/pixels.h"
+#include "cpu/kernels/winograd.h"
+
+/* Pixels whose input stays in the cache while every panel of weights passes over them. */
+#define DIRECT_RUN (8 * ROWS)
+
+ND_INLINE void
+direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, int rows, int columns)
+{
+  const ptrdiff_t depth = (ptrdiff_t)filter->kernel * filter->inputs;
+  const float *weights = filter->weights + first * depth * filter->kernel;
+  const float *slopes = filter->slopes;
+  const float *residual = span->residual;
+  const ptrdiff_t out_step = span->out_step;
+  float *out = span->out;
+  Vector sums[ROWS][COLUMNS];
+
+  product_clear (sums);
+  for (int row = 0; row < filter->kernel; row++)
+    product_add (sums, rows, columns, span->in[row] + x * span->in_step, span->in_step,
+                 weights + row * depth * ND_PANEL, depth * filter->kernel * ND_PANEL, depth);
+
+  UNROLL
+  for (int c = 0; c < columns; c++)
+    {
+      const int channel = first + c * LANES;
+      const Vector bias = load (filter->bias + channel);
+
+      UNROLL
+      for (int r = 0; r < rows; r++)
+        {
+          const ptrdiff_t place = (x + r) * out_step + channel;
+          Vector v = sums[r][c] + bias;
+          if (slopes)
+            v = prelu (v, load (slopes + channel));
+          if (residual)
+            v += load (residual + place);
+          store (out + place, v);
+        }
+    }
+}
+
+ND_INLINE void
+direct_run (const NdFilter *filter, const NdSpan *span, int x, int end, int first, int columns)
+{
+  for (; x + ROWS <= end; x += ROWS)
+    direct_product (filter, span, x, first, ROWS, columns);
+  for (; x < end; x++)
+    direct_product (filter, span, x, first, 1, columns);
+}
+
+static void
+direct (const NdFilter *filter, const NdSpan *span)
+{
+  for (int x = 0; x < span->count; x += DIRECT_RUN)
+    for (int first = 0; first < filter->outputs; first += GROUP)
+      {
+        const int end = least (x + DIRECT_RUN, span->count);
+        if (GROUP > ND_PANEL && first + GROUP > filter->outputs)
+          direct_run (filter, span, x, end, first, ND_PANEL / LANES);
+        else
+          direct_run (filter, span, x, end, first, COLUMNS);
+      }
+}
+
+const NdKernels TABLE = {
+  .name = NAME, .lanes = LANES, .direct = direct, .winograd = winograd, PIXEL_KERNELS
+};

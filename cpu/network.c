@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Chooses each layer's algorithm and arranges its weights for it. */
+
+#include "cpu/network.h"
+
+#include "base/parallel.h"
+#include "cpu/memory.h"
+
+static int
+round_up (int value, int unit)
+{
+  return (value + unit - 1) / unit * unit;
+}
+
+int
+nd_cpu_network_channels (const NdCpuNetwork *network, int tensor)
+{
+  const NdModel *model = network->model;
+  const int channels = nd_model_channels (model, tensor);
+
+  /* A residual is laid out like the output that it is added to. */
+  gboolean panels = tensor > 0;
+  for (int i = 0; i < model->n_layers; i++)
+    panels |= model->layers[i].residual == tensor;
+  if (panels)
+    return round_up (channels, ND_PANEL);
+  return channels < 8 ? channels : round_up (channels, network->device->kernels->lanes);
+}
+
+static void
+arrange_weights (const NdLayer *layer, const NdCpuLayer *ready, float *arranged)
+{
+  const NdFilter *filter = &ready->filter;
+  const int taps = layer->kernel * layer->kernel;
+  NdWeights weights = { layer->weights, layer->in_channels, layer->out_channels,
+                        (ptrdiff_t)taps * layer->in_channels };
+
+  if (ready->winograd)
+    nd_arrange_winograd (&weights, filter, arranged);
+  else if (layer->op == ND_OP_CONV)
+    nd_arrange_direct (&weights, filter, arranged);
+  else
+    for (gsize tap = 0; tap < (gsize)taps; tap++, weights.values += layer->in_channels)
+      nd_arrange_direct (&weights, filter, arranged + tap * filter->inputs * filter->outputs);
+}
+
+static void
+prepare_layer (int index, int worker, gpointer data)
+{
+  NdCpuNetwork *network = data;
+  const NdKernels *kernels = network->device->kernels;
+  const NdLayer *layer = &network->model->layers[index];
+  NdCpuLayer *ready = &network->layers[index];
+  NdFilter *filter = &ready->filter;
+
+  filter->inputs = nd_cpu_network_channels (network, layer->input);
+  filter->outputs = nd_cpu_network_channels (network, index + 1);
+  filter->kernel = layer->op == ND_OP_CONV ? layer->kernel : 1;
+  ready->winograd = kernels->winograd && (filter->kernel == 3 || filter->kernel == 5)
+                    && layer->stride == 1 && filter->inputs % kernels->lanes == 0;
+
+  const gsize taps = ready->winograd ? ND_WINOGRAD_POINTS : layer->kernel * layer->kernel;
+  ready->memory = nd_floats_new ((taps * filter->inputs + 2) * filter->outputs);
+  if (!ready->memory)
+    return;
+
+  float *bias = ready->memory;
+  float *slopes = bias + filter->outputs;
+  float *weights = slopes + filter->outputs;
+  if (layer->bias)
+    memcpy (bias, layer->bias, layer->out_channels * sizeof (float));
+  if (layer->activation == ND_ACTIVATION_PRELU)
+    memcpy (slopes, layer->slopes, layer->out_channels * sizeof (float));
+  arrange_weights (layer, ready, weights);
+  filter->bias = bias;
+  filter->slopes = layer->activation == ND_ACTIVATION_NONE ? NULL : slopes;
+  filter->weights = weights;
+}
+
+NdCpuNetwork *
+nd_cpu_network_new (const NdCpuDevice *device, const NdModel *model, GError **error)
+{
+  NdCpuNetwork *network = g_malloc0 (sizeof (NdCpuNetwork) + model->n_layers * sizeof (NdCpuLayer));
+
+  network->device = device;
+  network->model = model;
+  nd_parallel_for (model->n_layers, device->threads, prepare_layer, network);
+  for (int i = 0; i < model->n_layers; i++)
+    if (!network->layers[i].memory)
+      {
+        nd_cpu_network_free (network);
+        nd_cpu_out_of_memory (error);
+        return NULL;
+      }
+  return network;
+}
+
+void
+nd_cpu_network_free (NdCpuNetwork *network)
+{
+  for (int i = 0; i < network->model->n_layers; i++)
+    nd_floats_free (network->layers[i].memory);
+  g_free (network);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A model made ready for one table of kernels, and its layers as stages of a pipeline. */
+
+#pragma once
+
+#include "cpu/kernels/kernels.h"
+#include "cpu/pipeline.h"
+#include "net/backend.h"
+
+typedef struct
+{
+  const NdKernels *kernels;
+  NdTeam *team;
+  int threads;
+} NdCpuDevice;
+
+typedef struct
+{
+  NdFilter filter; /* a transposed convolution is a 1×1 filter for each place in its kernel */
+  gboolean winograd;
+  float *memory;
+} NdCpuLayer;
+
+typedef struct
+{
+  const NdCpuDevice *device;
+  const NdModel *model;
+  NdCpuLayer layers[];
+} NdCpuNetwork;
+
+NdCpuNetwork *nd_cpu_network_new (const NdCpuDevice *device, const NdModel *model, GError **error);
+void nd_cpu_network_free (NdCpuNetwork *network);
+/* Floats in a stored pixel of the tensor; those past the model's channels are 0. */
+int nd_cpu_network_channels (const NdCpuNetwork *network, int tensor);
+
+/* One run of the graph. Both functions get a piece of one row, and are called from any thread. */
+typedef struct
+{
+  int tensor;
+  NdRect wanted;
+  int passes; /* 1 or 2 inputs, which go through the graph side by side */
+  void (*source) (gpointer data, int pass, int x, int y, int count, float *input);
+  void (*sink) (gpointer data, int x, int y, int count, const float *const outputs[2]);
+  gpointer data;
+} NdCpuRun;
+
+gboolean nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, NdRowStore *store,
+                             GError **error);
+/* As NdBackend.run. */
+gboolean nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, NdRowStore *store,
+                          GError **error);
+
+/* Bytes in one channel of a finished pixel. */
+static inline int
+nd_cpu_value_size (const NdFinish *finish)
+{
+  if (finish->depth == ND_DEPTH_FLOAT)
+    return 4;
+  return finish->depth == ND_DEPTH_16 ? 2 : 1;
+}

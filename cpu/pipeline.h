@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Streams rows through a graph of stages, on a team of threads.
+ *
+ * A stage makes its rows in bands, and a band in parts that are independent tasks. A free thread
+ * takes a task of the last stage whose inputs are there. So a row is used while it is still in the
+ * cache, no thread waits at a barrier, nothing is computed twice, and only the rows that are still
+ * needed take memory. What is computed does not depend on the number of threads.
+ */
+
+#pragma once
+
+#include <glib.h>
+
+/* Row y reads `reach` rows of `stage`, from floor ((y * stride - padding) / divisor). */
+typedef struct
+{
+  int stage;
+  int stride, padding, divisor, reach;
+} NdLink;
+
+typedef struct
+{
+  int top, bottom; /* equal for a stage that plays no part */
+  int band;        /* rows; counted from the bottom, so the first band may have fewer */
+  int parts;
+  int n_links;
+  NdLink links[2]; /* to earlier stages */
+  float **rows;    /* row y is rows[y - top]; the pipeline sets them, except in the last stage */
+} NdStage;
+
+/* Memory for rows, kept from one run to the next. Start from zeros. */
+typedef struct
+{
+  gsize size; /* floats in each */
+  gpointer unused;
+} NdRowStore;
+
+typedef struct
+{
+  NdStage *stages; /* only the first has no links */
+  int n_stages;
+  /* The rows of the first stage that the last must see before it can start. It only bounds memory:
+   * a wrong value cannot stall the work. */
+  int delay;
+  NdRowStore *store;
+  /* Makes a part of the rows from `top` to `bottom`. `scratch` holds ND_SCRATCH_FLOATS. */
+  void (*work) (gpointer data, int stage, int top, int bottom, int part, float *scratch);
+  gpointer data;
+} NdPipeline;
+
+typedef struct NdTeam NdTeam;
+
+NdTeam *nd_team_new (int threads, GError **error);
+void nd_team_free (NdTeam *team);
+/* Waits for the last stage. Several threads may call it at once: the earliest pipeline goes first,
+ * and the others fill its gaps. */
+gboolean nd_team_run (NdTeam *team, const NdPipeline *pipeline, GError **error);
+
+/* Makes the rows hold at least `size` floats. */
+void nd_row_store_fit (NdRowStore *store, gsize size);
+void nd_row_store_clear (NdRowStore *store);
+
+static inline int
+nd_floor_div (int a, int b)
+{
+  return a / b - (a % b < 0);
+}
+
+/* The first row that row y reads. It serves for columns too. */
+static inline int
+nd_link_first (const NdLink *link, int y)
+{
+  return nd_floor_div (y * link->stride - link->padding, link->divisor);
+}
