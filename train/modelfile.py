@@ -32,7 +32,7 @@ def suffix(network: Network) -> str:
     return ".cnn" if network.is_classic else ".safetensors"
 
 
-def save(path: Path, network: Network, name: str, description: str) -> None:
+def save(path: Path, network: Network, name: str, description: str, dtype: str = "F16") -> None:
     if network.is_classic:
         values = torch.cat([_mirrored(w.detach()).flatten() for w in network.weights.values()])
         tensorfile.replace_file(path, values.cpu().numpy().astype("<f4").tobytes())
@@ -44,7 +44,7 @@ def save(path: Path, network: Network, name: str, description: str) -> None:
         "transform": json.dumps(transform.DESCRIPTION),
         "graph": json.dumps([_describe(layer) for layer in network.layers]),
     }
-    tensorfile.write(path, network.weights, "F16", metadata)
+    tensorfile.write(path, network.weights, dtype, metadata)
 
 
 def _load_classic(path: Path) -> Network:

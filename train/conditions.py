@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The cameras, lenses and noise that patches are simulated with, drawn ahead of training.
+
+A batch starts with its wide rows, which cover what real sensors do and every strength. The rest
+are plain: the conditions that scores are measured under, and their neighbourhood.
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from train.dice import Dice
+
+CAMERA_TO_SRGB = ((1.70, -0.58, -0.12), (-0.18, 1.56, -0.38), (0.03, -0.52, 1.49))
+WIDE_SHARE = 5 / 16
+BATCHES = 2048
+SHARP = 0.05  # a blur this narrow leaves every pixel as it is
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Each field has a row for each patch."""
+
+    recolour: Tensor  # 3 x 3, on the sRGB picture
+    linear: Tensor  # a simulated sensor, or else the sRGB picture mosaicked as it is
+    to_camera: Tensor  # 3 x 3, from linear sRGB, with balance and exposure
+    to_display: Tensor
+    shot: Tensor
+    read: Tensor
+    gains: Tensor  # as the network is told them
+    misjudged: Tensor  # the measured sigma over the true one
+    told: Tensor
+    blur: Tensor
+    fringe_y: Tensor
+    fringe_x: Tensor
+    greens: Tensor  # how much more sensitive one green is than their mean
+    tails: Tensor
+    row_bands: Tensor  # as shares of the read noise's sigma
+    column_bands: Tensor
+    step: Tensor  # between two numbers that the sensor can report; 0 for none
+    floor: Tensor  # 0 where shadows are clamped at black
+
+    def pick(self) -> "Conditions":
+        """One batch at random from a table of them."""
+        index = torch.randint(len(self.shot), (1,), device=self.shot.device)
+        return Conditions(**{k: v.index_select(0, index)[0] for k, v in vars(self).items()})
+
+
+def wide_rows(batch: int) -> int:
+    return math.ceil(batch * WIDE_SHARE)
+
+
+def _matrices(values: Tensor) -> Tensor:
+    return values.view(-1, 1, 3, 3)
+
+
+def _recolouring(dice: Dice, wide: Tensor) -> Tensor:
+    eye = torch.eye(3)
+    order = _matrices(eye[dice.uniform(0, 1, 3).flatten(1).argsort(1)])
+    saturation = dice.either(0.08, dice.uniform(1, 2.2), dice.uniform(0.5, 2).clamp(max=1))
+    narrowband = wide & dice.chance(0.08)
+    tint = dice.uniform(0, 1, 3).mT.view(-1, 1, 3, 1).square()
+    tint = torch.where(narrowband, tint / tint.amax(2, keepdim=True), 1)
+    return tint * dice.either(0.3, order, eye) @ (saturation * eye + (1 - saturation) / 3)
+
+
+def _camera_matrix(dice: Dice, wide: Tensor) -> Tensor:
+    eye = torch.eye(3)
+    matrix = eye + dice.uniform(0.4, 1.3) * (torch.tensor(CAMERA_TO_SRGB) - eye)
+    matrix = matrix + _matrices(dice.uniform(-0.075, 0.075, 9))
+    # With no matrix the camera's own colours reach full saturation, as under lasers and filters.
+    return torch.where(wide & dice.chance(0.25), eye, matrix / matrix.sum(3, keepdim=True))
+
+
+def _balance(dice: Dice, wide: Tensor) -> tuple[Tensor, Tensor]:
+    """The gains that make grey neutral, and those that the network is told."""
+    green = torch.tensor([False, True, False]).view(1, 3, 1, 1)
+    extreme = dice.either(0.25, 1.0, dice.log_uniform(0.8, 4, 3))
+    true = torch.where(wide & dice.chance(0.6), extreme, dice.uniform(1.2, 2.7, 3))
+    wrong = dice.either(0.5, 1.0, true * dice.log_uniform(0.7, 1.4, 3))
+    told = torch.where(wide & dice.chance(0.25), wrong, true)
+    return torch.where(green, 1, true), torch.where(green, 1, told)
+
+
+def _sensor_noise(
+    dice: Dice, wide: Tensor, shot_range: tuple[float, float]
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Shot, read and exposure."""
+    low, high = shot_range
+    usual = dice.log_uniform(min(max(low, 1e-5), high), high)
+    shot = torch.where(wide, dice.log_uniform(low, high), usual)
+    tied = dice.log_uniform(0.1, 20) * shot.square() * dice.chance(0.75)
+    read = torch.where(wide & dice.chance(0.75), dice.log_uniform(3e-5, 2e-2).square(), tied)
+    unusual = dice.either(0.7, dice.log_uniform(0.01, 0.25), dice.log_uniform(1.5, 5))
+    # Below this nothing of the picture is left to learn from.
+    unusual = unusual.maximum(shot / 0.12).maximum(read.sqrt() / 0.15)
+    exposure = torch.where(wide & dice.chance(0.5), unusual, dice.log_uniform(0.25, 1.5))
+    return shot, read, exposure
+
+
+def _faults(dice: Dice, wide: Tensor, linear: Tensor, exposure: Tensor) -> dict[str, Tensor]:
+    def sometimes(probability: float, value: Tensor) -> Tensor:
+        return value * (wide & linear & dice.chance(probability))
+
+    soft = wide & dice.chance(0.45)
+    fringed = soft & dice.chance(0.6) & torch.tensor([True, False, True]).view(1, 3, 1, 1)
+    blur = dice.log_uniform(0.45, 1.3) * dice.uniform(0.9, 1.15, 3)
+    return {
+        "blur": torch.where(soft, blur, SHARP),
+        "fringe_y": fringed * dice.uniform(-0.6, 0.6, 3),
+        "fringe_x": fringed * dice.uniform(-0.6, 0.6, 3),
+        "greens": sometimes(0.35, dice.uniform(-0.015, 0.015)),
+        "tails": sometimes(0.4, dice.uniform(0.1, 0.5)),
+        "row_bands": sometimes(0.35, dice.uniform(0, 0.35)),
+        "column_bands": sometimes(0.2, dice.uniform(0, 0.25)),
+        "step": sometimes(0.3, dice.log_uniform(2**-14, 2**-8).minimum(exposure / 100)),
+        "floor": torch.where(wide & linear & dice.chance(0.15), 0.0, -math.inf),
+    }
+
+
+def draw(
+    batch: int, shot_range: tuple[float, float], device: torch.device, *, blind: bool = False
+) -> Conditions:
+    """A table of batches. A blind network is not told the noise, so it gets shot noise alone."""
+    dice = Dice(BATCHES * batch, torch.device("cpu"))
+    wide = (torch.arange(dice.count) % batch < wide_rows(batch)).view(-1, 1, 1, 1) & (not blind)
+    linear = torch.where(wide, dice.chance(0.9), dice.chance(0.48)) | blind
+
+    shot, read, exposure = _sensor_noise(dice, wide, shot_range)
+    encoded_read = (dice.uniform(0, 20 / 255) * (wide | dice.chance(0.4))).square()
+    encoded_shot = dice.log_uniform(1e-5, 5e-3) * (wide & dice.chance(0.5))
+    exposure = torch.where(linear, exposure, 1)
+
+    balance, gains = _balance(dice, wide)
+    matrix = _camera_matrix(dice, wide) * balance.view(-1, 1, 1, 3)
+    matrix = torch.where(linear, matrix, torch.eye(3))
+
+    error = (dice.uniform(-0.07, 0.07) + dice.uniform(-0.07, 0.07)).exp()
+    strength = dice.either(0.67, 0.0, dice.uniform(1.2, 2.1))
+    fields = {
+        "recolour": _recolouring(dice, wide)[:, 0],
+        "linear": linear,
+        "to_camera": (torch.linalg.inv(matrix) * exposure)[:, 0],
+        "to_display": (matrix / exposure.clamp(max=1.5))[:, 0],
+        "shot": torch.where(linear, shot, encoded_shot),
+        "read": torch.where(linear, read, encoded_read) * (not blind),
+        "gains": torch.where(linear, gains, 1),
+        "misjudged": torch.where(wide | dice.chance(0.4), error, 1),
+        "told": torch.where(wide & dice.chance(0.38), strength, 1),
+        **_faults(dice, wide, linear, exposure),
+    }
+    table = {k: v.reshape(BATCHES, batch, *v.shape[1:]) for k, v in fields.items()}
+    return Conditions(**{k: v.contiguous().to(device) for k, v in table.items()})

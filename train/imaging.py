@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Colour and blur on batches of pictures, N x 3 x H x W."""
+
+import torch
+from torch import Tensor
+
+KNEE = 0.0031308
+
+
+def to_srgb(linear: Tensor) -> Tensor:
+    """Does not clip: it stays straight below 0 and goes on above 1."""
+    curve = 1.055 * linear.clamp(min=KNEE) ** (1 / 2.4) - 0.055
+    return torch.where(linear <= KNEE, 12.92 * linear, curve)
+
+
+def to_linear(srgb: Tensor) -> Tensor:
+    curve = ((srgb.clamp(min=0) + 0.055) / 1.055) ** 2.4
+    return torch.where(srgb <= 12.92 * KNEE, srgb / 12.92, curve)
+
+
+def mix(matrices: Tensor, pictures: Tensor) -> Tensor:
+    """Multiplies each pixel by its picture's 3 x 3 matrix."""
+    return (matrices @ pictures.flatten(2)).view(pictures.shape)
+
+
+def _gaussian_rows(like: Tensor, axis: int, sigma: Tensor | float, shift: Tensor | float) -> Tensor:
+    places = torch.arange(like.shape[axis], device=like.device, dtype=like.dtype)
+    return (-0.5 * ((places[:, None] - places + shift) / sigma).square()).softmax(-1)
+
+
+def blur(
+    pictures: Tensor,
+    sigma: Tensor | float,
+    shift_y: Tensor | float = 0.0,
+    shift_x: Tensor | float = 0.0,
+) -> Tensor:
+    """A Gaussian as two matrix products, so that each picture and colour can have its own."""
+    down = _gaussian_rows(pictures, 2, sigma, shift_y)
+    across = _gaussian_rows(pictures, 3, sigma, shift_x)
+    return down @ pictures @ across.mT
