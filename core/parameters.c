@@ -73,16 +73,6 @@ nd_recipe_passes (const NdRecipe *recipe)
          | (develop->strength < 100 || develop->grain > 0 ? ND_PASS_KEEP : 0);
 }
 
-NdFinish
-nd_finish_untouched (void)
-{
-  return (NdFinish){
-    .depth = ND_DEPTH_FLOAT,
-    .wb = { 1, 1, 1 },
-    .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 },
-  };
-}
-
 static void
 set_mix (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
 {

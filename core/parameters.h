@@ -11,7 +11,5 @@ NdPack nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform);
 /* The NdPass bits that the strength and grain need. */
 guint nd_recipe_passes (const NdRecipe *recipe);
 NdFinish nd_recipe_finish (const NdRecipe *recipe, guint passes);
-/* Hands a pass through untouched, as floats. */
-NdFinish nd_finish_untouched (void);
 /* What the told sigma is multiplied by: 1, or more above strength 100. */
 double nd_recipe_told (const NdRecipe *recipe);

@@ -1,0 +1,83 @@
+gpu_modules = []
+if get_option('cuda').disabled() and get_option('cudnn').disabled()
+  subdir_done()
+endif
+
+gpu_required = get_option('cuda').enabled() or get_option('cudnn').enabled()
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', version: '>= 12.0', required: gpu_required)
+if not nvcc.found()
+  subdir_done()
+endif
+
+# Only the toolkit's headers are used: the driver is loaded at run time.
+fs = import('fs')
+cuda_home = fs.parent(fs.parent(nvcc.full_path()))
+bin2c = find_program(cuda_home / 'bin' / 'bin2c', 'bin2c')
+cuda_headers_dep = declare_dependency(
+  compile_args: cuda_home == '/usr' ? [] : ['-isystem', cuda_home / 'include'],
+)
+
+known_targets = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+cuda_targets = []
+portable_flags = []
+foreach target : get_option('gpu_targets')
+  if 'sm_' + target in known_targets
+    cuda_targets += target
+    portable_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(target)
+  endif
+endforeach
+portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(cuda_targets[-1])
+
+# NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
+kernel_sources = {'ends': ['common/ends.cu', portable_flags]}
+kernel_images = {}
+foreach name, source : kernel_sources
+  fatbin = custom_target(
+    input: source[0],
+    output: name + '.fatbin',
+    depfile: name + '.d',
+    command: [
+      nvcc,
+      ['--fatbin', '--std=c++17', '--use_fast_math', '--allow-unsupported-compiler'],
+      source[1],
+      ['-I', meson.project_source_root(), '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+    ],
+  )
+  kernel_images += {
+    name: custom_target(
+      input: fatbin,
+      output: name + '-image.h',
+      command: [bin2c, '--const', '--static', '--type', 'longlong', '--name', f'nd_@name@_image', '@INPUT@'],
+      capture: true,
+    ),
+  }
+endforeach
+
+gpu_common_deps = [net_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
+gpu_common_dep = declare_dependency(
+  link_with: static_library(
+    'nd-gpu-common',
+    ['common/arena.c', 'common/card.c', 'common/driver.c', 'common/lane.c', 'common/probe.c'],
+    kernel_images['ends'],
+    dependencies: gpu_common_deps,
+  ),
+  dependencies: gpu_common_deps,
+)
+
+engines = {}
+if get_option('cudnn').allowed() and fs.exists('cudnn/meson.build')
+  subdir('cudnn')
+  engines += {'cudnn': [cudnn_sources, cudnn_deps]}
+endif
+foreach name, engine : engines
+  if engine[0].length() > 0
+    gpu_modules += shared_module(
+      'nd-' + name,
+      engine[0],
+      dependencies: [gpu_common_dep, engine[1]],
+      link_args: cc.get_supported_link_arguments('-Wl,--no-undefined'),
+      install: true,
+      install_dir: module_dir,
+    )
+  endif
+endforeach

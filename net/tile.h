@@ -25,3 +25,14 @@ typedef struct
   NdFinish finish;
   void *pixels; /* receives `area` at finish.depth, in rows without gaps */
 } NdTile;
+
+/* Hands a pass through untouched, as floats. */
+static inline NdFinish
+nd_finish_untouched (void)
+{
+  return (NdFinish){
+    .depth = ND_DEPTH_FLOAT,
+    .wb = { 1, 1, 1 },
+    .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 },
+  };
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Tiles and tensors in a card's memory, as kernels get them.
+ *
+ * Coordinates count from the top left pixel of the tile's area, so the halo's are negative.
+ */
+
+#pragma once
+
+#include "net/finish.h"
+#include "net/pack.h"
+
+/* Halves, as [row][column][channel] without gaps. */
+typedef struct
+{
+  uint64_t data;
+  int32_t x, y, width, height;
+  int32_t channels; /* as stored: a multiple of 8, padded with finite values */
+} NdGpuTensor;
+
+/* One pass over a tile. */
+typedef struct
+{
+  uint64_t samples;
+  uint64_t flat; /* or 0 */
+  uint64_t kept; /* the other pass's result as float RGB, with ND_FINISH_MIX */
+  uint64_t pixels;
+  int32_t width, height, halo;
+  int32_t sample_size, channel_size; /* in bytes */
+  NdPack pack;
+  NdFinish finish;
+} NdGpuTile;
+
+/* What the kernels of ends.cu take. Each has a thread for each pixel that it writes. */
+typedef struct
+{
+  NdGpuTile tile;
+  NdGpuTensor tensor;
+  uint64_t balanced; /* the classic transform's plane of floats, laid out like the samples */
+} NdEndsArguments;
+
+#define ND_ENDS_THREADS 128
