@@ -50,5 +50,8 @@ command = executable(meson.project_name(), cli_sources, dependencies: cli_deps, 
 
 subdir('ui')
 subdir('plugin')
-subdir('bench')
-subdir('tests')
+subdir('po')
+if get_option('tests')
+  subdir('bench')
+  subdir('tests')
+endif

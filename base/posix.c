@@ -6,7 +6,9 @@
 #include "base/platform.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 static char *
 read_in (const char *folder, const char *name)
@@ -72,6 +74,11 @@ nd_platform_own_folder (void)
 
   if (!dladdr (&anchor, &info) || !info.dli_fname)
     return NULL;
-  g_autofree char *path = g_canonicalize_filename (info.dli_fname, NULL);
-  return g_path_get_dirname (path);
+
+  /* For a program, dladdr () gives argv[0], which names no folder when the PATH was searched. */
+  Dl_info program;
+  const gboolean in_program =
+      dladdr ((const void *)getauxval (AT_PHDR), &program) && program.dli_fbase == info.dli_fbase;
+  g_autofree char *path = realpath (in_program ? "/proc/self/exe" : info.dli_fname, NULL);
+  return path ? g_path_get_dirname (path) : NULL;
 }

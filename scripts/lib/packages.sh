@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# shellcheck shell=bash
+# Decides where the packages live, on the system or in a Debian root, and installs what is missing.
+
+: "${top:?}" "${cache:?}"
+
+# missing_packages ROOT NAME...: prints the names that are not fully installed there.
+missing_packages() {
+  local admin=$1/var/lib/dpkg
+  shift
+  # shellcheck disable=SC2016 # The fields are dpkg-query's.
+  comm -23 <(printf '%s\n' "$@" | sort -u) <(
+    dpkg-query --admindir="$admin" -W -f '${db:Status-Status} ${Package}\n' |
+      sed -n 's/^installed //p' | sort -u
+  )
+}
+
+# install_packages ROOT NAME...: an empty ROOT is the system itself.
+install_packages() {
+  local where=$1 missing
+  shift
+  mapfile -t missing < <(missing_packages "$where" "$@")
+  ((${#missing[@]})) || return 0
+
+  say "Installing with apt, ${where:+in }${where:-on this system}:"
+  fold -s -w 96 <<<"${missing[*]}" | sed 's/^/  /' >&2
+  local administer=(as_root env DEBIAN_FRONTEND=noninteractive)
+  [[ -z $where ]] || administer=(administer_root)
+  # The first two steps finish what an interrupted run left half done.
+  # shellcheck disable=SC2016 # The inner shell expands its own arguments.
+  logged apt "${administer[@]}" sh -c '
+    dpkg --configure --pending
+    apt-get update
+    apt-get -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3 install --yes --fix-broken \
+      --no-remove --no-install-recommends "$@"' sh "${missing[@]}" ||
+    die "the packages could not be installed. Mend what apt reports, and run this again."
+}
+
+apt_has_gimp_3() { [[ $(LC_ALL=C apt-cache policy libgimp-3.0-dev) == *Candidate:\ [0-9]* ]]; }
+
+# Sets $root to the Debian root to use, or to nothing where the system's own packages will do.
+choose_root() {
+  root=$(realpath -m "${ND_ROOT:-$top/.root}")
+  if [[ -n ${ND_ROOT-} || -d $root ]]; then
+    return
+  elif ! have apt-get; then
+    pkg-config --exists gimp-3.0 2>/dev/null ||
+      die "this system has no apt. Install what docs/install.md lists, and run this again."
+  elif ! apt_has_gimp_3; then
+    say "Updating apt's lists, to see whether this system offers GIMP 3."
+    # An unreachable third-party source fails the update, but the other lists do arrive.
+    as_root apt-get update </dev/null >"$cache/apt.log" 2>&1 || true
+    apt_has_gimp_3 || return 0
+  fi
+  root=
+}
+
+# provide_packages run|check: also sets $root.
+provide_packages() {
+  local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1
+  [[ $1 == run ]] || lists+=("$top/scripts/packages/$1.txt")
+  mapfile -t wanted < <(grep -h '^[a-z]' "${lists[@]}")
+
+  # While dpkg's records are older than the stamp, nothing can have gone missing.
+  for root in "${ND_ROOT:-$top/.root}" ''; do
+    if holds "$stamp" "${ND_ROOT-}:$root:${wanted[*]}" && [[ -z $root || -d $root ]] &&
+      [[ $stamp -nt $root/var/lib/dpkg/status ]]; then
+      return
+    fi
+  done
+
+  choose_root
+  if [[ -n $root ]]; then
+    [[ -d $root/usr ]] || make_root
+    have bwrap || install_packages '' bubblewrap
+  fi
+  if have dpkg-query; then install_packages "$root" "${wanted[@]}"; fi
+  echo "${ND_ROOT-}:$root:${wanted[*]}" >"$stamp"
+}
+
+# Puts the tools from PyPI on the PATH, from a virtual environment of their own.
+provide_python_tools() {
+  local list=$top/scripts/packages/pypi.txt tools=$cache/tools pinned
+  pinned=$(grep '^[a-z]' "$list")
+  if ! holds "$tools/stamp" "$tools $pinned"; then
+    say "Installing from PyPI, in $tools:" "  $pinned"
+    logged pip python3 -m venv --clear "$tools/venv" || die "python3 cannot make an environment."
+    logged pip "$tools/venv/bin/pip" install --requirement "$list" ||
+      die "pip failed. Mend what it reports, and run this again."
+    # The environment's own python3 must not hide the system's, which has the packages.
+    mkdir -p "$tools/bin"
+    cut -d = -f 1 <<<"$pinned" | xargs -I {} ln -sf ../venv/bin/{} "$tools/bin/"
+    echo "$tools $pinned" >"$tools/stamp"
+  fi
+  PATH=$tools/bin:$PATH
+}

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# shellcheck shell=bash
+# Makes and enters the Debian 13 root at $root, for systems whose own GIMP is older than 3.
+
+: "${top:?}" "${cache:?}"
+root=
+
+# The Debian mirror that the host's apt uses. On Ubuntu there is none, and debootstrap has a default.
+debian_mirror() {
+  # shellcheck disable=SC2016 # The fields are apt's.
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' |
+    grep -m 1 -E '^https?://' || true
+}
+
+make_root() {
+  # The root gets its name only when it is whole.
+  local partial=$root.partial mirror proxy=${http_proxy-}
+  [[ ! -e $root ]] || rmdir "$root" || die "$root is no Debian root. Point ND_ROOT elsewhere."
+  have apt-get || die "making a Debian root needs apt. See docs/install.md."
+  say "This system has no GIMP 3, so a Debian 13 root will be made in $root (up to 4 GB)."
+  install_packages '' bubblewrap debian-archive-keyring debootstrap
+
+  mapfile -t mirror < <(debian_mirror)
+  eval "$(apt-config shell proxy Acquire::http::Proxy)"
+  say "Installing Debian 13's base system, in $root."
+  mkdir -p "$cache/debs"
+  as_root rm -rf --one-file-system "$partial"
+  # In a mount namespace of its own, an interrupted debootstrap leaves nothing mounted.
+  logged debootstrap as_root env ${proxy:+"http_proxy=$proxy"} unshare --mount \
+    /usr/sbin/debootstrap --variant=minbase --include=eatmydata --cache-dir="$cache/debs" \
+    trixie "$partial" "${mirror[@]}" ||
+    die "debootstrap failed. Mend what it reports, and run this again."
+
+  as_root mkdir -p "$partial"/{etc/ssl/certs,usr/lib/locale}
+  as_root touch "$partial"/etc/{hosts,resolv.conf}
+  printf '#!/bin/sh\n# No package may start a service here.\nexit 101\n' |
+    as_root install /dev/stdin "$partial/usr/sbin/policy-rc.d"
+  {
+    apt-config dump | grep -E '^Acquire::https?::Proxy "' || true
+    echo 'Acquire::https::CaInfo "/run/host-certificates.crt";'
+    echo 'APT::Keep-Downloaded-Packages "false";'
+  } | as_root tee "$partial/etc/apt/apt.conf.d/90host" >/dev/null
+  as_root mv -T "$partial" "$root"
+  as_root rm -rf "$cache/debs"
+}
+
+# administer_root COMMAND...: runs it as the root's administrator, with only the network shared.
+administer_root() {
+  as_root bwrap --die-with-parent --bind "$root" / --dev /dev --proc /proc --tmpfs /run \
+    --ro-bind-try /etc/hosts /etc/hosts --ro-bind-try /etc/resolv.conf /etc/resolv.conf \
+    --ro-bind-try /etc/ssl/certs/ca-certificates.crt /run/host-certificates.crt --chdir / \
+    env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
+    ${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} \
+    eatmydata "$@"
+}
+
+# The programs come from the root. All else, the user's files and display included, is the host's.
+mount_system() {
+  local path
+  for path in usr etc var; do mounts+=(--bind "$root/$path" "/$path"); done
+  for path in bin sbin lib lib64; do mounts+=(--symlink "usr/$path" "/$path"); done
+  for path in /*; do
+    case $path in
+      /usr | /etc | /var | /bin | /sbin | /lib | /lib32 | /lib64 | /libx32) ;;
+      *) [[ ! -d $path ]] || mounts+=(--dev-bind-try "$path" "$path") ;;
+    esac
+  done
+  for path in /etc/{passwd,group,hosts,resolv.conf,ssl/certs} /usr/lib/locale; do
+    [[ ! -e $root$path ]] || mounts+=(--ro-bind-try "$path" "$path")
+  done
+  mounts+=(--bind-try /var/tmp /var/tmp --tmpfs /usr/local)
+
+  # A checkout or a home under /usr or /var would be hidden by the root's own.
+  for path in "$top" "${HOME-}" "$(pwd -P)"; do
+    [[ $path == /usr/* || $path == /var/* ]] || continue
+    [[ $path == /usr/local/* || $path == /var/tmp/* || -d $root$path ]] ||
+      as_root mkdir -p "$root$path"
+    if [[ $path == "$top" ]] || ! compgen -G "$root$path/*" >/dev/null; then
+      mounts+=(--bind-try "$path" "$path")
+    fi
+  done
+}
+
+# The driver's libraries must match the host's kernel module, so they cannot come from the root.
+mount_nvidia() {
+  local name path
+  [[ -z ${cuda-} ]] || mounts+=(--ro-bind "$cuda" /usr/local/cuda)
+  while read -r name path; do
+    mounts+=(--ro-bind-try "$path" "/usr/local/lib/$name")
+  done < <(/sbin/ldconfig -p | awk '$1 ~ /^lib(cuda\.|cudnn|nvidia-(ptx|nvvm|gpucomp|ml))/ &&
+             $2 ~ /64/ && !seen[$1]++ { print $1, $NF }')
+  for path in /usr/include/{,*-linux-gnu/}cudnn*.h; do
+    [[ ! -e $path ]] || mounts+=(--ro-bind "$path" "/usr/local/include/${path##*/}")
+  done
+}
+
+# enter_root COMMAND...: becomes that command, in the root, in the same folder, as the same user.
+enter_root() {
+  local mounts=() name
+  mount_system
+  mount_nvidia
+  # These would lead to the host's compilers, libraries and Python.
+  for name in CC CXX CPATH LD_PRELOAD PKG_CONFIG_PATH PYTHONHOME PYTHONPATH VIRTUAL_ENV; do
+    mounts+=(--unsetenv "$name")
+  done
+  mounts+=(--setenv PATH /usr/local/cuda/bin:/usr/sbin:/usr/bin --setenv CUDA_HOME /usr/local/cuda
+    --setenv LD_LIBRARY_PATH /usr/local/lib:/usr/local/cuda/lib64 --chdir "$(pwd -P)")
+
+  if ((EUID == 0)) || bwrap --dev-bind / / true 2>/dev/null; then
+    exec bwrap --die-with-parent "${mounts[@]}" "$@"
+  fi
+  # Ubuntu lets no ordinary user make namespaces, so root makes them and then becomes the user.
+  have sudo || die "bwrap may not make a namespace here, and sudo is missing. Run this as root."
+  exec sudo --preserve-env bwrap "${mounts[@]}" --setenv HOME "$HOME" \
+    setpriv --reuid "$EUID" --regid "$(id -g)" --groups "$(id -G | tr ' ' ,)" "$@"
+}
