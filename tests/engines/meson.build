@@ -1,0 +1,10 @@
+foreach name : ['layers', 'pictures']
+  test(
+    'engines-' + name,
+    executable('test-' + name, f'test-@name@.c', dependencies: support_dep),
+    env: test_env,
+    depends: gpu_modules,
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach
