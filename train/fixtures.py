@@ -57,7 +57,7 @@ def _write_classic(folder: Path) -> None:
     tensorfile.write(folder / "classic-layers.safetensors", layers, "F32")
 
     mosaic = _mosaic(37, 43)
-    result = restore_whole(network, mosaic, Analysis.of(GAINS, 1e-3, 1e-5), 0)
+    result = restore_whole(network, mosaic, Analysis.of(GAINS, 1e-3, 1e-5), 16)
     whole = {"mosaic": mosaic[0, 0], "linear": result[0]}
     tensorfile.write(folder / "classic-whole.safetensors", whole, "F32")
 

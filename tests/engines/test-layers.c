@@ -29,7 +29,7 @@ device_with (NdBackendKind kind, const NdModel *model)
 static gsize
 plane_count (const NdPlane *plane)
 {
-  return (gsize) plane->rect.width * plane->rect.height * plane->channels;
+  return (gsize)plane->rect.width * plane->rect.height * plane->channels;
 }
 
 static NdPlane
@@ -47,9 +47,10 @@ probed (const NdDevice *device, const NdPlane *input, int tensor, NdRect rect)
 
 /* `expected` may be larger. The tolerance is relative to its largest value. */
 static void
-assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind kind, const char *name)
+assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind kind,
+                const char *name)
 {
-  const gsize row = (gsize) actual->rect.width * actual->channels;
+  const gsize row = (gsize)actual->rect.width * actual->channels;
   double error = 0;
   double largest = 0;
 
@@ -57,7 +58,7 @@ assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind ki
     largest = MAX (largest, fabsf (expected->values[i]));
   for (int y = 0; y < actual->rect.height; y++)
     {
-      const gsize start = (gsize) (y + actual->rect.y - expected->rect.y) * expected->rect.width
+      const gsize start = (gsize)(y + actual->rect.y - expected->rect.y) * expected->rect.width
                           + (actual->rect.x - expected->rect.x);
       const double here = largest_difference (actual->values + y * row,
                                               expected->values + start * expected->channels, row);
@@ -96,8 +97,8 @@ test_pytorch (gconstpointer data)
   if (!need_device (nd_backend_name (c->kind)))
     return;
 
-  g_autoptr (NdModel) model
-      = nd_model_load (fixture_path (classic ? "classic.cnn" : "unet.safetensors"), NULL);
+  g_autoptr (NdModel) model =
+      nd_model_load (fixture_path (classic ? "classic.cnn" : "unet.safetensors"), NULL);
   g_autoptr (NdDevice) device = device_with (c->kind, model);
   const NdPlane input = fixture_plane (saved, "input");
 
@@ -124,7 +125,8 @@ random_values (GRand *random, gsize count, double size)
   float *values = g_new (float, count);
 
   for (gsize i = 0; i < count; i++)
-    values[i] = nd_half_to_float (nd_float_to_half ((float) g_rand_double_range (random, -size, size)));
+    values[i] =
+        nd_half_to_float (nd_float_to_half ((float)g_rand_double_range (random, -size, size)));
   return values;
 }
 
@@ -149,7 +151,8 @@ add_layer (NdModel *model, GRand *random, NdOp op, int kernel, int channels)
     .stride = stride,
     .padding = (kernel - 1) / 2,
     .scale = op == ND_OP_DECONV ? scale / stride : scale * stride,
-    .weights = random_values (random, (gsize) channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
+    .weights =
+        random_values (random, (gsize)channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
   };
   return &model->layers[input];
 }
@@ -218,9 +221,9 @@ test_random (gconstpointer data)
 
       for (int tensor = 1; tensor <= model->n_layers; tensor++)
         {
-          const NdRect rect
-              = { g_rand_int_range (random, -9, 9), g_rand_int_range (random, -9, 9),
-                  g_rand_int_range (random, 1, most), g_rand_int_range (random, 1, most / 2) };
+          const NdRect rect = { g_rand_int_range (random, -9, 9), g_rand_int_range (random, -9, 9),
+                                g_rand_int_range (random, 1, most),
+                                g_rand_int_range (random, 1, most / 2) };
           NdRect needed[ND_MAX_LAYERS + 1];
 
           nd_model_plan (model, tensor, &rect, needed);
