@@ -1,0 +1,6 @@
+shared_module(
+  'cpu-peak',
+  'cpu-peak.c',
+  c_args: '-ffp-contract=fast',
+  override_options: ['optimization=2'],
+)

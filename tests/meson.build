@@ -5,3 +5,4 @@ test_env.set('ND_MODULE_PATH', meson.project_build_root() / 'gpu')
 
 subdir('support')
 subdir('engines')
+subdir('cpu')

@@ -52,6 +52,18 @@ prelu (Vector v, Vector slope)
   return (Vector)(((Mask)(v * slope) & negative) | ((Mask)v & ~negative));
 }
 
+ND_INLINE Vector
+multiply_add (Vector sum, Vector a, Vector b)
+{
+#if defined(__AVX2__)
+  /* Left to itself, GCC loads all of a step's operands first and runs out of registers. */
+  __asm__ volatile ("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+#else
+  return sum + a * b;
+#endif
+}
+
 ND_INLINE void
 product_clear (Vector sums[ROWS][COLUMNS])
 {
@@ -65,7 +77,7 @@ ND_INLINE void
 product_add (Vector sums[ROWS][COLUMNS], int rows, int columns, const float *in, ptrdiff_t in_step,
              const float *weights, ptrdiff_t panel_step, ptrdiff_t depth)
 {
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   for (ptrdiff_t k = 0; k < depth; k++)
     {
       Vector w[COLUMNS];
@@ -77,9 +89,11 @@ product_add (Vector sums[ROWS][COLUMNS], int rows, int columns, const float *in,
       UNROLL
       for (int r = 0; r < rows; r++)
         {
+          const Vector value = in[r * in_step + k] - (Vector){ 0 };
+
           UNROLL
           for (int c = 0; c < columns; c++)
-            sums[r][c] += w[c] * in[r * in_step + k];
+            sums[r][c] = multiply_add (sums[r][c], w[c], value);
         }
     }
 }

@@ -13,6 +13,8 @@ direct_panel (const NdFilter *filter, const NdSpan *span, int x, int first)
 
   for (int row = 0; row < filter->kernel; row++)
     for (ptrdiff_t k = 0; k < depth; k++, weights += ND_PANEL)
+  /* Kept as a loop, this is what the compiler vectorises. */
+#pragma GCC unroll 4
       for (int c = 0; c < ND_PANEL; c++)
         sum[c] += span->in[row][x * span->in_step + k] * weights[c];
 

@@ -25,9 +25,20 @@ typedef struct
 } Check;
 
 static const Check checks[] = {
-  { "direct", case_direct, run_direct, 1e-5f, { { 32, 64, 2, 2 }, { 64, 32, 1, 1 }, { 3, 64, 9, 1 } } },
-  { "winograd", case_winograd, run_winograd, 5e-5f,
-    { { 32, 32, 3, 1 }, { 64, 64, 3, 1 }, { 128, 128, 3, 1 }, { 32, 16, 3, 1 }, { 64, 64, 5, 1 } } },
+  { "direct",
+    case_direct,
+    run_direct,
+    1e-5f,
+    { { 32, 64, 2, 2 }, { 64, 32, 1, 1 }, { 3, 64, 9, 1 } } },
+  { "winograd",
+    case_winograd,
+    run_winograd,
+    5e-5f,
+    { { 32, 32, 3, 1 },
+      { 64, 64, 3, 1 },
+      { 128, 128, 3, 1 },
+      { 32, 16, 3, 1 },
+      { 64, 64, 5, 1 } } },
   { "pack", case_pixels, run_pack, 1e-5f, { { 8 } } },
   { "unpack", case_pixels, run_unpack, 1e-5f, { { 8 } } },
   { "classic", case_pixels, run_classic, 1e-5f, { { 8 } } },
@@ -37,7 +48,7 @@ static const Check checks[] = {
 static double
 seconds (void)
 {
-  return (double) clock () / CLOCKS_PER_SEC;
+  return (double)clock () / CLOCKS_PER_SEC;
 }
 
 /* The whole output is compared, so writing where the reference does not is a fault too. */
@@ -95,7 +106,7 @@ time_kernel (const Check *check, const NdKernels *kernels, const Shape *shape)
       best = fmin (best, (seconds () - start) / 8);
     }
 
-  const double pixels = (double) c.count * c.rows;
+  const double pixels = (double)c.count * c.rows;
   printf ("%-7s %-9s %8.2f ns a pixel", kernels->name, check->name, best / pixels * 1e9);
   if (shape->kernel)
     printf (" %7.1f GMAC/s  %d×%d, %d to %d channels",
