@@ -244,5 +244,7 @@ nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields)
         memcpy (G_STRUCT_MEMBER_P (to, offset), G_STRUCT_MEMBER_P (from, offset),
                 setting->count ? setting->count * sizeof (double) : sizeof (int));
     }
+  if (fields & ND_FIELD_MATRIX)
+    memcpy (to->daylight, from->daylight, sizeof to->daylight);
   to->known |= fields;
 }
