@@ -41,7 +41,7 @@ apt_has_gimp_3() { [[ $(LC_ALL=C apt-cache policy libgimp-3.0-dev) == *Candidate
 # Sets $root to the Debian root to use, or to nothing where the system's own packages will do.
 choose_root() {
   root=$(realpath -m "${ND_ROOT:-$top/.root}")
-  if [[ -n ${ND_ROOT-} || -d $root ]]; then
+  if [[ -n ${ND_ROOT-} || -d $root || -d $root.partial ]]; then
     return
   elif ! have apt-get; then
     pkg-config --exists gimp-3.0 2>/dev/null ||

@@ -14,7 +14,7 @@ debian_mirror() {
 
 make_root() {
   # The root gets its name only when it is whole.
-  local partial=$root.partial mirror proxy=${http_proxy-}
+  local partial=$root.partial/root mirror proxy=${http_proxy-}
   [[ ! -e $root ]] || rmdir "$root" || die "$root is no Debian root. Point ND_ROOT elsewhere."
   have apt-get || die "making a Debian root needs apt. See docs/install.md."
   say "This system has no GIMP 3, so a Debian 13 root will be made in $root (up to 4 GB)."
@@ -23,12 +23,15 @@ make_root() {
   mapfile -t mirror < <(debian_mirror)
   eval "$(apt-config shell proxy Acquire::http::Proxy)"
   say "Installing Debian 13's base system, in $root."
-  mkdir -p "$cache/debs"
+  mkdir -p "$root.partial/debs"
   as_root rm -rf --one-file-system "$partial"
-  # In a mount namespace of its own, an interrupted debootstrap leaves nothing mounted.
-  logged debootstrap as_root env ${proxy:+"http_proxy=$proxy"} unshare --mount \
-    /usr/sbin/debootstrap --variant=minbase --include=eatmydata --cache-dir="$cache/debs" \
-    trixie "$partial" "${mirror[@]}" ||
+  # debootstrap fails on a path with a space, so it sees the folder as /mnt. In a mount namespace
+  # of its own, it leaves nothing mounted when it is interrupted.
+  # shellcheck disable=SC2016 # The inner shell expands its own arguments.
+  logged debootstrap as_root env ${proxy:+"http_proxy=$proxy"} unshare --mount sh -c '
+    mount --bind "$0" /mnt && cd /mnt && exec /usr/sbin/debootstrap --variant=minbase \
+      --include=eatmydata --cache-dir=/mnt/debs trixie /mnt/root "$@"' \
+    "$root.partial" "${mirror[@]}" ||
     die "debootstrap failed. Mend what it reports, and run this again."
 
   as_root mkdir -p "$partial"/{etc/ssl/certs,usr/lib/locale}
@@ -41,7 +44,7 @@ make_root() {
     echo 'APT::Keep-Downloaded-Packages "false";'
   } | as_root tee "$partial/etc/apt/apt.conf.d/90host" >/dev/null
   as_root mv -T "$partial" "$root"
-  as_root rm -rf "$cache/debs"
+  as_root rm -rf "$root.partial"
 }
 
 # administer_root COMMAND...: runs it as the root's administrator, with only the network shared.
