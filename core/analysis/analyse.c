@@ -1,11 +1,46 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Turns all that is unknown about a mosaic into numbers. */
+/* Turns all that is unknown about a mosaic into numbers: given wins over read, and read over
+ * guessed. */
 
 #include "base/i18n.h"
-#include "core/analysis/survey.h"
+#include "core/analysis/light.h"
+#include "core/analysis/measure.h"
+#include "core/colour.h"
 #include "core/recipe.h"
+#include "core/settings.h"
 
-#include <math.h>
+#define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
+/* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
+#define ENOUGH_BLOCKS 64
+/* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note. */
+#define NOISE_AGREES 1.12
+#define NOISE_IS_WRONG 1.5
+
+typedef struct
+{
+  NdRecipe *recipe;
+  NdSensor *sensor; /* the recipe's; `known` holds what was given or read */
+  const NdSurvey *survey;
+  int threads;
+  GPtrArray *notes;
+} Analysis;
+
+static const char *const pattern_names[] = { "RGGB", "GRBG", "GBRG", "BGGR" };
+
+G_GNUC_PRINTF (2, 3)
+static void
+note (const Analysis *analysis, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_ptr_array_add (analysis->notes, g_strdup_vprintf (format, arguments));
+  va_end (arguments);
+}
+
+/* The text lasts as long as the enclosing block. */
+#define NUMBER(value) \
+  g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]){ 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%.5g", value)
 
 static void
 take_fields (NdSensor *to, const NdSensor *from, guint fields)
@@ -35,136 +70,237 @@ take_fields (NdSensor *to, const NdSensor *from, guint fields)
   to->known |= fields;
 }
 
-static NdPattern
-guess_pattern (const NdSurvey *survey)
+/* A field that a file has filled with nonsense, such as a matrix of zeros, counts as missing. */
+static void
+merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
 {
-  double falling = 0, rising = 0;
-  for (int i = 0; i < survey->count; i++)
+  NdRecipe *recipe = analysis->recipe;
+
+  recipe->given = given->known & ALL_FIELDS;
+  for (guint field = 1; field < ALL_FIELDS; field *= 2)
     {
-      falling += fabsf (survey->blocks[i].mean[0] - survey->blocks[i].mean[3]);
-      rising += fabsf (survey->blocks[i].mean[1] - survey->blocks[i].mean[2]);
+      g_autoptr (GError) error = NULL;
+      NdSensor alone = *read;
+
+      alone.known &= field & ~recipe->given;
+      if (nd_sensor_check (&alone, &error))
+        recipe->read |= alone.known;
+      else
+        note (analysis, _ ("a value in the file was ignored: %s"), error->message);
     }
-  return rising <= falling ? ND_PATTERN_RGGB : ND_PATTERN_GRBG;
+
+  *analysis->sensor = (NdSensor){ .wb = { 1, 1, 1 }, .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+  take_fields (analysis->sensor, read, recipe->read);
+  take_fields (analysis->sensor, given, recipe->given);
+}
+
+static gboolean
+resolve_diagonal (const Analysis *analysis, GError **error)
+{
+  NdSensor *sensor = analysis->sensor;
+
+  if (analysis->recipe->given & ND_FIELD_PATTERN)
+    return TRUE;
+
+  const double score = nd_measure_diagonal (analysis->survey, analysis->threads);
+  const NdPattern found = score >= 0 ? ND_PATTERN_RGGB : ND_PATTERN_GRBG;
+
+  if (sensor->known & ND_FIELD_PATTERN)
+    {
+      if (fabs (score) > ND_DIAGONAL_CERTAIN && sensor->pattern != found
+          && sensor->pattern != (found ^ 3))
+        note (analysis,
+              _ ("the file says %s, but the picture looks like %s or %s; if it shows a grid, give "
+                 "one of those as the pattern"),
+              pattern_names[sensor->pattern], pattern_names[found], pattern_names[found ^ 3]);
+      return TRUE;
+    }
+  if (fabs (score) < ND_DIAGONAL_SHOWN && analysis->survey->count >= ENOUGH_BLOCKS)
+    {
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                           _ ("this looks like a monochrome picture, not a Bayer mosaic; if it is a "
+                              "mosaic, give its pattern"));
+      return FALSE;
+    }
+  sensor->pattern = found;
+  return TRUE;
 }
 
 static void
-grey_world (const NdSurvey *survey, const NdSensor *sensor, double wb[3])
+check_black (const Analysis *analysis)
 {
-  double sum[4] = { 0 };
-  for (int i = 0; i < survey->count; i++)
-    for (int place = 0; place < 4; place++)
-      sum[place ^ sensor->pattern] += survey->blocks[i].mean[place] - sensor->black[place];
-  const double green = (sum[1] + sum[2]) / 2;
-  wb[0] = sum[0] > 0 && green > 0 ? CLAMP (green / sum[0], 0.25, 8) : 1;
-  wb[1] = 1;
-  wb[2] = sum[3] > 0 && green > 0 ? CLAMP (green / sum[3], 0.25, 8) : 1;
+  const NdSensor *sensor = analysis->sensor;
+  const NdBlack found = nd_measure_black (analysis->survey, sensor->pattern, sensor->white);
+  const double lowest = MIN (MIN (sensor->black[0], sensor->black[1]),
+                             MIN (sensor->black[2], sensor->black[3]));
+  const double black = nd_mean_black (sensor), slack = 0.004 * (sensor->white - black);
+
+  if (found.darkest < lowest - MAX (slack, found.spread))
+    note (analysis,
+          _ ("the file's black level is %s, but the picture goes down to %s; if shadows are "
+             "crushed, give a lower one"),
+          NUMBER (black), NUMBER (found.darkest));
+  else if (found.level > black + MAX (2 * slack, 4 * found.doubt))
+    note (analysis,
+          _ ("the file's black level is %s, but the picture suggests %s; if shadows are pale or "
+             "magenta, give that one"),
+          NUMBER (black), NUMBER (found.level));
 }
 
 static void
-guess_noise (const NdSurvey *survey, NdSensor *sensor)
+resolve_levels (const Analysis *analysis)
 {
-  const double range = sensor->white - sensor->black[0];
-  double energy = 0, light = 0;
-  for (int i = 0; i < survey->count; i++)
-    for (int y = 0; y < ND_BLOCK; y += 4)
-      for (int x = 0; x < ND_BLOCK; x += 4)
-        {
-          const NdBlock *b = &survey->blocks[i];
-          energy += fabsf (b->samples[y][x] - b->samples[y][x + 2] - b->samples[y + 2][x]
-                           + b->samples[y + 2][x + 2]);
-          light++;
-        }
-  sensor->shot = 0;
-  sensor->read = pow (energy / light / range / 2, 2);
+  NdSensor *sensor = analysis->sensor;
+  const NdSurvey *survey = analysis->survey;
+  const double least = MAX (MAX (sensor->black[0], sensor->black[1]),
+                            MAX (sensor->black[2], sensor->black[3]));
+  const NdScale scale
+      = sensor->known & ND_FIELD_WHITE
+            ? (NdScale){ sensor->white, sensor->white, sensor->white >= 255, sensor->white <= 1 }
+            : nd_measure_scale (analysis->recipe->mosaic, survey, least, analysis->threads);
+  const gboolean from_camera = analysis->recipe->read & (ND_FIELD_WB | ND_FIELD_MATRIX) || least > 0;
+
+  if (!(sensor->known & ND_FIELD_ENCODING) && !from_camera)
+    {
+      sensor->encoding = nd_measure_encoding (survey, sensor->pattern, scale.full);
+      if (sensor->encoding == ND_ENCODING_SRGB)
+        note (analysis, _ ("the mosaic is taken as sRGB-encoded; if it comes straight from a "
+                           "sensor, give linear as the encoding"));
+    }
+
+  const gboolean linear = sensor->encoding == ND_ENCODING_LINEAR;
+  sensor->white = linear ? scale.saturation : scale.full;
+
+  if (linear && !(sensor->known & ND_FIELD_BLACK))
+    {
+      const double found = nd_measure_black (survey, sensor->pattern, sensor->white).level;
+      const double level = scale.whole ? round (found) : found;
+      const gboolean usable = scale.unit ? level < -0.02 : level < 0.9 * sensor->white;
+
+      for (int place = 0; place < 4; place++)
+        sensor->black[place] = usable ? MAX (level, -1e30) : 0;
+    }
+  else if (linear && analysis->recipe->read & ND_FIELD_BLACK && survey->count >= ENOUGH_BLOCKS)
+    check_black (analysis);
+}
+
+/* Levels that are sound one by one can still be the wrong way round. */
+static gboolean
+check_levels (const Analysis *analysis, GError **error)
+{
+  const gboolean by_user = (analysis->recipe->given & (ND_FIELD_BLACK | ND_FIELD_WHITE)) != 0;
+  NdSensor levels = *analysis->sensor;
+
+  levels.known = ND_FIELD_BLACK | ND_FIELD_WHITE;
+  if (nd_sensor_check (&levels, error))
+    return TRUE;
+  if (error && !by_user)
+    (*error)->code = ND_ERROR_INPUT;
+  return FALSE;
 }
 
 static void
-find_gaps (const NdMosaic *mosaic, const NdSensor *sensor, GArray *defects)
+resolve_colour (const Analysis *analysis, const NdDevelop *develop)
 {
-  for (int y = 0; mosaic->type == ND_SAMPLE_FLOAT && y < mosaic->height; y++)
-    for (int x = 0; x < mosaic->width; x++)
-      if (!isfinite (nd_mosaic_sample (mosaic, x, y)))
-        {
-          double sum = 0;
-          int count = 0;
-          for (int i = 0; i < 9; i++)
-            {
-              const float v =
-                  nd_mosaic_sample (mosaic, nd_mirror (x + i % 3 * 2 - 2, mosaic->width),
-                                    nd_mirror (y + i / 3 * 2 - 2, mosaic->height));
-              sum += isfinite (v) ? v : 0;
-              count += !!isfinite (v);
-            }
-          const NdDefect defect = {
-            x, y, (float)(count ? sum / count : sensor->black[(y & 1) * 2 + (x & 1)])
-          };
-          g_array_append_val (defects, defect);
-        }
+  NdRecipe *recipe = analysis->recipe;
+  NdSensor *sensor = analysis->sensor;
+
+  if (!(sensor->known & ND_FIELD_PATTERN))
+    {
+      sensor->pattern = nd_guess_red_and_blue (analysis->survey, sensor);
+      note (analysis,
+            _ ("the pattern %s is a guess; if red and blue are swapped, give %s as the pattern"),
+            pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
+    }
+
+  nd_measure_balance (analysis->survey, sensor, recipe->auto_wb);
+  if (!(sensor->known & ND_FIELD_WB) && develop->wb_mode == ND_WB_CUSTOM)
+    {
+      memcpy (sensor->wb, develop->wb, sizeof sensor->wb);
+      recipe->given |= ND_FIELD_WB;
+    }
+  /* A photograph that was mosaicked has been balanced already. */
+  else if (!(sensor->known & ND_FIELD_WB)
+           && (sensor->encoding == ND_ENCODING_LINEAR
+               || nd_measure_green_cast (analysis->survey, sensor->pattern)))
+    memcpy (sensor->wb, recipe->auto_wb, sizeof sensor->wb);
+  sensor->wb[0] /= sensor->wb[1];
+  sensor->wb[2] /= sensor->wb[1];
+  sensor->wb[1] = 1;
+
+  if (!(sensor->known & ND_FIELD_MATRIX) && !nd_space_is_camera (develop->space))
+    note (analysis, _ ("colour is uncalibrated, as no camera matrix is known"));
+}
+
+/* The larger of the two sigmas over the smaller. */
+static double
+disagreement (const NdSensor *sensor, const NdNoise *noise, double level)
+{
+  const double ratio = (sensor->shot * level + sensor->read + 1e-20)
+                       / (noise->shot * level + noise->read + 1e-20);
+
+  return sqrt (MAX (ratio, 1 / ratio));
+}
+
+static void
+resolve_noise (const Analysis *analysis)
+{
+  NdSensor *sensor = analysis->sensor;
+
+  if (analysis->recipe->given & ND_FIELD_NOISE)
+    return;
+
+  const NdNoise noise = nd_measure_noise (analysis->survey, sensor, analysis->threads);
+  if (sensor->known & ND_FIELD_NOISE)
+    {
+      const double dark = disagreement (sensor, &noise, noise.dark);
+      const double bright = disagreement (sensor, &noise, noise.bright);
+
+      if (noise.blocks < ENOUGH_BLOCKS || MAX (dark, bright) < NOISE_AGREES)
+        return;
+      if (MIN (dark, bright) > NOISE_IS_WRONG)
+        note (analysis, _ ("the file's noise profile does not fit the picture, so the measured "
+                           "noise is used"));
+      analysis->recipe->read &= ~ND_FIELD_NOISE;
+    }
+  sensor->shot = noise.shot;
+  sensor->read = noise.read;
 }
 
 NdRecipe *
 nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
 {
+  g_return_val_if_fail (mosaic != NULL && settings != NULL, NULL);
+
   if (!nd_settings_check (settings, error))
     return NULL;
 
-  g_autoptr (NdRecipe) recipe = nd_recipe_new (mosaic);
-  g_autoptr (GStrvBuilder) notes = g_strv_builder_new ();
-  recipe->settings = *settings;
-  recipe->given = settings->sensor.known;
-  recipe->read = mosaic->sensor.known & ~recipe->given;
-
-  NdSensor *sensor = &recipe->settings.sensor;
-  *sensor = (NdSensor){ .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
-  take_fields (sensor, &mosaic->sensor, recipe->read);
-  take_fields (sensor, &settings->sensor, recipe->given);
-
-  g_autoptr (NdSurvey) survey = nd_survey_new (mosaic, 2048, settings->threads);
-  if (!survey->count)
+  g_autoptr (NdSurvey) survey = nd_survey_new (mosaic, settings->threads);
+  if (survey->count == 0)
     {
       g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _("The picture holds no finite samples."));
+                           _ ("the picture has too few samples that are finite numbers"));
       return NULL;
     }
 
-  if (!(sensor->known & ND_FIELD_WHITE))
-    sensor->white = mosaic->type == ND_SAMPLE_FLOAT && survey->high < 4
-                        ? 1
-                        : exp2 (ceil (log2 (MAX (survey->high, 255) + 1))) - 1;
-  for (int place = 0; place < 4; place++)
-    if (sensor->white <= sensor->black[place])
-      {
-        g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS,
-                             _("The white level must be above the black level."));
-        return NULL;
-      }
-  if (!(sensor->known & ND_FIELD_PATTERN))
-    {
-      sensor->pattern = guess_pattern (survey);
-      g_strv_builder_add (notes,
-                          _("Red and blue are a guess. If they are swapped, give the pattern."));
-    }
-  grey_world (survey, sensor, recipe->auto_wb);
-  if (!(sensor->known & ND_FIELD_WB))
-    {
-      const gboolean custom = settings->develop.wb_mode == ND_WB_CUSTOM;
-      memcpy (sensor->wb, custom ? settings->develop.wb : recipe->auto_wb, sizeof sensor->wb);
-      recipe->given |= custom ? ND_FIELD_WB : 0;
-    }
-  sensor->wb[0] /= sensor->wb[1];
-  sensor->wb[2] /= sensor->wb[1];
-  sensor->wb[1] = 1;
-  if (!(sensor->known & ND_FIELD_NOISE))
-    guess_noise (survey, sensor);
-  if (!(sensor->known & ND_FIELD_MATRIX) && nd_space_describe (settings->develop.space))
-    g_strv_builder_add (notes, _("Colour is uncalibrated, as no camera matrix is known."));
-  sensor->known = ND_FIELD_BASELINE * 2 - 1;
+  g_autoptr (NdRecipe) recipe = nd_recipe_new (mosaic);
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  NdSensor *sensor = &recipe->settings.sensor;
+  const Analysis analysis = { recipe, sensor, survey, settings->threads, notes };
 
-  g_clear_pointer (&recipe->defects, g_array_unref);
-  recipe->defects = g_array_new (FALSE, FALSE, sizeof (NdDefect));
-  find_gaps (mosaic, sensor, recipe->defects);
-  g_strfreev (recipe->notes);
-  recipe->notes = g_strv_builder_end (notes);
+  recipe->settings = *settings;
+  merge (&analysis, &settings->sensor, &mosaic->sensor);
+  if (!resolve_diagonal (&analysis, error))
+    return NULL;
+  resolve_levels (&analysis);
+  if (!check_levels (&analysis, error))
+    return NULL;
+  resolve_colour (&analysis, &settings->develop);
+  resolve_noise (&analysis);
+
+  sensor->known = ALL_FIELDS;
+  recipe->defects = nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
+  recipe->notes = (GStrv)g_ptr_array_free (g_steal_pointer (&notes), FALSE);
   nd_recipe_set_develop (recipe, &settings->develop);
   return g_steal_pointer (&recipe);
 }

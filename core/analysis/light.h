@@ -18,6 +18,12 @@ nd_level (const NdSensor *sensor, double sample, int place)
 }
 
 static inline double
+nd_mean_black (const NdSensor *sensor)
+{
+  return (sensor->black[0] + sensor->black[1] + sensor->black[2] + sensor->black[3]) / 4;
+}
+
+static inline double
 nd_light (const NdSensor *sensor, double level)
 {
   if (sensor->encoding == ND_ENCODING_LINEAR)
@@ -30,6 +36,15 @@ static inline int
 nd_place_colour (NdPattern pattern, int place)
 {
   return ((place ^ (int)pattern) + 1) / 2;
+}
+
+/* From four places to red, green and blue. */
+static inline void
+nd_places_to_colours (NdPattern pattern, const double places[4], double colour[3])
+{
+  colour[0] = places[pattern];
+  colour[1] = (places[pattern ^ 1] + places[pattern ^ 2]) / 2;
+  colour[2] = places[pattern ^ 3];
 }
 
 /* The gains that make a camera's colour grey, within what the settings accept. */

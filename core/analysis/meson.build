@@ -1,1 +1,13 @@
-analysis_sources = files('analyse.c', 'spot.c', 'survey.c', 'temperature.c')
+analysis_sources = files(
+  'analyse.c',
+  'balance.c',
+  'defects.c',
+  'levels.c',
+  'noise.c',
+  'numbers.c',
+  'pattern.c',
+  'scale.c',
+  'spot.c',
+  'survey.c',
+  'temperature.c',
+)

@@ -11,21 +11,20 @@
 /* It starts on an even row and column. Places count the 2×2 pixels as NdSensor.black does. */
 typedef struct
 {
-  float samples[ND_BLOCK][ND_BLOCK]; /* all finite */
-  float mean[4];                     /* by place */
+  float samples[ND_BLOCK][ND_BLOCK]; /* gaps hold their place's mean */
+  double mean[4], deviation[4];      /* by place */
   float low, high;
+  gboolean gaps; /* some samples were not finite */
 } NdBlock;
 
 typedef struct
 {
   NdBlock *blocks;
-  int count; /* 0 if no block had a finite sample */
+  int count; /* blocks without a finite sample in each place are left out */
   float low, high;
-  gboolean whole; /* every sample is a whole number from 0 to 65535 */
-  guint bits;     /* if so, the bits that any of them sets */
 } NdSurvey;
 
-NdSurvey *nd_survey_new (const NdMosaic *mosaic, int most_blocks, int threads);
+NdSurvey *nd_survey_new (const NdMosaic *mosaic, int threads);
 void nd_survey_free (NdSurvey *survey);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdSurvey, nd_survey_free)

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Estimates the light's colour from a picture's bright parts and its edges. */
+
+#include "core/analysis/light.h"
+#include "core/analysis/measure.h"
+#include "core/analysis/numbers.h"
+
+/* No sensor under white light needs more. A picture that does is of one colour. */
+#define LEAST_GAIN 0.4
+#define MOST_GAIN 5.0
+
+/* A power mean, in which bright things, being nearer white, count most. The top hundredth is held
+ * back, so that a lamp, a star or a hot pixel does not decide. */
+static void
+lean_on_brightest (double (*colours)[3], int count, int power, double result[3])
+{
+  g_autofree double *sizes = g_new (double, count);
+  double sum[3] = { 0 };
+
+  for (int i = 0; i < count; i++)
+    sizes[i] = colours[i][0] + colours[i][1] + colours[i][2];
+  const double cap = MAX (nd_quantile (sizes, count, 0.99), 1e-12);
+
+  for (int i = 0; i < count; i++)
+    {
+      const double size = MAX (colours[i][0] + colours[i][1] + colours[i][2], cap);
+      for (int c = 0; c < 3; c++)
+        {
+          double term = 1;
+          for (int k = 0; k < power; k++)
+            term *= colours[i][c] / size;
+          sum[c] += term;
+        }
+    }
+  for (int c = 0; c < 3; c++)
+    result[c] = pow (sum[c] / count, 1.0 / power) * cap;
+}
+
+static int
+collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double (*lights)[3],
+         double (*edges)[3])
+{
+  int count = 0;
+
+  for (int i = 0; i < survey->count; i++)
+    {
+      const NdBlock *block = &survey->blocks[i];
+      double light[4], edge[4];
+
+      if (nd_level (sensor, block->high, 0) > clipped)
+        continue;
+      for (int place = 0; place < 4; place++)
+        {
+          const double mean = block->mean[place];
+          const double above = nd_level (sensor, mean + block->deviation[place], place);
+
+          light[place] = nd_light (sensor, nd_level (sensor, mean, place));
+          edge[place] = nd_light (sensor, above) - light[place];
+          light[place] = MAX (light[place], 0);
+        }
+      nd_places_to_colours (sensor->pattern, light, lights[count]);
+      nd_places_to_colours (sensor->pattern, edge, edges[count++]);
+    }
+  return count;
+}
+
+void
+nd_measure_balance (const NdSurvey *survey, const NdSensor *sensor, double wb[3])
+{
+  g_autofree void *memory = g_new (double, (gsize)survey->count * 6);
+  double (*lights)[3] = memory, (*edges)[3] = lights + survey->count;
+  double light[3], edge[3];
+  int count = collect (survey, sensor, ND_NEARLY_WHITE, lights, edges);
+
+  if (count == 0)
+    count = collect (survey, sensor, INFINITY, lights, edges);
+  lean_on_brightest (lights, count, 6, light);
+  lean_on_brightest (edges, count, 4, edge);
+
+  /* Edges that are faint beside the light are only noise, whose colour is not the light's. */
+  const double contrast = pow (edge[1] / MAX (light[1], 1e-12) / 0.1, 4);
+  const double share = edge[0] > 0 && edge[1] > 0 && edge[2] > 0 ? 0.5 / (1 + 1 / contrast) : 0;
+  const gboolean lit = light[0] > 0 && light[1] > 0 && light[2] > 0;
+
+  for (int c = 0; c < 3; c++)
+    {
+      const double gain = pow (light[1] / light[c], 1 - share) * pow (edge[1] / edge[c], share);
+      wb[c] = lit ? CLAMP (gain, LEAST_GAIN, MOST_GAIN) : 1;
+    }
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What the measurements share: rows as floats, and quantiles. */
+
+#pragma once
+
+#include "core/mosaic.h"
+
+/* Loops over this many floats have a fixed length, which lets the compiler vectorise them. */
+#define ND_LANES 64
+
+/* The length of a row, rounded up to whole runs of ND_LANES. */
+static inline int
+nd_padded_width (const NdMosaic *mosaic)
+{
+  return (mosaic->width + ND_LANES - 1) / ND_LANES * ND_LANES;
+}
+
+void nd_load_row (const NdMosaic *mosaic, int y, float *restrict row);
+
+/* Sorts the values, of which there is at least one. `share` is from 0 to 1. */
+double nd_quantile (double *values, int count, double share);
