@@ -30,6 +30,7 @@ portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(cuda_targe
 
 # NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
 kernel_sources = {'ends': ['common/ends.cu', portable_flags]}
+kernel_sources += {'epilogue': ['cudnn/epilogue.cu', portable_flags]}
 kernel_images = {}
 foreach name, source : kernel_sources
   fatbin = custom_target(

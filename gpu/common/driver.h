@@ -19,6 +19,7 @@
   X (cuDevicePrimaryCtxRetain)                                                                     \
   X (cuDevicePrimaryCtxRelease)                                                                    \
   X (cuCtxSetCurrent)                                                                              \
+  X (cuCtxSynchronize)                                                                             \
   X (cuModuleLoadData)                                                                             \
   X (cuModuleUnload)                                                                               \
   X (cuModuleGetFunction)                                                                          \

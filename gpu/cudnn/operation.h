@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* One call into cuDNN, described as a graph: a convolution in any direction on fp16 NHWC tensors,
+ * summed in fp32, with what is fused behind it. */
+
+#pragma once
+
+#include "gpu/cudnn/builder.h"
+
+typedef enum
+{
+  ND_DIRECTION_FORWARD,       /* x and w give y */
+  ND_DIRECTION_BACKWARD_DATA, /* y and w give x */
+} NdDirection;
+
+typedef enum
+{
+  ND_FUSION_NONE,
+  ND_FUSION_ACCUMULATE, /* the result is added to what its tensor holds */
+  ND_FUSION_BIAS_RELU,  /* forward only */
+} NdFusion;
+
+/* The tensors of an operation, which are also their ids in the graph. */
+enum
+{
+  ND_SLOT_X,
+  ND_SLOT_W,
+  ND_SLOT_Y,
+  ND_SLOT_Z, /* is not read, and may be y */
+  ND_SLOT_BIAS,
+  ND_N_SLOTS,
+};
+
+typedef struct
+{
+  int batch, height, width, channels;
+} NdShape;
+
+/* x and y are the forward convolution's input and output, whatever the direction. The weights are
+ * [y's channel][row][column][x's channel]. */
+typedef struct
+{
+  NdDirection direction;
+  NdFusion fusion;
+  NdShape x, y;
+  int kernel, stride, padding;
+} NdOperation;
+
+int nd_operation_count_slots (const NdOperation *operation);
+/* Returns the finalized operation graph. */
+NdDescriptor nd_operation_build (NdBuilder *builder, cudnnHandle_t handle,
+                                 const NdOperation *operation);
