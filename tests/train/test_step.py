@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The training step: that it learns, and that a CUDA graph could capture it."""
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from train import architectures, conditions, optimiser
+from train.losses import LOSSES
+from train.photos import CROP
+from train.simulate import Simulator
+from train.step import Step
+
+TINY = "8,16/1,1/1"
+
+
+def make_step(device, architecture=TINY, loss="recipe", teacher=None):
+    torch.manual_seed(0)
+    coarse = torch.rand(4, 3, CROP // 8, CROP // 8)
+    pictures = torch.nn.functional.interpolate(coarse, scale_factor=8, mode="bilinear").to(device)
+    table = conditions.draw(8, (1e-6, 3e-2), device)
+    simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32)
+    teacher = teacher and architectures.build(teacher).to(device)
+    return Step(architectures.build(architecture).to(device), simulator, LOSSES[loss], teacher)
+
+
+class HostTensors(TorchDispatchMode):
+    """Notes each operation that touches the host's memory."""
+
+    def __init__(self):
+        super().__init__()
+        self.found = []
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        result = func(*args, **(kwargs or {}))
+        tensors = [t for t in tree_leaves((args, kwargs, result)) if isinstance(t, torch.Tensor)]
+        if any(t.device.type == "cpu" for t in tensors):
+            self.found.append(func)
+        return result
+
+
+@pytest.mark.parametrize(
+    ("architecture", "loss", "teacher"), [(TINY, "recipe", TINY), ("classic", "mix", None)]
+)
+def test_step_never_touches_the_host(architecture, loss, teacher):
+    # Tensors on the meta device have no values, so reading one raises.
+    step = make_step(torch.device("meta"), architecture, loss, teacher)
+    with HostTensors() as host:
+        step(0.01)
+    assert host.found == []
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_each_loss_falls(loss):
+    step = make_step(torch.device("cpu"), loss=loss)
+
+    def measure():
+        torch.manual_seed(1)
+        step.loss_sum.zero_()
+        for _ in range(4):
+            step(0.0)
+        return step.loss_sum.item()
+
+    before = measure()
+    for index in range(40):
+        step(0.02 * (1 - index / 40))
+    assert measure() < before - 0.05 * abs(before)
+
+
+def test_rehearsal_leaves_no_trace():
+    step = make_step(torch.device("cpu"))
+    step(0.01)
+    state = [step.optimiser.values, *step.optimiser.state.values()]
+    before = [tensor.clone() for tensor in state]
+    step.rehearse()
+    assert all(torch.equal(a, b) for a, b in zip(state, before, strict=True))
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 72), (2, 72, 16)])
+def test_orthogonalising_evens_out_singular_values(shape):
+    torch.manual_seed(0)
+    matrices = torch.randn(shape) * torch.logspace(-1, 0, shape[2])
+    values = torch.linalg.svdvals(optimiser.orthogonalise(matrices))
+    assert 0.6 < values.min() < values.max() < 1.25
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_graph_replays_what_eager_computes():
+    results = []
+    for captured in (False, True):
+        step = make_step(torch.device("cuda"))
+        if captured:
+            step.capture()
+        losses = []
+        for seed in range(3):
+            torch.cuda.manual_seed(seed)
+            step.loss_sum.zero_()
+            step(0.001)
+            losses.append(step.loss_sum.item())
+        results.append(losses)
+    assert results[1] == pytest.approx(results[0], abs=0.02)
