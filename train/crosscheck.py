@@ -26,7 +26,7 @@ def _measure(network: Network, batches: list[Batch]) -> dict[str, float]:
 
 def _plot(path: Path, rows: dict[int, dict[str, float]]) -> None:
     try:
-        from matplotlib.figure import Figure  # noqa: PLC0415 (only this command needs it)
+        from matplotlib.figure import Figure  # only this command needs it
     except ImportError as error:
         raise TrainError("the plot needs matplotlib: install python3-matplotlib") from error
     figure = Figure((10, 7), layout="constrained")

@@ -65,7 +65,7 @@ def _grating(dice: Dice) -> Tensor:
     cross = (v * (2 * math.pi / period / dice.uniform(1, 2.5))).sin()
     wave = dice.either(0.25, dice.either(0.5, wave * cross, wave.minimum(cross)), wave)
     hardness = dice.uniform(0.3, 1) * period
-    return ((wave + dice.uniform(-0.6, 0.6)) * hardness).sigmoid()
+    return torch.sigmoid((wave + dice.uniform(-0.6, 0.6)) * hardness)
 
 
 def _paint(dice: Dice, texture: Tensor) -> Tensor:
@@ -90,7 +90,8 @@ def _shapes(dice: Dice, photos: Tensor) -> Tensor:
         distance = dice.either(0.4, ellipse, (u.abs() - length).maximum(v.abs() - width))
         cover = (0.5 - distance / dice.log_uniform(0.5, 2)).clamp(0, 1)
         canvas = canvas.lerp(_paint(dice, texture), cover * (dice.uniform(0, 1) < crowding))
-    return functional.interpolate(canvas, (CROP, CROP), mode="bicubic", antialias=True).clamp(0, 1)
+    reduced = functional.interpolate(canvas, (CROP, CROP), mode="bicubic", antialias=True)
+    return torch.clamp(reduced, 0, 1)
 
 
 def _print(dice: Dice, photos: Tensor) -> Tensor:

@@ -101,7 +101,9 @@ class Run:
     def _save_samples(self) -> None:
         if devices.rank() == 0:
             pictures = torch.cat([p[:SAMPLES] for p in self.data.validation().values()])
-            photos.write(self.options.output / "samples.png", scores.samples(self.network, pictures))
+            photos.write(
+                self.options.output / "samples.png", scores.samples(self.network, pictures)
+            )
 
     def train(self, interrupted: threading.Event) -> bool:
         """Whether it got to the end."""

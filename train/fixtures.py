@@ -25,7 +25,7 @@ def _write_unet(folder: Path) -> None:
     network = architectures.build("16,32,32/1,0,1/0,1")
     for name, weight in network.weights.items():
         # Fresh networks start close to the identity, which would hide faults in deep layers.
-        weight *= 5 if "conv2" in name or "tail" in name else 1.5
+        weight.mul_(5 if "conv2" in name or "tail" in name else 1.5)
     path = folder / "unet.safetensors"
     modelfile.save(path, network, "fixture", "Random weights, for tests")
     network = modelfile.load(path)
@@ -47,7 +47,7 @@ def _write_unet(folder: Path) -> None:
 def _write_classic(folder: Path) -> None:
     network = architectures.classic()
     for weight in network.weights.values():
-        weight += 0.1 * torch.randn(weight.shape) if weight.ndim == 1 else weight
+        weight.add_(0.1 * torch.randn(weight.shape) if weight.ndim == 1 else weight)
     modelfile.save(folder / "classic.cnn", network, "fixture", "")
 
     x = torch.rand(1, 3, 27, 35) - 0.5

@@ -58,7 +58,7 @@ def ms_ssim(a: Tensor, b: Tensor) -> Tensor:
 
 def mix(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
     a, b = batch.shown(result), batch.shown(target)
-    return SSIM_SHARE * (1 - ms_ssim(a, b)) + (1 - SSIM_SHARE) * (a - b).abs().mean()
+    return torch.lerp((a - b).abs().mean(), 1 - ms_ssim(a, b), SSIM_SHARE)
 
 
 LOSSES: dict[str, Loss] = {"recipe": recipe, "l1": l1, "l2": l2, "mix": mix}

@@ -55,7 +55,9 @@ class Optimiser:
             return len(weights[name]), weights[name][0].numel()
 
         inner.sort(key=matrix_shape)
-        self.stacks = [(len(list(g)), *shape) for shape, g in itertools.groupby(inner, matrix_shape)]
+        self.stacks = [
+            (len(list(g)), *shape) for shape, g in itertools.groupby(inner, matrix_shape)
+        ]
         self.inner_size = sum(weights[name].numel() for name in inner)
 
         names = inner + outer

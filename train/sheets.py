@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Cuts a collection of photographs down to a few lossless sheets of crops, to train on elsewhere."""
+"""Cuts many photographs down to a few lossless sheets of crops, to train on elsewhere."""
 
 from pathlib import Path
 

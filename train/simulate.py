@@ -105,7 +105,9 @@ class Simulator:
         )
         rows = rows.mT
         index = dice.either(0.5, rows * CROP + columns, columns * CROP + rows)
-        patches = self.pictures.index_select(0, chosen).gather(2, index.flatten(2).expand(-1, 3, -1))
+        patches = self.pictures.index_select(0, chosen).gather(
+            2, index.flatten(2).expand(-1, 3, -1)
+        )
         return patches.float().view(count, 3, self.patch, self.patch)
 
     def batch(self) -> Batch:
@@ -116,7 +118,9 @@ class Simulator:
         picture = imaging.mix(c.recolour, self._patches(count)).clamp(min=0)
         camera = imaging.mix(c.to_camera, imaging.to_linear(picture)).clamp(min=0)
         picture = torch.where(c.linear, camera, picture.clamp(max=1))
-        picture[wide] = imaging.blur(picture[wide], c.blur[wide], c.fringe_y[wide], c.fringe_x[wide])
+        picture[wide] = imaging.blur(
+            picture[wide], c.blur[wide], c.fringe_y[wide], c.fringe_x[wide]
+        )
         mosaic = _record(picture, c)
         target = picture.clamp(max=1)
 

@@ -2,9 +2,7 @@
 """The training step: that it learns, and that a CUDA graph could capture it."""
 
 import pytest
-
-torch = pytest.importorskip("torch")
-
+import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
