@@ -10,3 +10,6 @@ int nd_platform_cpu_quota (void);
 
 /* The folder of the library or program that holds this code, or NULL. */
 char *nd_platform_own_folder (void);
+
+/* A hint that this memory, which starts on a page, is better kept in large pages. */
+void nd_platform_prefer_large_pages (void *memory, gsize size);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 static char *
 read_in (const char *folder, const char *name)
@@ -81,4 +82,12 @@ nd_platform_own_folder (void)
       dladdr ((const void *)getauxval (AT_PHDR), &program) && program.dli_fbase == info.dli_fbase;
   g_autofree char *path = realpath (in_program ? "/proc/self/exe" : info.dli_fname, NULL);
   return path ? g_path_get_dirname (path) : NULL;
+}
+
+void
+nd_platform_prefer_large_pages (void *memory, gsize size)
+{
+#ifdef MADV_HUGEPAGE
+  madvise (memory, size, MADV_HUGEPAGE);
+#endif
 }

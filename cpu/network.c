@@ -4,13 +4,7 @@
 #include "cpu/network.h"
 
 #include "base/parallel.h"
-#include "cpu/memory.h"
-
-static int
-round_up (int value, int unit)
-{
-  return (value + unit - 1) / unit * unit;
-}
+#include "base/rect.h"
 
 int
 nd_cpu_network_channels (const NdCpuNetwork *network, int tensor)
@@ -18,13 +12,12 @@ nd_cpu_network_channels (const NdCpuNetwork *network, int tensor)
   const NdModel *model = network->model;
   const int channels = nd_model_channels (model, tensor);
 
-  /* A residual is laid out like the output that it is added to. */
-  gboolean panels = tensor > 0;
+  /* Half-empty panels still pay, as they allow Winograd. A residual is laid out like the output
+   * that it is added to. */
+  gboolean panels = tensor > 0 || channels >= ND_PANEL / 2;
   for (int i = 0; i < model->n_layers; i++)
     panels |= model->layers[i].residual == tensor;
-  if (panels)
-    return round_up (channels, ND_PANEL);
-  return channels < 8 ? channels : round_up (channels, network->device->kernels->lanes);
+  return panels ? nd_round_up (channels, ND_PANEL) : channels;
 }
 
 static void
@@ -44,10 +37,10 @@ arrange_weights (const NdLayer *layer, const NdCpuLayer *ready, float *arranged)
       nd_arrange_direct (&weights, filter, arranged + tap * filter->inputs * filter->outputs);
 }
 
-static void
-prepare_layer (int index, int worker, gpointer data)
+/* Returns the floats that the layer takes. */
+static gsize
+plan_layer (NdCpuNetwork *network, int index)
 {
-  NdCpuNetwork *network = data;
   const NdKernels *kernels = network->device->kernels;
   const NdLayer *layer = &network->model->layers[index];
   NdCpuLayer *ready = &network->layers[index];
@@ -57,16 +50,23 @@ prepare_layer (int index, int worker, gpointer data)
   filter->outputs = nd_cpu_network_channels (network, index + 1);
   filter->kernel = layer->op == ND_OP_CONV ? layer->kernel : 1;
   ready->winograd = kernels->winograd && (filter->kernel == 3 || filter->kernel == 5)
-                    && layer->stride == 1 && filter->inputs % kernels->lanes == 0;
+                    && layer->stride == 1 && filter->inputs % ND_PANEL == 0;
 
   const gsize taps = ready->winograd ? ND_WINOGRAD_POINTS : layer->kernel * layer->kernel;
-  ready->memory = nd_floats_new ((taps * filter->inputs + 2) * filter->outputs);
-  if (!ready->memory)
-    return;
+  return (taps * filter->inputs + 2) * filter->outputs;
+}
 
-  float *bias = ready->memory;
+static void
+fill_layer (int index, int worker, gpointer data)
+{
+  NdCpuNetwork *network = data;
+  const NdLayer *layer = &network->model->layers[index];
+  NdCpuLayer *ready = &network->layers[index];
+  NdFilter *filter = &ready->filter;
+  float *bias = network->memory + ready->offset;
   float *slopes = bias + filter->outputs;
   float *weights = slopes + filter->outputs;
+
   if (layer->bias)
     memcpy (bias, layer->bias, layer->out_channels * sizeof (float));
   if (layer->activation == ND_ACTIVATION_PRELU)
@@ -84,21 +84,27 @@ nd_cpu_network_new (const NdCpuDevice *device, const NdModel *model, GError **er
 
   network->device = device;
   network->model = model;
-  nd_parallel_for (model->n_layers, device->threads, prepare_layer, network);
+
+  gsize size = 0;
   for (int i = 0; i < model->n_layers; i++)
-    if (!network->layers[i].memory)
-      {
-        nd_cpu_network_free (network);
-        nd_cpu_out_of_memory (error);
-        return NULL;
-      }
+    {
+      network->layers[i].offset = size;
+      size += plan_layer (network, i);
+    }
+  network->memory = nd_floats_new (size);
+  if (!network->memory)
+    {
+      g_free (network);
+      nd_cpu_out_of_memory (error);
+      return NULL;
+    }
+  nd_parallel_for (model->n_layers, device->threads, fill_layer, network);
   return network;
 }
 
 void
 nd_cpu_network_free (NdCpuNetwork *network)
 {
-  for (int i = 0; i < network->model->n_layers; i++)
-    nd_floats_free (network->layers[i].memory);
+  nd_floats_free (network->memory);
   g_free (network);
 }

@@ -18,13 +18,14 @@ typedef struct
 {
   NdFilter filter; /* a transposed convolution is a 1×1 filter for each place in its kernel */
   gboolean winograd;
-  float *memory;
+  gsize offset; /* of its bias, slopes and weights in the network's memory */
 } NdCpuLayer;
 
 typedef struct
 {
   const NdCpuDevice *device;
   const NdModel *model;
+  float *memory;
   NdCpuLayer layers[];
 } NdCpuNetwork;
 

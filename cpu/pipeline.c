@@ -5,7 +5,6 @@
 
 #include "base/i18n.h"
 #include "cpu/kernels/kernels.h"
-#include "cpu/memory.h"
 #include "neural-demosaic.h"
 
 typedef struct
@@ -44,44 +43,10 @@ struct NdTeam
   GCond work, finished;
   GQueue jobs;
   gboolean closing;
+  float *scratch;
   int threads;
   Worker workers[];
 };
-
-/* The store is a stack, so the row that is written next is the one that was read last. */
-static void
-store_push (NdRowStore *store, gpointer row)
-{
-  *(gpointer *)row = store->unused;
-  store->unused = row;
-}
-
-static gpointer
-store_pop (NdRowStore *store)
-{
-  gpointer *row = store->unused;
-
-  if (!row)
-    return nd_floats_new (store->size);
-  store->unused = *row;
-  return row;
-}
-
-void
-nd_row_store_clear (NdRowStore *store)
-{
-  while (store->unused)
-    nd_floats_free (store_pop (store));
-}
-
-void
-nd_row_store_fit (NdRowStore *store, gsize size)
-{
-  if (size <= store->size)
-    return;
-  nd_row_store_clear (store);
-  store->size = size;
-}
 
 static int
 band_top (const Job *job, int index, int band)
@@ -139,7 +104,7 @@ start_task (Job *job, int index, Task *task)
   if (task->part == 0 && index < job->pipeline->n_stages - 1)
     for (int y = band_top (job, index, task->band); y < band_top (job, index, task->band + 1); y++)
       {
-        stage->rows[y - stage->top] = store_pop (job->pipeline->store);
+        stage->rows[y - stage->top] = nd_row_store_take (job->pipeline->store);
         job->failed |= !stage->rows[y - stage->top];
       }
   job->running += !job->failed;
@@ -169,7 +134,7 @@ free_rows (Job *job, int index, int bottom)
 
   for (int *row = &job->progress[index].freed; stage->top + *row < bottom; ++*row)
     if (stage->rows[*row])
-      store_push (job->pipeline->store, stage->rows[*row]);
+      nd_row_store_give (job->pipeline->store, stage->rows[*row]);
 }
 
 static int
@@ -271,22 +236,25 @@ nd_team_run (NdTeam *team, const NdPipeline *pipeline, GError **error)
 NdTeam *
 nd_team_new (int threads, GError **error)
 {
-  NdTeam *team = g_malloc0 (sizeof (NdTeam) + threads * sizeof (Worker));
+  float *scratch = nd_floats_new ((gsize)threads * ND_SCRATCH_FLOATS);
+  if (!scratch)
+    {
+      nd_cpu_out_of_memory (error);
+      return NULL;
+    }
 
+  NdTeam *team = g_malloc0 (sizeof (NdTeam) + threads * sizeof (Worker));
+  team->scratch = scratch;
   g_mutex_init (&team->mutex);
   g_cond_init (&team->work);
   g_cond_init (&team->finished);
   g_mutex_lock (&team->mutex);
   for (Worker *worker = team->workers; team->threads < threads; worker++, team->threads++)
     {
-      *worker = (Worker){ team, NULL, nd_floats_new (ND_SCRATCH_FLOATS) };
-      if (worker->scratch)
-        worker->thread = g_thread_try_new ("nd-cpu", worker_main, worker, NULL);
+      *worker = (Worker){ team, NULL, team->scratch + (gsize)team->threads * ND_SCRATCH_FLOATS };
+      worker->thread = g_thread_try_new ("nd-cpu", worker_main, worker, NULL);
       if (!worker->thread)
-        {
-          nd_floats_free (worker->scratch);
-          break;
-        }
+        break;
     }
   g_mutex_unlock (&team->mutex);
 
@@ -307,10 +275,8 @@ nd_team_free (NdTeam *team)
   g_mutex_unlock (&team->mutex);
 
   for (int i = 0; i < team->threads; i++)
-    {
-      g_thread_join (team->workers[i].thread);
-      nd_floats_free (team->workers[i].scratch);
-    }
+    g_thread_join (team->workers[i].thread);
+  nd_floats_free (team->scratch);
   g_cond_clear (&team->work);
   g_cond_clear (&team->finished);
   g_mutex_clear (&team->mutex);

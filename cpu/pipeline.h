@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "cpu/memory.h"
 
 /* Row y reads `reach` rows of `stage`, from floor ((y * stride - padding) / divisor). */
 typedef struct
@@ -27,13 +27,6 @@ typedef struct
   NdLink links[2]; /* to earlier stages */
   float **rows;    /* row y is rows[y - top]; the pipeline sets them, except in the last stage */
 } NdStage;
-
-/* Memory for rows, kept from one run to the next. Start from zeros. */
-typedef struct
-{
-  gsize size; /* floats in each */
-  gpointer unused;
-} NdRowStore;
 
 typedef struct
 {
@@ -55,10 +48,6 @@ void nd_team_free (NdTeam *team);
 /* Waits for the last stage. Several threads may call it at once: the earliest pipeline goes first,
  * and the others fill its gaps. */
 gboolean nd_team_run (NdTeam *team, const NdPipeline *pipeline, GError **error);
-
-/* Makes the rows hold at least `size` floats. */
-void nd_row_store_fit (NdRowStore *store, gsize size);
-void nd_row_store_clear (NdRowStore *store);
 
 static inline int
 nd_floor_div (int a, int b)

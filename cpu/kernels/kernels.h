@@ -17,7 +17,7 @@
 #define ND_PANEL 16 /* output channels whose weights lie side by side */
 #define ND_WINOGRAD_SIDE 6
 #define ND_WINOGRAD_POINTS 36
-#define ND_SCRATCH_FLOATS (1 << 19) /* enough for `winograd` at 1024 channels */
+#define ND_SCRATCH_FLOATS (1 << 18)
 
 /* output = prelu (input * weights + bias) + residual */
 typedef struct
@@ -64,10 +64,9 @@ typedef struct
 typedef struct
 {
   const char *name;
-  int lanes; /* floats in a vector */
 
   void (*direct) (const NdFilter *filter, const NdSpan *span);
-  /* For kernels of 3 and 5 whose inputs are a multiple of `lanes`. The reference has none. */
+  /* For kernels of 3 and 5 whose inputs are a multiple of ND_PANEL. The reference has none. */
   void (*winograd) (const NdFilter *filter, const NdBlockRow *row, float *scratch);
 
   /* `count` quads to pixels of `channels` floats, of which those past the eighth become 0. */

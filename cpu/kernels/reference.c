@@ -35,4 +35,4 @@ direct (const NdFilter *filter, const NdSpan *span)
       direct_panel (filter, span, x, first);
 }
 
-const NdKernels nd_kernels_c = { .name = "c", .lanes = 1, .direct = direct, PIXEL_KERNELS };
+const NdKernels nd_kernels_c = { .name = "c", .direct = direct, PIXEL_KERNELS };

@@ -18,6 +18,15 @@ direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, in
   float *out = span->out;
   Vector sums[ROWS][COLUMNS];
 
+  UNROLL
+  for (int i = 0; i < rows * columns * LANES / ND_PANEL; i++)
+    {
+      const ptrdiff_t place = (x + i % rows) * out_step + first + i / rows * ND_PANEL;
+      __builtin_prefetch (out + place, 1);
+      if (residual)
+        __builtin_prefetch (residual + place);
+    }
+
   product_clear (sums);
   for (int row = 0; row < filter->kernel; row++)
     product_add (sums, rows, columns, span->in[row] + x * span->in_step, span->in_step,
@@ -66,6 +75,4 @@ direct (const NdFilter *filter, const NdSpan *span)
       }
 }
 
-const NdKernels TABLE = {
-  .name = NAME, .lanes = LANES, .direct = direct, .winograd = winograd, PIXEL_KERNELS
-};
+const NdKernels TABLE = { .name = NAME, .direct = direct, .winograd = winograd, PIXEL_KERNELS };

@@ -11,12 +11,21 @@
 
 #define SIDE ND_WINOGRAD_SIDE
 
+/* The transforms would wait for rows that come from the last cache or from another core, so the
+ * products, which need little bandwidth, fetch them beforehand, a few lines at a time. */
+typedef struct
+{
+  uintptr_t next[SIDE + 8]; /* the next batch's input, and this one's output and residual */
+  uintptr_t step[SIDE + 8];
+  int count;
+} Prefetch;
+
 typedef struct
 {
   int x, blocks;
-  float *spectra;  /* [point][block][input] */
-  float *products; /* [block][point][GROUP] */
-  ptrdiff_t point_step;
+  float *spectra;                   /* [point][panel of inputs][block][ND_PANEL] */
+  float *products;                  /* [block][point][GROUP] */
+  ptrdiff_t panel_step, point_step; /* in `spectra` */
 } Batch;
 
 #define PRODUCT_STEP ((ptrdiff_t)ND_WINOGRAD_POINTS * GROUP)
@@ -96,25 +105,77 @@ transform_inputs (const NdFilter *filter, const NdBlockRow *row, const Batch *ba
     {
       const int x = batch->x + b * (SIDE + 1 - filter->kernel);
       const int last = row->count + filter->kernel - 2 - x;
-      float *out = batch->spectra + b * inputs;
 
       for (ptrdiff_t c = 0; c < inputs; c += LANES)
-        if (last >= SIDE - 1)
-          transform_block (in, x * inputs + c, inputs, SIDE - 1, out + c, point_step);
-        else
-          transform_block (in, x * inputs + c, inputs, last, out + c, point_step);
+        {
+          float *out =
+              batch->spectra + c / ND_PANEL * batch->panel_step + b * ND_PANEL + c % ND_PANEL;
+          if (last >= SIDE - 1)
+            transform_block (in, x * inputs + c, inputs, SIDE - 1, out, point_step);
+          else
+            transform_block (in, x * inputs + c, inputs, last, out, point_step);
+        }
+    }
+}
+
+static void
+prefetch_plan (Prefetch *prefetch, const NdFilter *filter, const NdBlockRow *row,
+               const Batch *batch, int size)
+{
+  const int groups = (filter->outputs + GROUP - 1) / GROUP;
+  const int calls = ND_WINOGRAD_POINTS * groups * (batch->blocks / ROWS);
+  const int pixels = batch->blocks * size;
+  const int ahead = least (pixels, row->count - batch->x - pixels);
+
+  prefetch->count = 0;
+  for (int i = ahead > 0 ? 0 : SIDE; i < SIDE + 8 && calls > 0; i++)
+    {
+      const bool input = i < SIDE;
+      const float *start = input   ? row->in[i]
+                           : i % 2 ? row->out[(i - SIDE) / 2]
+                                   : row->residual[(i - SIDE) / 2];
+      const size_t bytes = sizeof (float) * (input ? filter->inputs : filter->outputs);
+
+      if (!start)
+        continue;
+      prefetch->next[prefetch->count] =
+          (uintptr_t)start + (input ? batch->x + pixels + 2 : batch->x) * bytes;
+      prefetch->step[prefetch->count++] = (input ? ahead : pixels) * bytes / calls + 1;
     }
 }
 
 ND_INLINE void
-multiply_blocks (const float *spectra, const float *weights, ptrdiff_t inputs, float *out, int rows,
-                 int columns)
+prefetch_some (Prefetch *prefetch)
 {
+  for (int i = 0; i < prefetch->count; i++)
+    {
+      __builtin_prefetch ((void *)prefetch->next[i], 0, 2);
+      if (GROUP > ND_PANEL)
+        __builtin_prefetch ((void *)(prefetch->next[i] + 64), 0, 2);
+      prefetch->next[i] += prefetch->step[i];
+    }
+}
+
+/* Each call fetches a part of the next point's weights, from `ahead` on. */
+ND_INLINE void
+multiply_blocks (const float *spectra, ptrdiff_t spectra_step, const float *weights,
+                 const float *ahead, ptrdiff_t inputs, float *out, int rows, int columns)
+{
+  const ptrdiff_t panel_step = inputs * ND_WINOGRAD_POINTS * ND_PANEL;
   Vector sums[ROWS][COLUMNS];
 
   product_clear (sums);
-  product_add (sums, rows, columns, spectra, inputs, weights,
-               inputs * ND_WINOGRAD_POINTS * ND_PANEL, inputs);
+  for (ptrdiff_t done = 0; done < inputs; done += ND_PANEL, spectra += spectra_step)
+    {
+      UNROLL
+      for (int k = 0; k < ND_PANEL; k += 4, weights += 4 * ND_PANEL, ahead += ND_PANEL)
+        {
+          __builtin_prefetch (ahead);
+          if (columns * LANES > ND_PANEL)
+            __builtin_prefetch (ahead + panel_step);
+          product_add (sums, rows, columns, spectra + k, ND_PANEL, weights, panel_step, 4);
+        }
+    }
   UNROLL
   for (int i = 0; i < rows * columns; i++)
     store (out + i / columns * PRODUCT_STEP + (ptrdiff_t)(i % columns) * LANES,
@@ -122,7 +183,8 @@ multiply_blocks (const float *spectra, const float *weights, ptrdiff_t inputs, f
 }
 
 ND_INLINE void
-multiply_points (const NdFilter *filter, const Batch *batch, int first, int columns)
+multiply_points (const NdFilter *filter, const Batch *batch, Prefetch *prefetch, int first,
+                 int columns)
 {
   const ptrdiff_t inputs = filter->inputs;
   const float *weights = filter->weights + first * inputs * ND_WINOGRAD_POINTS;
@@ -132,25 +194,31 @@ multiply_points (const NdFilter *filter, const Batch *batch, int first, int colu
     {
       const float *spectra = batch->spectra + point * batch->point_step;
       float *out = batch->products + point * (ptrdiff_t)GROUP;
+      const float *ahead = weights + inputs * ND_PANEL;
       int b = 0;
 
-      for (; b + ROWS <= blocks; b += ROWS)
-        multiply_blocks (spectra + b * inputs, weights, inputs, out + b * PRODUCT_STEP, ROWS,
-                         columns);
-      for (; b + 3 <= blocks; b += 3)
-        multiply_blocks (spectra + b * inputs, weights, inputs, out + b * PRODUCT_STEP, 3, columns);
+      for (; b + ROWS <= blocks; b += ROWS, ahead += inputs * ND_PANEL / 4)
+        {
+          prefetch_some (prefetch);
+          multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
+                           out + b * PRODUCT_STEP, ROWS, columns);
+        }
+      for (; b + 3 <= blocks; b += 3, ahead += inputs * ND_PANEL / 4)
+        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
+                         out + b * PRODUCT_STEP, 3, columns);
       for (; b < blocks; b++)
-        multiply_blocks (spectra + b * inputs, weights, inputs, out + b * PRODUCT_STEP, 1, columns);
+        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
+                         out + b * PRODUCT_STEP, 1, columns);
     }
 }
 
 static __attribute__ ((noinline)) void
-multiply (const NdFilter *filter, const Batch *batch, int first)
+multiply (const NdFilter *filter, const Batch *batch, Prefetch *prefetch, int first)
 {
   if (GROUP > ND_PANEL && first + GROUP > filter->outputs)
-    multiply_points (filter, batch, first, ND_PANEL / LANES);
+    multiply_points (filter, batch, prefetch, first, ND_PANEL / LANES);
   else
-    multiply_points (filter, batch, first, COLUMNS);
+    multiply_points (filter, batch, prefetch, first, COLUMNS);
 }
 
 ND_INLINE void
@@ -217,7 +285,7 @@ restore_outputs (const NdFilter *filter, const NdBlockRow *row, const Batch *bat
 static int
 batch_size (const NdFilter *filter)
 {
-  return filter->inputs > 256 ? ROWS : 24 / ROWS * ROWS;
+  return least (4 * ROWS, (ND_SCRATCH_FLOATS / ND_WINOGRAD_POINTS - 32) / (filter->inputs + GROUP));
 }
 
 static void
@@ -227,15 +295,17 @@ winograd (const NdFilter *filter, const NdBlockRow *row, float *scratch)
   const int most = batch_size (filter);
   /* An odd number of cache lines, so that the 36 points fall into different sets. */
   const ptrdiff_t point_step = ((ptrdiff_t)most * filter->inputs + 15) / 32 * 32 + 16;
-  Batch batch = { 0, 0, scratch + most * PRODUCT_STEP, scratch, point_step };
+  Prefetch prefetch;
+  Batch batch = { 0, 0, scratch + most * PRODUCT_STEP, scratch, most * ND_PANEL, point_step };
 
   for (int left = (row->count + size - 1) / size; left > 0; left -= batch.blocks)
     {
       batch.blocks = left < most ? left : most;
       transform_inputs (filter, row, &batch);
+      prefetch_plan (&prefetch, filter, row, &batch, size);
       for (int first = 0; first < filter->outputs; first += GROUP)
         {
-          multiply (filter, &batch, first);
+          multiply (filter, &batch, &prefetch, first);
           restore_outputs (filter, row, &batch, first);
         }
       batch.x += batch.blocks * size;

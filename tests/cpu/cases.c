@@ -117,8 +117,8 @@ void
 case_winograd (Case *c, const Shape *shape)
 {
   const bool widest = between (0, 15) == 0;
-  const Shape drawn = { widest ? 1024 : c->lanes * between (1, 80 / c->lanes),
-                        between (1, widest ? 16 : 80), between (0, 2) ? 3 : 5, 1 };
+  const Shape drawn = { widest ? 1024 : ND_PANEL * between (1, 5), between (1, widest ? 16 : 80),
+                        between (0, 2) ? 3 : 5, 1 };
   const NdWeights weights = make_filter (c, shape ? shape : &drawn, ND_WINOGRAD_SIDE);
   float *arranged = case_floats (ND_WINOGRAD_POINTS * c->filter.inputs * c->filter.outputs, 0, 0);
 

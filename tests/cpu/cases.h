@@ -14,7 +14,6 @@ typedef struct
 
 typedef struct
 {
-  int lanes;
   bool timed; /* a long row, and only the kernel's own work */
 
   int count, rows;

@@ -82,7 +82,7 @@ check_kernel (const Check *check, const NdKernels *kernels)
 
   for (int round = 0; round < ROUNDS && ok; round++)
     {
-      Case c = { .lanes = kernels->lanes };
+      Case c = { 0 };
       check->make (&c, NULL);
       ok = agrees (check, kernels, &c);
       case_free_all ();
@@ -94,7 +94,7 @@ check_kernel (const Check *check, const NdKernels *kernels)
 static void
 time_kernel (const Check *check, const NdKernels *kernels, const Shape *shape)
 {
-  Case c = { .lanes = kernels->lanes, .timed = true };
+  Case c = { .timed = true };
   double best = INFINITY;
 
   check->make (&c, shape);
