@@ -12,7 +12,8 @@
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
 /* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
 #define ENOUGH_BLOCKS 64
-/* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note. */
+/* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note.
+ */
 #define NOISE_AGREES 1.12
 #define NOISE_IS_WRONG 1.5
 
@@ -39,7 +40,7 @@ note (const Analysis *analysis, const char *format, ...)
 }
 
 /* The text lasts as long as the enclosing block. */
-#define NUMBER(value) \
+#define NUMBER(value)                                                                              \
   g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]){ 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%.5g", value)
 
 static void
@@ -109,10 +110,9 @@ resolve_diagonal (const Analysis *analysis, GError **error)
     {
       if (fabs (score) > ND_DIAGONAL_CERTAIN && sensor->pattern != found
           && sensor->pattern != (found ^ 3))
-        note (analysis,
-              _ ("the file says %s, but the picture looks like %s or %s; if it shows a grid, give "
-                 "one of those as the pattern"),
-              pattern_names[sensor->pattern], pattern_names[found], pattern_names[found ^ 3]);
+        note (analysis, _ ("the picture contradicts the file's pattern %s; if it shows a grid, give %s or %s as the pattern"),
+                          pattern_names[sensor->pattern], pattern_names[found],
+                          pattern_names[found ^ 3]);
       return TRUE;
     }
   if (fabs (score) < ND_DIAGONAL_SHOWN && analysis->survey->count >= ENOUGH_BLOCKS)
@@ -131,20 +131,20 @@ check_black (const Analysis *analysis)
 {
   const NdSensor *sensor = analysis->sensor;
   const NdBlack found = nd_measure_black (analysis->survey, sensor->pattern, sensor->white);
-  const double lowest = MIN (MIN (sensor->black[0], sensor->black[1]),
-                             MIN (sensor->black[2], sensor->black[3]));
+  const double lowest =
+      MIN (MIN (sensor->black[0], sensor->black[1]), MIN (sensor->black[2], sensor->black[3]));
   const double black = nd_mean_black (sensor), slack = 0.004 * (sensor->white - black);
 
-  if (found.darkest < lowest - MAX (slack, found.spread))
+  if (found.darkest < lowest - MAX (slack, found.spread / 4))
     note (analysis,
           _ ("the file's black level is %s, but the picture goes down to %s; if shadows are "
              "crushed, give a lower one"),
-          NUMBER (black), NUMBER (found.darkest));
+            NUMBER (black), NUMBER (found.darkest));
   else if (found.level > black + MAX (2 * slack, 4 * found.doubt))
     note (analysis,
           _ ("the file's black level is %s, but the picture suggests %s; if shadows are pale or "
              "magenta, give that one"),
-          NUMBER (black), NUMBER (found.level));
+            NUMBER (black), NUMBER (found.level));
 }
 
 static void
@@ -152,13 +152,14 @@ resolve_levels (const Analysis *analysis)
 {
   NdSensor *sensor = analysis->sensor;
   const NdSurvey *survey = analysis->survey;
-  const double least = MAX (MAX (sensor->black[0], sensor->black[1]),
-                            MAX (sensor->black[2], sensor->black[3]));
-  const NdScale scale
-      = sensor->known & ND_FIELD_WHITE
-            ? (NdScale){ sensor->white, sensor->white, sensor->white >= 255, sensor->white <= 1 }
-            : nd_measure_scale (analysis->recipe->mosaic, survey, least, analysis->threads);
-  const gboolean from_camera = analysis->recipe->read & (ND_FIELD_WB | ND_FIELD_MATRIX) || least > 0;
+  const double least =
+      MAX (MAX (sensor->black[0], sensor->black[1]), MAX (sensor->black[2], sensor->black[3]));
+  const NdScale scale =
+      sensor->known & ND_FIELD_WHITE
+          ? (NdScale){ sensor->white, sensor->white, sensor->white >= 255, sensor->white <= 1 }
+          : nd_measure_scale (analysis->recipe->mosaic, survey, least, analysis->threads);
+  const gboolean from_camera =
+      analysis->recipe->read & (ND_FIELD_WB | ND_FIELD_MATRIX) || least > 0;
 
   if (!(sensor->known & ND_FIELD_ENCODING) && !from_camera)
     {
@@ -210,7 +211,7 @@ resolve_colour (const Analysis *analysis, const NdDevelop *develop)
       sensor->pattern = nd_guess_red_and_blue (analysis->survey, sensor);
       note (analysis,
             _ ("the pattern %s is a guess; if red and blue are swapped, give %s as the pattern"),
-            pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
+              pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
     }
 
   nd_measure_balance (analysis->survey, sensor, recipe->auto_wb);
@@ -236,8 +237,8 @@ resolve_colour (const Analysis *analysis, const NdDevelop *develop)
 static double
 disagreement (const NdSensor *sensor, const NdNoise *noise, double level)
 {
-  const double ratio = (sensor->shot * level + sensor->read + 1e-20)
-                       / (noise->shot * level + noise->read + 1e-20);
+  const double ratio =
+      (sensor->shot * level + sensor->read + 1e-20) / (noise->shot * level + noise->read + 1e-20);
 
   return sqrt (MAX (ratio, 1 / ratio));
 }
@@ -299,7 +300,8 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   resolve_noise (&analysis);
 
   sensor->known = ALL_FIELDS;
-  recipe->defects = nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
+  recipe->defects =
+      nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
   recipe->notes = (GStrv)g_ptr_array_free (g_steal_pointer (&notes), FALSE);
   nd_recipe_set_develop (recipe, &settings->develop);
   return g_steal_pointer (&recipe);

@@ -17,9 +17,10 @@
 #define KEPT_ROWS 5
 
 /* A defect stands this far from its neighbours' median: */
-#define SIGMAS 6.0
-#define OVER_TEXTURE 4.0 /* times the second largest step near it; the largest may be a defect */
-#define OVER_LEVEL 0.2   /* times their level */
+#define SIGMAS 8.0
+#define OVER_STEPS 3.0    /* times the second largest step near it; the largest may be a defect */
+#define OVER_TEXTURE 12.0 /* times the part of that step which is not noise, unless it is stuck */
+#define OVER_LEVEL 0.2    /* times their level */
 #define LEAST_LINEAR 0.002
 #define LEAST_SRGB 0.1
 /* A halo has this share of the peak, and this many standard errors. */
@@ -86,8 +87,8 @@ look_around (const NdMosaic *mosaic, int x, int y, double own_median)
   for (int dy = -REACH; dy <= REACH; dy++)
     for (int dx = -REACH; dx <= REACH; dx++)
       {
-        const double step
-            = sample_or_nan (mosaic, x + dx, y + dy) - medians[(dy & 1) * 2 + (dx & 1)];
+        const double step =
+            sample_or_nan (mosaic, x + dx, y + dy) - medians[(dy & 1) * 2 + (dx & 1)];
         const int distance = dx * dx + dy * dy;
 
         if (isnan (step) || distance == 0)
@@ -110,18 +111,24 @@ is_defect (const Search *search, int x, int y, double sample, double median)
   const int place = (y & 1) * 2 + (x & 1);
   const double level = MAX (nd_level (sensor, median, place), 0);
   const double step = sample - median;
-  const double size = fabs (step) / (sensor->white - sensor->black[place]);
-  /* A few photons have a longer tail than a Gaussian. */
-  const double noise = SIGMAS * (sqrt (sensor->shot * level + sensor->read) + sensor->shot);
+  const double range = sensor->white - sensor->black[place], size = fabs (step) / range;
+  const double sigma = sqrt (sensor->shot * level + sensor->read);
 
-  if (size <= MAX (noise, search->least + OVER_LEVEL * level) || (step < 0 && size < 0.6 * level))
+  /* A few photons have a longer tail than a Gaussian. */
+  if (size <= MAX (SIGMAS * (sigma + sensor->shot), search->least + OVER_LEVEL * level)
+      || (step < 0 && size < 0.6 * level))
     return FALSE;
 
+  /* Sparkles in sharp texture can be one pixel wide, but seldom lie at a sensor's very limits. */
+  const double own = nd_level (sensor, sample, place);
+  const gboolean stuck = (own >= ND_NEARLY_WHITE || own < 0.02 * level)
+                         && (sensor->encoding == ND_ENCODING_LINEAR || size > 0.5);
   const Surroundings around = look_around (search->mosaic, x, y, median);
-  const double error = 1.25 * around.scatter / 2;
+  const double texture = around.second - 3 * sigma * range;
+  const double error = MIN (1.25 * around.scatter, stuck ? INFINITY : 1.5 * sigma * range) / 2;
   const double least_halo = HALO_SHARE * fabs (step), sign = step > 0 ? 1 : -1;
 
-  return fabs (step) > OVER_TEXTURE * around.second
+  return fabs (step) > MAX (OVER_STEPS * around.second, stuck ? 0 : OVER_TEXTURE * texture)
          && sign * around.halo <= MAX (least_halo, HALO_SCORE * error)
          && sign * around.ring <= MAX (least_halo, HALO_SCORE * G_SQRT2 * error);
 }
@@ -196,7 +203,7 @@ search_band (int band, int worker, gpointer data)
   const NdMosaic *mosaic = search->mosaic;
   const NdSensor *sensor = search->sensor;
   const double black = nd_mean_black (sensor), range = sensor->white - black;
-  const double sigmas = SIGMAS * 0.6;
+  const double sigmas = SIGMAS / 2;
   const Sieve sieve = {
     (float)black,
     search->hot ? (float)(search->least * range / 2) : INFINITY,

@@ -13,8 +13,12 @@
 #include "core/analysis/measure.h"
 #include "core/analysis/numbers.h"
 
-#define DOUBT 4.0 /* texture of 1 / DOUBT times the noise leaves a block a quarter of its weight */
+#define DOUBT 4.0 /* texture of 1 / DOUBT times the noise leaves a block a quarter of its weight   \
+                   */
 #define LEAK 0.3  /* the share of the busy band's excess that the quiet band holds too */
+#define MOST_LEAK 0.4    /* and the most of the quiet band that is put down to it */
+#define MOST_QUIET 1.8   /* times the busy band; more is colour detail, since noise is white */
+#define LEAST_TRUST 0.02 /* textured blocks keep a say where no flat ones are as bright */
 #define ROUNDS 30
 #define MOST_CUT 0.07 /* the share of a block's samples that may lie at a limit */
 
@@ -22,8 +26,8 @@ typedef float Square[ND_BLOCK][ND_BLOCK];
 
 typedef struct
 {
-  double level;       /* at which the block's noise is that of the variances below */
-  double quiet, busy; /* the mean squares in the two bands */
+  double level;            /* at which the block's noise is that of the variances below */
+  double quiet, busy;      /* the mean squares in the two bands */
   double floored, clipped; /* shares of the samples */
 } Reading;
 
@@ -221,10 +225,10 @@ refit (const Reading *readings, int count, gboolean sloped, NdNoise *noise)
       const Reading *r = &readings[i];
       const double expected = noise->shot * r->level + noise->read + 1e-16;
       const double texture = MAX (r->busy - expected, 0);
-      const double root = expected / (expected * expected + DOUBT * DOUBT * texture * texture);
-      const double held = MIN (r->quiet, 3 * expected + texture);
-      const double variance = MAX (held - LEAK * (r->busy - held), 0.3 * held);
-      const double weight = root * root;
+      const double unsure = expected * expected + DOUBT * DOUBT * texture * texture;
+      const double held = MIN (r->quiet, MOST_QUIET * r->busy);
+      const double variance = MAX (held - LEAK * (r->busy - held), (1 - MOST_LEAK) * held);
+      const double weight = MAX (expected * expected / unsure, LEAST_TRUST) / unsure;
 
       w += weight;
       wx += weight * r->level;
@@ -235,9 +239,9 @@ refit (const Reading *readings, int count, gboolean sloped, NdNoise *noise)
   if (!(w > 0))
     return;
 
-  /* A picture of one brightness shows no slope. The ridge then settles for shot noise, unless it is
-   * black, so that stars and lamps are not told less noise than they have. */
-  const double x = wx / w, y = wy / w, ridge = 1e-3 * x * x;
+  /* Few blocks, or blocks of one brightness, show no slope. The ridge then settles for shot noise,
+   * unless they are black, so that stars and lamps are not told less noise than they have. */
+  const double x = wx / w, y = wy / w, ridge = x * x * (1e-3 + 0.5 / (w * y * y + 1e-3));
   const double prior = x * x > y ? y / x : 0;
   const double slope = (wxy / w - x * y + ridge * prior) / (wxx / w - x * x + ridge + 1e-30);
 
@@ -249,7 +253,8 @@ NdNoise
 nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
 {
   g_autofree Reading *readings = g_new (Reading, survey->count);
-  g_autofree double *levels = g_new (double, survey->count);
+  g_autofree double *values = g_new (double, survey->count);
+  const gboolean sloped = sensor->encoding == ND_ENCODING_LINEAR;
   Spectra spectra = { survey, sensor, .readings = readings };
   NdNoise noise = { 0 };
 
@@ -261,15 +266,18 @@ nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
     return noise;
 
   for (int i = 0; i < noise.blocks; i++)
-    {
-      noise.read += MIN (readings[i].quiet, 1) / noise.blocks;
-      levels[i] = readings[i].level;
-    }
+    values[i] = readings[i].quiet;
+  noise.read = nd_quantile (values, noise.blocks, 0.5);
+  for (int i = 0; i < noise.blocks; i++)
+    values[i] = readings[i].level;
+  noise.dark = nd_quantile (values, noise.blocks, 0.2);
+  noise.bright = nd_quantile (values, noise.blocks, 0.8);
+  noise.shot = sloped ? noise.read / (noise.bright + sqrt (noise.read) + 1e-12) : 0;
+
   for (int round = 0; round < ROUNDS; round++)
-    refit (readings, noise.blocks, sensor->encoding == ND_ENCODING_LINEAR, &noise);
+    refit (readings, noise.blocks, sloped, &noise);
   noise.shot = MIN (noise.shot, 1);
   noise.read = MIN (noise.read, 1);
-  noise.dark = nd_quantile (levels, noise.blocks, 0.2);
-  noise.bright = nd_quantile (levels, noise.blocks, 0.8);
+
   return noise;
 }

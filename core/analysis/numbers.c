@@ -3,8 +3,6 @@
 
 #include "core/analysis/numbers.h"
 
-#include <stdlib.h>
-
 void
 nd_load_row (const NdMosaic *mosaic, int y, float *restrict row)
 {
@@ -24,12 +22,32 @@ nd_load_row (const NdMosaic *mosaic, int y, float *restrict row)
     row[x] = samples[x];
 }
 
-static int
-compare (const void *a, const void *b)
+/* Hoare's selection: afterwards no value before `rank` is larger than it, and none after smaller.
+ */
+static void
+select_rank (double *values, int count, int rank)
 {
-  const double first = *(const double *)a, second = *(const double *)b;
+  for (int first = 0, last = count - 1; first < last;)
+    {
+      const double pivot = values[rank];
+      int i = first, j = last;
 
-  return (first > second) - (first < second);
+      while (i <= j)
+        {
+          while (values[i] < pivot)
+            i++;
+          while (values[j] > pivot)
+            j--;
+          if (i <= j)
+            {
+              const double swapped = values[i];
+              values[i++] = values[j];
+              values[j--] = swapped;
+            }
+        }
+      first = j < rank ? i : first;
+      last = rank < i ? j : last;
+    }
 }
 
 double
@@ -38,6 +56,10 @@ nd_quantile (double *values, int count, double share)
   const double rank = share * (count - 1);
   const int below = (int)rank;
 
-  qsort (values, count, sizeof *values, compare);
-  return values[below] + (rank - below) * (values[MIN (below + 1, count - 1)] - values[below]);
+  select_rank (values, count, below);
+
+  double next = values[count - 1];
+  for (int i = below + 1; i < count; i++)
+    next = MIN (next, values[i]);
+  return values[below] + (rank - below) * (next - values[below]);
 }

@@ -17,5 +17,5 @@ nd_padded_width (const NdMosaic *mosaic)
 
 void nd_load_row (const NdMosaic *mosaic, int y, float *restrict row);
 
-/* Sorts the values, of which there is at least one. `share` is from 0 to 1. */
+/* Reorders the values, of which there is at least one. `share` is from 0 to 1. */
 double nd_quantile (double *values, int count, double share);

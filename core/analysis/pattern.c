@@ -90,9 +90,8 @@ collect_traits (const NdSurvey *survey, const NdSensor *sensor, double (*traits)
         continue;
       traits[count][WARMTH] = log (c[0] / c[2]);
       traits[count][GREENNESS] = log (c[1] * c[1] / (c[0] * c[2]));
-      traits[count++][TEXTURE]
-          = log (block->deviation[green] / fmax (block->mean[green] - sensor->black[green], 1e-30)
-                 + 0.01);
+      traits[count++][TEXTURE] = log (
+          block->deviation[green] / fmax (block->mean[green] - sensor->black[green], 1e-30) + 0.01);
     }
   return count;
 }

@@ -62,7 +62,7 @@ scan_band (int band, int worker, gpointer data)
 typedef struct
 {
   double fractional, large; /* shares of the samples: not whole from 0 to 65535, beyond ±2 */
-  double at_top, under_top; /* within 0.2 % of the largest, and from 1 to 3 % under it */
+  double at_top, under_top; /* within 0.2 % of the peak, and from 1 to 3 % under it */
   guint bits;               /* those that any whole sample sets */
 } Census;
 
@@ -86,13 +86,24 @@ take_census (const NdSurvey *survey, float top)
           fractional += ((float)whole != v) & !filled;
           bits |= filled ? 0 : whole;
           large += fabsf (v) > 2;
-          at_top += v >= 0.998f * top;
+          at_top += fabsf (v - top) <= 0.002f * top;
           under_top += (v >= 0.97f * top) & (v < 0.99f * top);
         }
     }
 
   const double total = (double)survey->count * ND_BLOCK_AREA;
   return (Census){ fractional / total, large / total, at_top / total, under_top / total, bits };
+}
+
+/* Hot pixels can lie over a plateau, so the few highest blocks do not count. */
+static double
+survey_peak (const NdSurvey *survey)
+{
+  g_autofree double *highs = g_new (double, survey->count);
+
+  for (int i = 0; i < survey->count; i++)
+    highs[i] = survey->blocks[i].high;
+  return round (nd_quantile (highs, survey->count, 0.998));
 }
 
 /* Sensors have 8, 10, 12, 14 or 16 bits. */
@@ -112,10 +123,11 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
   nd_parallel_for (BANDS, threads, scan_band, &tops);
 
   const double single = largest (tops.single, BANDS), pair = largest (tops.pair, BANDS);
-  const Census census = take_census (survey, (float)pair);
+  const double peak = survey_peak (survey);
+  const Census census = take_census (survey, (float)peak);
   NdScale scale = {
-    .whole = census.fractional == 0 && single <= 65535
-             && (single > 1 || mosaic->type == ND_SAMPLE_U16),
+    .whole =
+        census.fractional == 0 && single <= 65535 && (single > 1 || mosaic->type == ND_SAMPLE_U16),
   };
   /* A white under the lowest sample's size would cut off the noise below black. */
   const double reach = MAX (pair, -survey->low);
@@ -136,9 +148,9 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
     scale.full -= exp2 (MIN (g_bit_nth_lsf (census.bits | 256, -1), 8) & ~1) - 1;
 
   const gboolean plateau = census.at_top > 2e-4 && census.at_top > census.under_top;
-  scale.saturation = scale.whole && plateau && pair > MAX (0.7 * scale.full, least)
-                             && pair < 0.995 * scale.full
-                         ? pair
-                         : scale.full;
+  scale.saturation =
+      scale.whole && plateau && peak > MAX (0.7 * scale.full, least) && peak < 0.995 * scale.full
+          ? peak
+          : scale.full;
   return scale;
 }

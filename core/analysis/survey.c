@@ -35,8 +35,8 @@ copy_block (const NdMosaic *mosaic, int left, int top, NdBlock *block)
     {
       const int row = nd_mirror (top + y, mosaic->height);
       for (int x = 0; x < ND_BLOCK; x++)
-        block->samples[y][x]
-            = nd_mosaic_sample (mosaic, narrow ? nd_mirror (x, mosaic->width) : left + x, row);
+        block->samples[y][x] =
+            nd_mosaic_sample (mosaic, narrow ? nd_mirror (x, mosaic->width) : left + x, row);
     }
 }
 
