@@ -4,3 +4,4 @@ shared_module(
   c_args: '-ffp-contract=fast',
   override_options: ['optimization=2'],
 )
+executable('gpu-device', 'gpu-device.c', dependencies: core_dep)

@@ -40,9 +40,8 @@ typedef struct
   GError *error; /* the first; it stops everything */
 } Run;
 
-/* A size up to `most` that cuts `length` into equal tiles. */
-static int
-even_out (int length, int most, int align)
+int
+nd_even_out (int length, int most, int align)
 {
   const int count = nd_divide_up (length, MAX (nd_round_down (most, align), align));
 
@@ -270,8 +269,8 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
   };
 
   run.covered = nd_rect_align (&run.wanted, tiling->align);
-  run.tile_width = even_out (run.covered.width, tiling->width, tiling->align);
-  run.tile_height = even_out (run.covered.height, tiling->height, tiling->align);
+  run.tile_width = nd_even_out (run.covered.width, tiling->width, tiling->align);
+  run.tile_height = nd_even_out (run.covered.height, tiling->height, tiling->align);
   run.columns = nd_divide_up (run.covered.width, run.tile_width);
   run.bands = nd_divide_up (run.covered.height, run.tile_height);
 

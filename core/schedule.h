@@ -25,5 +25,8 @@ typedef struct
   double progress;
 } NdJob;
 
+/* A size up to `most` that cuts `length` into equal tiles. */
+int nd_even_out (int length, int most, int align);
+
 /* The device has its model ready. */
 gboolean nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **error);

@@ -31,6 +31,12 @@ portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(cuda_targe
 # NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
 kernel_sources = {'ends': ['common/ends.cu', portable_flags]}
 kernel_sources += {'epilogue': ['cudnn/epilogue.cu', portable_flags]}
+if get_option('cuda').allowed()
+  kernel_sources += {'portable': ['cuda/portable.cu', portable_flags]}
+  if '90' in cuda_targets
+    kernel_sources += {'hopper': ['cuda/hopper.cu', '-gencode=arch=compute_90a,code=sm_90a']}
+  endif
+endif
 kernel_images = {}
 foreach name, source : kernel_sources
   fatbin = custom_target(
@@ -66,7 +72,11 @@ gpu_common_dep = declare_dependency(
 )
 
 engines = {}
-if get_option('cudnn').allowed() and fs.exists('cudnn/meson.build')
+if get_option('cuda').allowed()
+  subdir('cuda')
+  engines += {'cuda': [cuda_sources, cuda_deps]}
+endif
+if get_option('cudnn').allowed()
   subdir('cudnn')
   engines += {'cudnn': [cudnn_sources, cudnn_deps]}
 endif

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The cuda engine: our own kernels, on the driver alone. */
+
+#include "config.h"
+
+#include "gpu/common/lane.h"
+#include "gpu/cuda/program.h"
+
+#define LARGEST_TILE 2048
+#define WORKSPACE_BUDGET ((gsize)640 << 20)
+/* Most of a lane's time goes to the host's copies, so it takes this many to keep a card busy. */
+#define MOST_LANES 6
+
+typedef struct
+{
+  NdCard *card;
+  NdKernelSet kernels;
+  int threads;
+} Device;
+
+/* Every kernel fills the card, so passes take turns, and all lanes share one set of tensors. */
+typedef struct
+{
+  Device *device;
+  NdProgram *program;
+  GMutex mutex;  /* held while a pass is queued */
+  CUevent freed; /* when the last queued pass has ended */
+  NdCardBuffer workspace;
+  int lanes;
+} Network;
+
+typedef struct
+{
+  NdGpuLane common;
+  Network *network;
+  const NdProgram *program;
+} Lane;
+
+static void
+device_close (gpointer data)
+{
+  Device *device = data;
+
+  nd_card_enter (device->card, NULL);
+  nd_kernel_set_clear (&device->kernels);
+  nd_card_close (device->card);
+  g_free (device);
+}
+
+static gpointer
+device_open (int index, int threads, GError **error)
+{
+  NdCard *card = nd_card_open (index, threads, error);
+
+  if (!card)
+    return NULL;
+
+  Device *device = g_new0 (Device, 1);
+  device->card = card;
+  device->threads = threads;
+  if (nd_kernel_set_load (&device->kernels, card, error))
+    return device;
+  device_close (device);
+  return NULL;
+}
+
+static gpointer
+host_alloc (gpointer device, gsize size, GError **error)
+{
+  return nd_card_host_alloc (((Device *)device)->card, size, error);
+}
+
+static void
+host_free (gpointer device, gpointer memory)
+{
+  nd_card_host_free (((Device *)device)->card, memory);
+}
+
+static void
+network_free (gpointer data)
+{
+  Network *network = data;
+
+  nd_card_enter (network->device->card, NULL);
+  g_clear_pointer (&network->program, nd_program_free);
+  g_clear_pointer (&network->freed, nd_driver.cuEventDestroy);
+  g_mutex_clear (&network->mutex);
+  g_free (network);
+}
+
+static gpointer
+network_new (gpointer device, const NdModel *model, GError **error)
+{
+  Network *network = g_new0 (Network, 1);
+
+  network->device = device;
+  g_mutex_init (&network->mutex);
+  if (nd_card_enter (network->device->card, error)
+      && ND_CU (error, cuEventCreate, &network->freed, CU_EVENT_DISABLE_TIMING))
+    network->program =
+        nd_program_new (&network->device->kernels, model, model->n_layers, TRUE, error);
+  if (network->program)
+    return network;
+  network_free (network);
+  return NULL;
+}
+
+static NdTiling
+tiling (gpointer data, int width, int height)
+{
+  const Network *network = data;
+  const NdModel *model = network->program->model;
+  NdTiling tiling = { LARGEST_TILE, LARGEST_TILE, model->align,
+                      CLAMP (network->device->threads, 2, MOST_LANES) };
+  NdGpuTensor tensors[ND_MAX_LAYERS + 1];
+
+  for (; tiling.height > ND_GRID; tiling.height -= ND_GRID)
+    {
+      const NdRect wanted = { 0, 0, tiling.width / model->cell, tiling.height / model->cell };
+      if (nd_program_lay_out (network->program, &wanted, tensors) <= WORKSPACE_BUDGET)
+        break;
+    }
+  return tiling;
+}
+
+/* Lays the tensors out in the workspace. */
+static gboolean
+place_tensors (const Lane *lane, const NdRect *wanted, NdGpuTensor *tensors, GError **error)
+{
+  Network *network = lane->network;
+  const gsize size = nd_program_lay_out (lane->program, wanted, tensors);
+
+  if (size > network->workspace.size
+      && !(ND_CU (error, cuEventSynchronize, network->freed)
+           && nd_card_reserve (&network->workspace, size, error)))
+    return FALSE;
+  for (int t = 0; t <= lane->program->tensor; t++)
+    tensors[t].data += network->workspace.data;
+  return TRUE;
+}
+
+static gboolean
+queue_graph (NdGpuLane *common, const NdGpuTensor *input, int tensor, const NdRect *wanted,
+             NdGpuTensor *output, GError **error)
+{
+  const Lane *lane = (Lane *)common;
+  NdGpuTensor tensors[ND_MAX_LAYERS + 1];
+
+  if (!place_tensors (lane, wanted, tensors, error))
+    return FALSE;
+  tensors[0] = *input;
+  *output = tensors[tensor];
+  return nd_program_queue (lane->program, tensors, NULL, common->stream, error);
+}
+
+static gboolean
+queue_whole_pass (const Lane *lane, const NdGpuTile *tile, GError **error)
+{
+  const NdRect wanted = { 0, 0, tile->width / 2, tile->height / 2 };
+  NdGpuTensor tensors[ND_MAX_LAYERS + 1];
+
+  return place_tensors (lane, &wanted, tensors, error)
+         && nd_program_queue (lane->program, tensors, tile, lane->common.stream, error);
+}
+
+static gboolean
+queue_pass (NdGpuLane *common, const NdGpuTile *tile, GError **error)
+{
+  const Lane *lane = (Lane *)common;
+  Network *network = lane->network;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&network->mutex);
+
+  const gboolean queued = ND_CU (error, cuStreamWaitEvent, common->stream, network->freed, 0)
+                          && (lane->program->whole_pass ? queue_whole_pass (lane, tile, error)
+                                                        : nd_gpu_lane_pass (common, tile, error));
+  return ND_CU (queued ? error : NULL, cuEventRecord, network->freed, common->stream) && queued;
+}
+
+static void
+lane_free (gpointer data)
+{
+  Lane *lane = data;
+
+  nd_gpu_lane_clear (&lane->common);
+  if (--lane->network->lanes == 0)
+    nd_card_release (&lane->network->workspace);
+  g_free (lane);
+}
+
+static gpointer
+lane_new (gpointer data, GError **error)
+{
+  Network *network = data;
+  Lane *lane = g_new0 (Lane, 1);
+
+  network->lanes++;
+  lane->network = network;
+  lane->program = network->program;
+  if (!nd_gpu_lane_init (&lane->common, network->device->card, network->program->model, queue_graph,
+                         error))
+    {
+      lane_free (lane);
+      return NULL;
+    }
+  lane->common.pass = queue_pass;
+  return lane;
+}
+
+static gboolean
+probe (gpointer data, const NdPlane *input, int tensor, NdPlane *output, GError **error)
+{
+  const Network *network = data;
+  Lane *lane = lane_new (data, error);
+
+  if (!lane)
+    return FALSE;
+
+  g_autoptr (NdProgram) program =
+      nd_program_new (&network->device->kernels, network->program->model, tensor, FALSE, error);
+  lane->program = program;
+  const gboolean done = program && nd_gpu_lane_probe (&lane->common, input, tensor, output, error);
+  lane_free (lane);
+  return done;
+}
+
+const NdBackend *
+nd_backend_v1 (void)
+{
+  static const NdBackend backend = {
+    .version = ND_VERSION,
+    .describe = nd_card_describe,
+    .count = nd_card_count,
+    .open = device_open,
+    .close = device_close,
+    .network_new = network_new,
+    .network_free = network_free,
+    .tiling = tiling,
+    .lane_new = lane_new,
+    .lane_free = lane_free,
+    .run = nd_gpu_lane_run,
+    .host_alloc = host_alloc,
+    .host_free = host_free,
+    .probe = probe,
+  };
+
+  return &backend;
+}

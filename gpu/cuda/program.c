@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Chooses a kernel for each layer or block of a graph. */
+
+#include "gpu/cuda/program.h"
+
+#include "base/i18n.h"
+#include "base/rect.h"
+#include "gpu/cuda/weights.h"
+
+static gboolean
+is_conv3 (const NdLayer *layer)
+{
+  return layer->op == ND_OP_CONV && layer->kernel == 3 && layer->stride == 1;
+}
+
+static gboolean
+is_bare (const NdLayer *layer)
+{
+  return !layer->bias && layer->activation == ND_ACTIVATION_NONE;
+}
+
+static gboolean
+can_fuse_ends (const NdModel *model)
+{
+  const NdLayer *last = &model->layers[model->n_layers - 1];
+
+  return model->transform.kind == ND_TRANSFORM_PACKED && model->n_layers > 1
+         && nd_model_last_use (model, 0) == 0 && is_conv3 (&model->layers[0]) && is_conv3 (last)
+         && is_bare (last) && last->residual == ND_NO_TENSOR;
+}
+
+/* Whether layer `index` and the next are a residual block whose middle nothing else reads. */
+static gboolean
+starts_block (const NdProgram *program, int index)
+{
+  const NdLayer *first = &program->model->layers[index];
+  const NdLayer *second = first + 1;
+
+  return index + 2 <= program->tensor && is_conv3 (first) && !first->bias
+         && first->activation == ND_ACTIVATION_RELU && first->residual == ND_NO_TENSOR
+         && is_conv3 (second) && is_bare (second) && second->input == index + 1
+         && second->residual == first->input
+         && nd_model_last_use (program->model, index + 1) == index + 1;
+}
+
+static gboolean
+fits_tiled (const NdProgram *program, const NdKernel *kernel, int index)
+{
+  const NdLayer *layer = &program->model->layers[index];
+  const gboolean last = index + 1 == program->tensor;
+  const int end = !program->whole_pass ? ND_END_NONE
+                  : index == 0         ? ND_END_PACK
+                  : last               ? ND_END_FINISH
+                                       : ND_END_NONE;
+  const int outputs = nd_kernel_outputs (kernel);
+
+  if (layer->op != ND_OP_CONV || layer->stride != 1 || layer->kernel != kernel->shape.kernel
+      || kernel->end != end || kernel->shape.narrow != (layer->input == 0))
+    return FALSE;
+  /* A tensor narrower than the step suits no kernel that would read it. */
+  if (outputs < ND_CHANNEL_STEP)
+    return last && layer->out_channels <= outputs && layer->residual == ND_NO_TENSOR;
+  return program->channels[index + 1] % outputs == 0;
+}
+
+static gboolean
+fits (const NdProgram *program, const NdKernel *kernel, int index)
+{
+  const NdLayer *layer = &program->model->layers[index];
+  const gboolean square = program->channels[layer->input] == kernel->channels
+                          && program->channels[index + 1] == kernel->channels;
+
+  if (layer->residual == 0)
+    return FALSE;
+  switch (kernel->family)
+    {
+    case ND_FAMILY_CONV:
+      return fits_tiled (program, kernel, index);
+    case ND_FAMILY_DOWN:
+      return layer->op == ND_OP_CONV && layer->kernel == 2 && layer->stride == 2 && layer->input > 0
+             && layer->residual == ND_NO_TENSOR;
+    case ND_FAMILY_UP:
+      return layer->op == ND_OP_DECONV && layer->stride == 2;
+    case ND_FAMILY_HOPPER_CONV:
+      return square && is_conv3 (layer) && !layer->bias
+             && (is_bare (layer)
+                 || (layer->activation == ND_ACTIVATION_RELU && layer->residual == ND_NO_TENSOR));
+    default:
+      return square && starts_block (program, index);
+    }
+}
+
+static void
+add_weights (const NdProgram *program, NdStep *step, int index, GByteArray *bytes)
+{
+  const NdLayer *layer = &program->model->layers[index];
+  const int outputs = program->channels[step->output];
+
+  step->weights = bytes->len;
+  for (int i = index; i < step->output; i++)
+    nd_weights_append (bytes, step->kernel, &program->model->layers[i],
+                       program->channels[step->input], outputs);
+
+  step->bias = layer->bias ? (gssize)bytes->len : -1;
+  if (layer->bias)
+    nd_vector_append (bytes, layer, layer->bias, outputs);
+  step->slopes = layer->activation != ND_ACTIVATION_NONE ? (gssize)bytes->len : -1;
+  if (layer->activation != ND_ACTIVATION_NONE)
+    nd_vector_append (bytes, layer, layer->slopes, outputs);
+
+  /* A warp's loads of weights should not straddle cache lines. */
+  nd_vector_append (bytes, layer, NULL, (int)(-bytes->len % 128 / sizeof (float)));
+}
+
+static NdStep *
+add_step (NdProgram *program, const NdKernelSet *kernels, int index, GError **error)
+{
+  const NdLayer *layer = &program->model->layers[index];
+  const NdKernel *kernel = nd_kernels;
+
+  while (
+      kernel->name
+      && ((nd_kernel_needs_hopper (kernel) && !kernels->hopper) || !fits (program, kernel, index)))
+    kernel++;
+  if (!kernel->name)
+    {
+      g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                   _("the cuda engine has no kernel for layer “%s” of %s"), layer->name,
+                     program->model->name);
+      return NULL;
+    }
+
+  const gboolean block =
+      kernel->family == ND_FAMILY_BLOCK || kernel->family == ND_FAMILY_HOPPER_BLOCK;
+  NdStep *step = &program->steps[program->n_steps++];
+  *step = (NdStep){
+    .kernel = kernel,
+    .function = nd_kernel_load (kernels, kernel, error),
+    .input = layer->input,
+    .residual = layer->residual,
+    .output = index + (block ? 2 : 1),
+  };
+  if (kernel->family == ND_FAMILY_CONV && nd_kernel_outputs (kernel) < ND_CHANNEL_STEP)
+    program->channels[step->output] = nd_kernel_outputs (kernel);
+  return step->function ? step : NULL;
+}
+
+NdProgram *
+nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor, gboolean fuse_ends,
+                GError **error)
+{
+  g_autoptr (NdProgram) program = g_new0 (NdProgram, 1);
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+  program->card = kernels->card;
+  program->model = model;
+  program->tensor = tensor;
+  program->whole_pass = fuse_ends && tensor == model->n_layers && can_fuse_ends (model);
+  for (int t = 0; t <= tensor; t++)
+    program->channels[t] = t == 0 ? 8 : nd_round_up (nd_model_channels (model, t), ND_CHANNEL_STEP);
+
+  for (int index = 0; index < tensor;)
+    {
+      NdStep *step = add_step (program, kernels, index, error);
+      if (!step)
+        return NULL;
+      add_weights (program, step, index, bytes);
+      index = step->output;
+    }
+  return nd_card_upload (&program->weights, bytes->data, bytes->len, error)
+             ? g_steal_pointer (&program)
+             : NULL;
+}
+
+void
+nd_program_free (NdProgram *program)
+{
+  nd_card_release (&program->weights);
+  g_free (program);
+}
