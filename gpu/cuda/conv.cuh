@@ -66,9 +66,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
   ND_INLINE void
   multiply_stage (Sums &sums, const uint4 *pixels, const uint4 *weights)
   {
-    constexpr int unrolled = Kernel == 3 ? steps : 1;
-
-#pragma unroll unrolled
+#pragma unroll(Kernel == 3 ? steps : 1)
     for (int step = 0; step < steps; step++)
       {
         uint4 column[Kernel][Pairs];

@@ -60,7 +60,7 @@ load_filter (const uint4 *source, int chunks)
 /* A residual block. One warpgroup is the first convolution and one the second, a row behind. The
  * second finishes its row at the start of a turn and the first at the end, so that one of them
  * always has the tensor cores busy. */
-template <int Channels> struct Block
+template <int Channels> struct HopperBlock
 {
   static constexpr int filter_size = nd_hopper_weights (Channels, Channels);
   static constexpr int row_size = nd_hopper_row (Channels);
@@ -154,7 +154,7 @@ template <int Channels> struct Block
 
 /* One convolution, with ReLU or a residual. Shared memory holds the weights of 64 outputs, and the
  * two warpgroups walk strips of their own. */
-template <int Channels> struct Convolution
+template <int Channels> struct HopperConvolution
 {
   static constexpr int filter_size = nd_hopper_weights (Channels, ND_HOPPER_OUTPUTS);
   static constexpr int row_size = nd_hopper_row (Channels);
@@ -212,6 +212,6 @@ template <int Channels> struct Convolution
   }
 };
 
-ND_KERNEL (hopper_block32, ND_STREAM_THREADS, 2, Block<32>)
-ND_KERNEL (hopper_block64, ND_STREAM_THREADS, 1, Block<64>)
-ND_KERNEL (hopper_conv128, ND_STREAM_THREADS, 1, Convolution<128>)
+ND_KERNEL (hopper_block32, ND_STREAM_THREADS, 2, HopperBlock<32>)
+ND_KERNEL (hopper_block64, ND_STREAM_THREADS, 1, HopperBlock<64>)
+ND_KERNEL (hopper_conv128, ND_STREAM_THREADS, 1, HopperConvolution<128>)
