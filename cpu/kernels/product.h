@@ -30,19 +30,22 @@
 #define GROUP (COLUMNS * LANES) /* output channels of one product: one or two panels */
 #define UNROLL _Pragma ("GCC unroll 16")
 
-typedef float Vector __attribute__ ((vector_size (LANES * 4), aligned (4), may_alias));
+typedef float Vector __attribute__ ((vector_size (LANES * 4)));
 typedef int32_t Mask __attribute__ ((vector_size (LANES * 4)));
 
 ND_INLINE Vector
 load (const float *p)
 {
-  return *(const Vector *)p;
+  Vector v;
+
+  memcpy (&v, p, sizeof v);
+  return v;
 }
 
 ND_INLINE void
 store (float *p, Vector v)
 {
-  *(Vector *)p = v;
+  memcpy (p, &v, sizeof v);
 }
 
 ND_INLINE Vector

@@ -7,3 +7,14 @@ check_kernels = executable(
   dependencies: cc.find_library('m', required: false),
 )
 test('kernels', check_kernels, suite: 'cpu', protocol: 'tap', timeout: 300)
+
+foreach name : ['engine', 'graphs', 'pipeline']
+  test(
+    name,
+    executable('test-' + name, f'test-@name@.c', dependencies: support_dep),
+    env: test_env,
+    suite: 'cpu',
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach

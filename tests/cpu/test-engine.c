@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Whole pictures with each table of kernels that this processor can run. */
+
+#include "cpu/kernels/kernels.h"
+#include "tests/support/support.h"
+
+/* Wide enough that many threads cut a band into several parts. */
+#define WIDTH 437
+#define HEIGHT 27
+#define VALUES ((gsize)WIDTH * HEIGHT * 3)
+
+static const char *const models[] = { "unet.safetensors", "classic.cnn" };
+
+static NdRecipe *
+recipe_with (const NdSettings *settings)
+{
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (WIDTH, HEIGHT, ND_SAMPLE_U16, 3);
+  return analysed (mosaic, settings);
+}
+
+static NdEngine *
+engine_with (const char *kernels, const char *model, int threads)
+{
+  const NdEngineOptions options = { "cpu", fixture_path (model), 0, threads };
+  g_autoptr (GError) error = NULL;
+
+  g_setenv ("ND_CPU", kernels, TRUE);
+  NdEngine *engine = nd_engine_new (&options, &error);
+  g_assert_no_error (error);
+  return engine;
+}
+
+static float *
+picture_with (const char *kernels, const char *model, int threads)
+{
+  NdSettings settings = scene_settings ();
+
+  settings.develop.strength = 60; /* both passes */
+  g_autoptr (NdRecipe) recipe = recipe_with (&settings);
+  g_autoptr (NdEngine) engine = engine_with (kernels, model, threads);
+  return rendered (engine, recipe, NULL);
+}
+
+static void
+test_reference (gconstpointer kernels)
+{
+  for (gsize m = 0; m < G_N_ELEMENTS (models); m++)
+    {
+      g_autofree float *expected = picture_with ("c", models[m], 2);
+      g_autofree float *actual = picture_with (kernels, models[m], 2);
+
+      assert_close (actual, expected, VALUES, 2e-5);
+      /* Equal bits would mean that ND_CPU had no effect. */
+      g_assert_cmpfloat (largest_difference (actual, expected, VALUES), >, 0);
+    }
+}
+
+static void
+test_threads (gconstpointer kernels)
+{
+  for (gsize m = 0; m < G_N_ELEMENTS (models); m++)
+    {
+      g_autofree float *expected = picture_with (kernels, models[m], 1);
+
+      for (int threads = 2; threads < 40; threads *= 4)
+        {
+          g_autofree float *actual = picture_with (kernels, models[m], threads);
+          g_assert_cmpmem (actual, VALUES * sizeof (float), expected, VALUES * sizeof (float));
+        }
+    }
+}
+
+/* The area starts off the grid, so a pixel has another place in a vector each way. */
+static void
+test_preview (gconstpointer kernels)
+{
+  const NdRect area = { 5, 3, 141, 9 };
+  g_autoptr (NdEngine) engine = engine_with (kernels, models[0], 2);
+
+  for (int variant = 0; variant < 48; variant++)
+    {
+      NdSettings settings = scene_settings ();
+      NdDevelop *develop = &settings.develop;
+
+      develop->space = ND_SPACE_SRGB;
+      develop->depth = variant / 16;
+      develop->grain = variant & 1 ? 30 : 0;
+      develop->look = variant & 2 ? ND_LOOK_STANDARD : ND_LOOK_NONE;
+      develop->repair_highlights = (variant & 4) != 0;
+      settings.sensor.encoding = variant & 8 ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
+
+      const gsize stride = area.width * nd_pixel_size (develop->depth);
+      g_autoptr (NdRecipe) recipe = recipe_with (&settings);
+      g_autoptr (NdPatch) patch = nd_patch_new (engine, recipe, &area, NULL, NULL);
+      g_autofree guint8 *expected = g_malloc (stride * area.height);
+      g_autofree guint8 *actual = g_malloc (stride * area.height);
+
+      g_assert_true (nd_render (engine, recipe, &area, expected, stride, NULL, NULL));
+      g_assert_true (nd_patch_develop (patch, recipe, actual, stride));
+      g_assert_cmpmem (actual, stride * area.height, expected, stride * area.height);
+    }
+}
+
+static void
+test_unknown_kernels (void)
+{
+  const NdEngineOptions options = { "cpu" };
+  g_autoptr (GError) error = NULL;
+
+  g_setenv ("ND_CPU", "mmx", TRUE);
+  g_assert_null (nd_engine_new (&options, &error));
+  g_assert_error (error, ND_ERROR, ND_ERROR_DEVICE);
+  g_assert_nonnull (strstr (error->message, "mmx"));
+}
+
+static void
+add (const char *kernels, const char *name, GTestDataFunc test)
+{
+  g_autofree char *path = g_strdup_printf ("/cpu/%s/%s", kernels, name);
+  g_test_add_data_func (path, kernels, test);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (int i = 0; nd_kernels_get (i); i++)
+    {
+      if (i > 0)
+        add (nd_kernels_get (i)->name, "reference", test_reference);
+      add (nd_kernels_get (i)->name, "threads", test_threads);
+      add (nd_kernels_get (i)->name, "preview", test_preview);
+    }
+  g_test_add_func ("/cpu/unknown-kernels", test_unknown_kernels);
+  return g_test_run ();
+}
