@@ -6,6 +6,8 @@
 #include "io/io.h"
 #include "io/output.h"
 
+#define ND_PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+
 /* A file to read, mapped into memory. */
 typedef struct
 {
@@ -24,6 +26,38 @@ typedef struct
   int channels; /* 1, or 3 for a mosaic saved as RGB */
 } NdSamples;
 
+static inline gsize
+nd_sample_bytes (NdSampleType type)
+{
+  return type == ND_SAMPLE_U16 ? sizeof (guint16) : sizeof (float);
+}
+
+static inline float
+nd_sample_at (const void *data, NdSampleType type, gsize index)
+{
+  return type == ND_SAMPLE_U16 ? (float)((const guint16 *)data)[index]
+                               : ((const float *)data)[index];
+}
+
+/* A pixel's index into NdSensor.black. */
+static inline int
+nd_site (int x, int y)
+{
+  return (y & 1) * 2 + (x & 1);
+}
+
+/* 0 for red, 1 for green, 2 for blue. */
+static inline int
+nd_site_colour (NdPattern pattern, int site)
+{
+  return ((site ^ (int)pattern) + 1) / 2;
+}
+
+/* FALSE unless the four sites' colours form a Bayer pattern. */
+gboolean nd_pattern_from_colours (const int colours[4], NdPattern *pattern);
+/* What is known of a picture whose samples cannot pass `top`. */
+NdSensor nd_sensor_with_top (guint top);
+
 /* Refuses a size that no mosaic has. */
 gboolean nd_check_size (gint64 width, gint64 height, GError **error);
 /* Checks the size first. The samples are not cleared. */
@@ -38,12 +72,31 @@ NdSource *nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSo
 
 /* Sets ND_ERROR_INPUT. `detail` is a library's own words, or NULL for a file that ends early. */
 void nd_set_damaged (GError **error, const char *detail);
+
+typedef enum
+{
+  ND_KIND_DEMOSAICED,
+  ND_KIND_MONOCHROME,
+  ND_KIND_XTRANS,
+  ND_KIND_FOVEON,
+  ND_KIND_SUPER_CCD,
+  ND_KIND_FOUR_COLOURS,
+  ND_KIND_OTHER,
+} NdSensorKind;
+
+/* Sets ND_ERROR_UNSUPPORTED, naming what the file is instead. */
+void nd_set_not_bayer (GError **error, NdSensorKind kind);
+void nd_set_no_memory (GError **error, gsize size);
 /* Like g_try_malloc (), with ND_ERROR_MEMORY. */
 void *nd_try_alloc (gsize size, GError **error);
 
 NdSource *nd_read_png (const NdInput *input, GError **error);
 NdSource *nd_read_pnm (const NdInput *input, GError **error);
 NdSource *nd_read_tiff (const NdInput *input, GError **error);
+/* Decodes the directory at `offset`. `top` gets the largest value that
+ * an integer sample can have. `samples->data` is NULL on failure. */
+gboolean nd_decode_tiff (const NdInput *input, guint64 offset, NdSamples *samples, guint *top,
+                         GError **error);
 /* Returns NULL without an error if LibRaw does not recognise the file. */
 NdSource *nd_read_raw (const NdInput *input, GError **error);
 
@@ -57,6 +110,13 @@ typedef struct
   const NdMonitor *monitor;
   NdWriteOptions options; /* the defaults are filled in */
 } NdWriteJob;
+
+/* Every writer gets its rows through one of these: like nd_render_rows (), and like
+ * nd_source_render_rows (). */
+gboolean nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink,
+                             gpointer sink_data, GError **error);
+gboolean nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data,
+                                GError **error);
 
 gboolean nd_write_tiff (const NdWriteJob *job, GError **error);
 gboolean nd_write_png (const NdWriteJob *job, GError **error);

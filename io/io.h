@@ -51,8 +51,7 @@ typedef struct
 /* Zeros are the defaults. */
 typedef struct
 {
-  int width, height, bits; /* for dumps without a header */
-  int threads;             /* 0 uses every processor that the process may */
+  int threads; /* 0 uses every processor that the process may */
 } NdReadOptions;
 
 /* Recognises the file by its content. `options` may be NULL. Errors are ND_ERROR_INPUT,

@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A file that appears whole or not at all. */
+
+#include "io/output.h"
+
+#include "base/i18n.h"
+#include "io/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+struct NdOutput
+{
+  char *path;
+  char *temporary; /* NULL once there is nothing to remove */
+  int fd;
+  GMutex lock;
+  guint64 end;
+};
+
+static gboolean
+fail (const NdOutput *output, int code, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (output->path);
+
+  if (code == ENOSPC || code == EDQUOT)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                 _("Cannot write %s: the disk is full. Free some space or choose another folder."),
+                   name);
+  else
+    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
+                 _("Cannot write %s: %s."), name, g_strerror (code));
+  return FALSE;
+}
+
+NdOutput *
+nd_output_new (const char *path, GError **error)
+{
+  g_autoptr (NdOutput) output = g_new0 (NdOutput, 1);
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *temporary = g_build_filename (folder, ".neural-demosaic-XXXXXX", NULL);
+
+  output->path = g_strdup (path);
+  output->fd = -1;
+  g_mutex_init (&output->lock);
+
+  /* Renaming would replace a device or a pipe itself. */
+  if (g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    {
+      g_autofree char *name = g_filename_display_name (path);
+      g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
+                   _("Cannot write %s: it is not an ordinary file. Choose another name."), name);
+      return NULL;
+    }
+
+  output->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
+  if (output->fd < 0)
+    {
+      fail (output, errno, error);
+      return NULL;
+    }
+  output->temporary = g_steal_pointer (&temporary);
+  return g_steal_pointer (&output);
+}
+
+gboolean
+nd_output_write_at (NdOutput *output, guint64 offset, const void *data, gsize size, GError **error)
+{
+  for (gsize done = 0; done < size;)
+    {
+      const gssize count =
+          pwrite (output->fd, (const char *)data + done, size - done, (off_t)(offset + done));
+      if (count > 0)
+        done += count;
+      else if (count == 0 || errno != EINTR)
+        return fail (output, count == 0 ? ENOSPC : errno, error);
+    }
+  return TRUE;
+}
+
+guint64
+nd_output_reserve (NdOutput *output, guint64 size)
+{
+  g_mutex_lock (&output->lock);
+  const guint64 start = output->end;
+  output->end += size;
+  g_mutex_unlock (&output->lock);
+  return start;
+}
+
+gboolean
+nd_output_write (NdOutput *output, const void *data, gsize size, GError **error)
+{
+  return nd_output_write_at (output, nd_output_reserve (output, size), data, size, error);
+}
+
+gboolean
+nd_output_commit (NdOutput *output, GError **error)
+{
+  const int fd = output->fd;
+
+  /* A network disk may report that it is full only now. */
+  output->fd = -1;
+  if (close (fd) != 0 || g_rename (output->temporary, output->path) != 0)
+    return fail (output, errno, error);
+  g_clear_pointer (&output->temporary, g_free);
+  return TRUE;
+}
+
+void
+nd_output_free (NdOutput *output)
+{
+  if (!output)
+    return;
+  if (output->fd >= 0)
+    close (output->fd);
+  if (output->temporary)
+    g_unlink (output->temporary);
+  g_mutex_clear (&output->lock);
+  g_free (output->temporary);
+  g_free (output->path);
+  g_free (output);
+}
+
+gboolean
+nd_same_file (const char *a, const char *b)
+{
+  GStatBuf first;
+  GStatBuf second;
+
+  return a && b && g_stat (a, &first) == 0 && g_stat (b, &second) == 0
+         && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

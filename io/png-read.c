@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads a mosaic saved as PNG. Gamma and profiles are ignored: the numbers are the sensor's. */
+
+#include "io/format.h"
+
+#include <png.h>
+#include <string.h>
+
+/* No Deflate stream expands further. */
+#define MAX_EXPANSION 1032
+
+typedef struct
+{
+  const NdInput *input;
+  gsize position;
+  NdSamples samples;
+  int bits;
+  GError **error;
+} Reader;
+
+static void
+on_error (png_structp png, const char *message)
+{
+  const Reader *reader = png_get_error_ptr (png);
+
+  nd_set_damaged (reader->error, message);
+  png_longjmp (png, 1);
+}
+
+static void
+on_warning (png_structp png, const char *message)
+{
+}
+
+static void
+on_read (png_structp png, png_bytep data, size_t size)
+{
+  Reader *reader = png_get_io_ptr (png);
+
+  if (size > reader->input->size - reader->position)
+    png_error (png, NULL);
+  memcpy (data, reader->input->data + reader->position, size);
+  reader->position += size;
+}
+
+static gboolean
+decode (png_structp png, png_infop info, Reader *reader)
+{
+  NdSamples *samples = &reader->samples;
+
+  if (setjmp (png_jmpbuf (png)))
+    return FALSE;
+
+  png_set_read_fn (png, reader, on_read);
+  png_set_user_limits (png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_read_info (png, info);
+
+  const gint64 width = png_get_image_width (png, info);
+  const gint64 height = png_get_image_height (png, info);
+  if (!nd_check_size (width, height, reader->error))
+    return FALSE;
+  if (png_get_rowbytes (png, info) * height / MAX_EXPANSION > reader->input->size)
+    png_error (png, NULL);
+
+  reader->bits = png_get_bit_depth (png, info) == 16 ? 16 : 8;
+  png_set_expand (png);
+  png_set_expand_16 (png);
+  png_set_strip_alpha (png);
+  png_set_swap (png);
+  const int passes = png_set_interlace_handling (png);
+  png_read_update_info (png, info);
+
+  if (!nd_samples_init (samples, ND_SAMPLE_U16, width, height, png_get_channels (png, info),
+                        reader->error))
+    return FALSE;
+
+  guint16 *data = samples->data;
+  const gint64 row = width * samples->channels;
+  for (int pass = 0; pass < passes; pass++)
+    for (gint64 y = 0; y < height; y++)
+      png_read_row (png, (png_bytep)(data + y * row), NULL);
+  png_read_end (png, NULL);
+
+  /* libpng has widened a byte by repeating it. */
+  for (gint64 i = 0; reader->bits == 8 && i < row * height; i++)
+    data[i] >>= 8;
+  return TRUE;
+}
+
+NdSource *
+nd_read_png (const NdInput *input, GError **error)
+{
+  Reader reader = { .input = input, .error = error };
+  png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &reader, on_error, on_warning);
+  png_infop info = png_create_info_struct (png);
+  NdSource *source = NULL;
+
+  if (!info)
+    nd_set_damaged (error, "libpng " PNG_LIBPNG_VER_STRING);
+  else if (decode (png, info, &reader))
+    {
+      const NdSensor sensor = nd_sensor_with_top ((1U << reader.bits) - 1);
+      source = nd_samples_to_source (&reader.samples, &sensor, ND_SOURCE_PICTURE, reader.bits,
+                                     input, error);
+    }
+  png_destroy_read_struct (&png, &info, NULL);
+  nd_samples_clear (&reader.samples);
+  return source;
+}

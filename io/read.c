@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Recognises a file by its content and hands it to its reader. */
+
+#include "base/i18n.h"
+#include "io/raw.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+NdSource *
+nd_source_new (NdSourceKind kind, const char *path, NdMosaic *mosaic)
+{
+  NdSource *source = g_new0 (NdSource, 1);
+
+  source->kind = kind;
+  source->path = g_strdup (path);
+  source->mosaic = nd_mosaic_ref (mosaic);
+  source->bits = 8 * (int)nd_sample_bytes (nd_mosaic_get_sample_type (mosaic));
+  source->crop = (NdRect){ 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
+  source->orientation = 1;
+  source->pixel_aspect = 1;
+  source->notes = g_ptr_array_new_with_free_func (g_free);
+  return source;
+}
+
+void
+nd_source_free (NdSource *source)
+{
+  if (!source)
+    return;
+  g_clear_pointer (&source->mosaic, nd_mosaic_unref);
+  g_clear_pointer (&source->header, g_bytes_unref);
+  nd_dng_data_free (source->dng);
+  g_ptr_array_unref (source->notes);
+  g_free (source->path);
+  g_free (source->make);
+  g_free (source->model);
+  g_free (source);
+}
+
+static gboolean
+has_bytes (const NdInput *input, gsize offset, const char *bytes)
+{
+  const gsize size = strlen (bytes);
+
+  return input->size >= offset + size && memcmp (input->data + offset, bytes, size) == 0;
+}
+
+static const NdIfd *
+find_cfa (const GPtrArray *ifds)
+{
+  for (guint i = 0; i < ifds->len; i++)
+    if (nd_ifd_get_int (ifds->pdata[i], ND_TAG_PHOTOMETRIC, 0) == ND_PHOTOMETRIC_CFA)
+      return ifds->pdata[i];
+  return NULL;
+}
+
+/* Most raw formats are TIFFs too. LibRaw would also take a grey TIFF that names a camera for that
+ * camera's raw, and apply the wrong levels to it. */
+static NdSource *
+read_tiff_family (const NdInput *input, GError **error)
+{
+  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input->data, input->size);
+  if (ifds->len == 0)
+    {
+      nd_set_damaged (error, NULL);
+      return NULL;
+    }
+
+  const NdIfd *first = ifds->pdata[0];
+  if (nd_ifd_find (first, ND_TAG_DNG_VERSION))
+    return nd_read_dng (input, ifds, error);
+
+  const NdIfd *cfa = find_cfa (ifds);
+  const gboolean branded =
+      has_bytes (input, 8, "CR\2") || has_bytes (input, 8, "IIII") || has_bytes (input, 8, "MMMM");
+  const gboolean whole = !branded && nd_ifd_find (first, ND_TAG_WIDTH)
+                         && (nd_ifd_get_int (first, ND_TAG_SUBFILE_TYPE, 0) & 1) == 0;
+  const gboolean plain = whole && !cfa;
+  if (plain && nd_ifd_get_int (first, ND_TAG_PHOTOMETRIC, 1) <= ND_PHOTOMETRIC_GREY
+      && nd_ifd_get_int (first, ND_TAG_SAMPLES, 1) <= 2)
+    return nd_read_tiff (input, error);
+
+  g_autoptr (GError) refusal = NULL;
+  NdSource *source = nd_read_raw (input, &refusal);
+  if (source)
+    return source;
+
+  g_autofree char *model = nd_ifd_get_text (first, ND_TAG_MODEL);
+  if (refusal && !(plain && refusal->code == ND_ERROR_UNSUPPORTED))
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  else if (model && !plain && cfa != first)
+    g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                 _("LibRaw %s cannot read this raw file of the %s. It is cut off or too new: convert it with Adobe DNG Converter or dnglab."),
+                   nd_libraw_version (), model);
+  else
+    return nd_read_tiff (input, error);
+  return NULL;
+}
+
+static NdSource *
+read_input (const NdInput *input, GError **error)
+{
+  const guint8 *data = input->data;
+
+  if (has_bytes (input, 0, ND_PNG_SIGNATURE))
+    return nd_read_png (input, error);
+  if (input->size > 2 && data[0] == 'P' && data[1] && strchr ("2356", data[1])
+      && (g_ascii_isspace (data[2]) || data[2] == '#'))
+    return nd_read_pnm (input, error);
+  if (nd_is_tiff (data, input->size))
+    return read_tiff_family (input, error);
+  if (has_bytes (input, 0, "FOVb"))
+    {
+      nd_set_not_bayer (error, ND_KIND_FOVEON);
+      return NULL;
+    }
+
+  GError *refusal = NULL;
+  NdSource *source = nd_read_raw (input, &refusal);
+  if (refusal)
+    g_propagate_error (error, refusal);
+  else if (!source && has_bytes (input, 0, "\xff\xd8\xff"))
+    g_set_error_literal (
+        error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+        _("A JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
+  else if (!source)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("This is not a raw file that LibRaw knows, nor a TIFF, PNG or PGM."));
+  return source;
+}
+
+static GMappedFile *
+map_file (const char *path, GError **error)
+{
+  /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+  const int fd = g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+  if (fd < 0)
+    {
+      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                   _("Cannot open the file: %s."), g_strerror (errno));
+      return NULL;
+    }
+
+  const gboolean regular = g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (GMappedFile) file = regular ? g_mapped_file_new_from_fd (fd, FALSE, &problem) : NULL;
+  g_close (fd, NULL);
+
+  if (!regular)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("This is a folder, pipe or device, not a file."));
+  else if (!file)
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("Cannot open the file: %s."), problem->message);
+  else if (g_mapped_file_get_length (file) == 0)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("The file is empty. Copy it again from its source."));
+  else
+    return g_steal_pointer (&file);
+  return NULL;
+}
+
+NdSource *
+nd_source_read (const char *path, const NdReadOptions *options, GError **error)
+{
+  g_autoptr (GMappedFile) file = map_file (path, error);
+  if (!file)
+    return NULL;
+
+  NdInput input = { path, (const guint8 *)g_mapped_file_get_contents (file),
+                    g_mapped_file_get_length (file) };
+  if (options)
+    input.options = *options;
+  return read_input (&input, error);
+}

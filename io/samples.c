@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Turns the samples that a reader has decoded into a source. */
+
+#include "base/i18n.h"
+#include "io/format.h"
+
+#include <math.h>
+#include <string.h>
+
+void
+nd_set_no_memory (GError **error, gsize size)
+{
+  g_autofree char *amount = g_format_size (size);
+
+  g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
+               _("There is no room for another %s in memory. Close other programs."), amount);
+}
+
+void *
+nd_try_alloc (gsize size, GError **error)
+{
+  void *memory = g_try_malloc (size);
+
+  if (!memory)
+    nd_set_no_memory (error, size);
+  return memory;
+}
+
+void
+nd_set_damaged (GError **error, const char *detail)
+{
+  if (detail)
+    {
+      g_autofree char *line = g_strdelimit (g_utf8_make_valid (detail, -1), "\r\n", ' ');
+      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                   _("The file is damaged or cut off (%s). Copy it again from its source."), line);
+    }
+  else
+    g_set_error_literal (
+        error, ND_ERROR, ND_ERROR_INPUT,
+        _("The file is cut off before the end of its picture. Copy it again from its source."));
+}
+
+void
+nd_set_not_bayer (GError **error, NdSensorKind kind)
+{
+  static const char *const lines[] = {
+    [ND_KIND_DEMOSAICED] = N_("The picture is already demosaiced: it has full colour at every pixel. Use the camera's original raw file."),
+        [ND_KIND_MONOCHROME] = N_("The file is from a monochrome sensor, which has no Bayer mosaic to demosaic."),
+            [ND_KIND_XTRANS] = N_("The file is from an X-Trans sensor. Only Bayer mosaics are supported."),
+                [ND_KIND_FOVEON] =
+                    N_("The file is from a Foveon sensor, which has no Bayer mosaic to demosaic."),
+                       [ND_KIND_SUPER_CCD] =
+                           N_("The file is from a Super CCD sensor, whose pixels are staggered. Only Bayer mosaics are supported."),
+                              [ND_KIND_FOUR_COLOURS] =
+                                  N_("The file is from a sensor with CMYG or other four-colour filters. Only Bayer mosaics are supported."),
+                                     [ND_KIND_OTHER] =
+                                         N_("The sensor's colour filters do not repeat as a 2×2 Bayer pattern. Only Bayer mosaics are supported."),
+                                     };
+
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _(lines[kind]));
+}
+
+gboolean
+nd_check_size (gint64 width, gint64 height, GError **error)
+{
+  if (width >= 2 && height >= 2 && width <= ND_MAX_SIDE && height <= ND_MAX_SIDE
+      && width * height <= ND_MAX_PIXELS)
+    return TRUE;
+
+  g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+               _("The file claims %lld×%lld pixels. A mosaic has 2 to %d a side, and at most %d megapixels."),
+                 (long long)width, (long long)height, ND_MAX_SIDE, (int)(ND_MAX_PIXELS / 1000000));
+  return FALSE;
+}
+
+gboolean
+nd_samples_init (NdSamples *samples, NdSampleType type, gint64 width, gint64 height, int channels,
+                 GError **error)
+{
+  if (!nd_check_size (width, height, error))
+    return FALSE;
+
+  *samples = (NdSamples){ NULL, type, (int)width, (int)height, channels };
+  samples->data = nd_try_alloc (width * height * channels * nd_sample_bytes (type), error);
+  return samples->data != NULL;
+}
+
+void
+nd_samples_clear (NdSamples *samples)
+{
+  g_clear_pointer (&samples->data, g_free);
+}
+
+gboolean
+nd_pattern_from_colours (const int colours[4], NdPattern *pattern)
+{
+  for (int red = 0; red < 4; red++)
+    if (colours[red] == 0 && colours[red ^ 1] == 1 && colours[red ^ 2] == 1
+        && colours[red ^ 3] == 2)
+      {
+        *pattern = red;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+/* Finds the channel that holds each site's samples. A sparse picture also tells its pattern. */
+static gboolean
+find_channels (const NdSamples *samples, int channels[4], NdSensor *sensor)
+{
+  guint used[4] = { 0 };
+  gboolean equal = TRUE;
+  gsize index = 0;
+
+  for (int y = 0; y < samples->height; y++)
+    for (int x = 0; x < samples->width; x++, index += 3)
+      {
+        float v[3];
+        for (int c = 0; c < 3; c++)
+          {
+            v[c] = nd_sample_at (samples->data, samples->type, index + c);
+            v[c] = isfinite (v[c]) ? v[c] : 0;
+            used[nd_site (x, y)] |= (guint)(v[c] != 0) << c;
+          }
+        equal = equal && v[0] == v[1] && v[1] == v[2];
+      }
+  if (equal)
+    return TRUE;
+
+  for (int red = 0; red < 4; red++)
+    if (((used[red] & ~1U) | ((used[red ^ 1] | used[red ^ 2]) & ~2U) | (used[red ^ 3] & ~4U)) == 0)
+      {
+        for (int site = 0; site < 4; site++)
+          channels[site] = nd_site_colour (red, site);
+        sensor->pattern = red;
+        sensor->known |= ND_FIELD_PATTERN;
+        return TRUE;
+      }
+  return FALSE;
+}
+
+static gboolean
+merge_channels (NdSamples *samples, NdSensor *sensor, GError **error)
+{
+  const gsize size = nd_sample_bytes (samples->type);
+  guint8 *data = samples->data;
+  int channels[4] = { 0 };
+  gsize index = 0;
+
+  if (!find_channels (samples, channels, sensor))
+    {
+      nd_set_not_bayer (error, ND_KIND_DEMOSAICED);
+      return FALSE;
+    }
+  for (int y = 0; y < samples->height; y++)
+    for (int x = 0; x < samples->width; x++, index++)
+      memmove (data + index * size, data + (3 * index + channels[nd_site (x, y)]) * size, size);
+  samples->data = g_realloc (data, index * size);
+  samples->channels = 1;
+  return TRUE;
+}
+
+NdSource *
+nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSourceKind kind, int bits,
+                      const NdInput *input, GError **error)
+{
+  NdSensor recorded = sensor ? *sensor : (NdSensor){ 0 };
+
+  if (samples->channels == 3 && !merge_channels (samples, &recorded, error))
+    return NULL;
+
+  const gsize stride = samples->width * nd_sample_bytes (samples->type);
+  g_autoptr (GBytes) bytes =
+      g_bytes_new_take (g_steal_pointer (&samples->data), stride * samples->height);
+  g_autoptr (NdMosaic) mosaic = nd_mosaic_new (bytes, samples->type, samples->width,
+                                               samples->height, stride, &recorded, error);
+  if (!mosaic)
+    return NULL;
+
+  NdSource *source = nd_source_new (kind, input->path, mosaic);
+  source->bits = bits;
+  return source;
+}
+
+NdSensor
+nd_sensor_with_top (guint top)
+{
+  /* Sixteen bits are the usual container for fewer, so they say nothing about white. */
+  return top < G_MAXUINT16 ? (NdSensor){ .known = ND_FIELD_WHITE, .white = top } : (NdSensor){ 0 };
+}

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Turns a source's mosaic upright, so that its picture can be written row by row. */
+
+#include "base/parallel.h"
+#include "io/format.h"
+
+#include <string.h>
+
+#define BLOCK 64
+
+/* An upright position is first transposed, then mirrored, to find the stored one. */
+typedef struct
+{
+  gboolean transpose, flip_x, flip_y;
+  int width, height; /* as stored */
+} Turn;
+
+static void
+stored_position (const Turn *turn, int x, int y, int *stored_x, int *stored_y)
+{
+  const int u = turn->transpose ? y : x;
+  const int v = turn->transpose ? x : y;
+
+  *stored_x = turn->flip_x ? turn->width - 1 - u : u;
+  *stored_y = turn->flip_y ? turn->height - 1 - v : v;
+}
+
+static int
+stored_site (const Turn *turn, int site)
+{
+  int x;
+  int y;
+
+  stored_position (turn, site & 1, site >> 1, &x, &y);
+  return nd_site (x, y);
+}
+
+static void
+turn_sensor (const Turn *turn, NdSensor *sensor)
+{
+  const NdSensor stored = *sensor;
+
+  for (int site = 0; site < 4; site++)
+    {
+      sensor->black[site] = stored.black[stored_site (turn, site)];
+      if (stored_site (turn, site) == (int)stored.pattern)
+        sensor->pattern = site;
+    }
+}
+
+static NdRect
+turn_rect (const Turn *turn, NdRect rect)
+{
+  if (turn->flip_x)
+    rect.x = turn->width - rect.x - rect.width;
+  if (turn->flip_y)
+    rect.y = turn->height - rect.y - rect.height;
+  return turn->transpose ? (NdRect){ rect.y, rect.x, rect.height, rect.width } : rect;
+}
+
+static gboolean
+turn_gain_map (const Turn *turn, const NdGainMap *stored, NdMosaic *upright, GError **error)
+{
+  const Turn grid = { turn->transpose, turn->flip_x, turn->flip_y, stored->columns, stored->rows };
+  const double right = stored->x + (stored->columns - 1) * stored->step_x;
+  const double bottom = stored->y + (stored->rows - 1) * stored->step_y;
+  NdGainMap map = *stored;
+
+  map.x = turn->flip_x ? turn->width - 1 - right : stored->x;
+  map.y = turn->flip_y ? turn->height - 1 - bottom : stored->y;
+  if (turn->transpose)
+    map = (NdGainMap){ map.rows, map.columns, map.y, map.x, map.step_y, map.step_x };
+
+  gsize size;
+  const float *from = g_bytes_get_data (stored->gains, &size);
+  float *to = nd_try_alloc (size, error);
+  if (!to)
+    return FALSE;
+
+  for (int i = 0; i < map.columns * map.rows; i++)
+    {
+      int x;
+      int y;
+      stored_position (&grid, i % map.columns, i / map.columns, &x, &y);
+      for (int site = 0; site < 4; site++)
+        to[4 * i + site] = from[4 * (y * stored->columns + x) + stored_site (turn, site)];
+    }
+
+  g_autoptr (GBytes) gains = g_bytes_new_take (to, size);
+  map.gains = gains;
+  return nd_mosaic_set_gain_map (upright, &map, error);
+}
+
+typedef struct
+{
+  const Turn *turn;
+  const NdMosaic *stored;
+  NdSamples *upright;
+} Copy;
+
+/* Block by block, so that a transposed read stays in the cache. */
+static void
+copy_band (int band, int worker, gpointer data)
+{
+  const Copy *copy = data;
+  const Turn *turn = copy->turn;
+  const NdSamples *to = copy->upright;
+  const gssize size = (gssize)nd_sample_bytes (to->type);
+  const guint8 *base = nd_mosaic_get_row (copy->stored, 0);
+  const gssize stride = (const guint8 *)nd_mosaic_get_row (copy->stored, 1) - base;
+  const gssize step_x = turn->flip_x ? -size : size;
+  const gssize step_y = turn->flip_y ? -stride : stride;
+  const gssize step = turn->transpose ? step_y : step_x;
+
+  for (int left = 0; left < to->width; left += BLOCK)
+    for (int y = band * BLOCK; y < MIN ((band + 1) * BLOCK, to->height); y++)
+      {
+        const int count = MIN (BLOCK, to->width - left);
+        guint8 *out = (guint8 *)to->data + ((gssize)y * to->width + left) * size;
+        int u;
+        int v;
+
+        stored_position (turn, left, y, &u, &v);
+        const guint8 *in = base + v * stride + u * size;
+        for (gssize i = 0; i < count; i++)
+          if (size == 2)
+            memcpy (out + 2 * i, in + i * step, 2);
+          else
+            memcpy (out + 4 * i, in + i * step, 4);
+      }
+}
+
+gboolean
+nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
+{
+  const int o = source->orientation;
+  if (o == 1)
+    return TRUE;
+
+  const Turn turn = {
+    .transpose = o >= 5,
+    .flip_x = o == 2 || o == 3 || o == 7 || o == 8,
+    .flip_y = o == 3 || o == 4 || o == 6 || o == 7,
+    .width = nd_mosaic_get_width (source->mosaic),
+    .height = nd_mosaic_get_height (source->mosaic),
+  };
+  const NdRect all = turn_rect (&turn, (NdRect){ 0, 0, turn.width, turn.height });
+  const NdSampleType type = nd_mosaic_get_sample_type (source->mosaic);
+  NdSamples samples;
+  Copy copy = { &turn, source->mosaic, &samples };
+
+  if (!nd_samples_init (&samples, type, all.width, all.height, 1, error))
+    return FALSE;
+  nd_parallel_for ((all.height + BLOCK - 1) / BLOCK, 0, copy_band, &copy);
+
+  NdSensor sensor = *nd_mosaic_get_sensor (source->mosaic);
+  turn_sensor (&turn, &sensor);
+
+  const gsize stride = all.width * nd_sample_bytes (type);
+  const NdGainMap *map = nd_mosaic_get_gain_map (source->mosaic);
+  g_autoptr (GBytes) bytes = g_bytes_new_take (samples.data, stride * all.height);
+  g_autoptr (NdMosaic) upright =
+      nd_mosaic_new (bytes, type, all.width, all.height, stride, &sensor, error);
+  if (!upright || (map && !turn_gain_map (&turn, map, upright, error)))
+    return FALSE;
+
+  if (given)
+    turn_sensor (&turn, given);
+  nd_mosaic_unref (source->mosaic);
+  source->mosaic = g_steal_pointer (&upright);
+  source->crop = turn_rect (&turn, source->crop);
+  source->pixel_aspect = turn.transpose ? 1 / source->pixel_aspect : source->pixel_aspect;
+  source->orientation = 1;
+  return TRUE;
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The output formats, and what all of them do alike. */
+
+#include "base/i18n.h"
+#include "io/format.h"
+
+#include <string.h>
+
+#define DEFAULT_QUALITY 95
+
+static const struct
+{
+  const char *endings[4];
+  double share; /* of the uncompressed size that a noisy photograph takes */
+  gboolean (*write) (const NdWriteJob *job, GError **error);
+} formats[] = {
+  [ND_FORMAT_TIFF] = { { "tif", "tiff" }, 1, nd_write_tiff },
+  [ND_FORMAT_PNG] = { { "png" }, 0.8, nd_write_png },
+  [ND_FORMAT_JPEG] = { { "jpg", "jpeg" }, 0.2, nd_write_jpeg },
+  [ND_FORMAT_DNG] = { { "dng" }, 0.65, nd_write_dng },
+};
+
+gboolean
+nd_format_from_name (const char *name, NdFormat *format)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    for (const char *const *ending = formats[i].endings; *ending; ending++)
+      if (g_ascii_strcasecmp (name, *ending) == 0)
+        {
+          *format = i;
+          return TRUE;
+        }
+  return FALSE;
+}
+
+gboolean
+nd_format_from_path (const char *path, NdFormat *format)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot && nd_format_from_name (dot + 1, format);
+}
+
+const char *
+nd_format_get_ending (NdFormat format)
+{
+  return formats[format].endings[0];
+}
+
+gboolean
+nd_format_check (NdFormat format, NdDepth depth, GError **error)
+{
+  const char *problem = NULL;
+
+  if ((format == ND_FORMAT_PNG || format == ND_FORMAT_JPEG) && depth == ND_DEPTH_FLOAT)
+    problem = _("PNG and JPEG cannot hold floats. Write a TIFF, or choose another depth.");
+  else if (format == ND_FORMAT_DNG && depth == ND_DEPTH_8)
+    problem = _("8 bits are too few for a linear DNG. Choose 16 bits or floats.");
+  if (problem)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS, problem);
+  return !problem;
+}
+
+guint64
+nd_format_estimate_size (NdFormat format, NdDepth depth, gint64 pixels)
+{
+  const gsize pixel_size = nd_pixel_size (format == ND_FORMAT_JPEG ? ND_DEPTH_8 : depth);
+
+  return (guint64)((double)pixels * (double)pixel_size * formats[format].share);
+}
+
+gboolean
+nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer sink_data,
+                    GError **error)
+{
+  return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
+}
+
+gboolean
+nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *recipe,
+          const NdSource *source, const NdWriteOptions *options, const NdMonitor *monitor,
+          GError **error)
+{
+  NdDevelop develop = nd_recipe_get_settings (recipe)->develop;
+
+  if (!nd_format_check (format, develop.depth, error))
+    return FALSE;
+  if (nd_same_file (path, source->path))
+    {
+      g_autofree char *name = g_filename_display_name (path);
+      g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
+                   _("%s is the input itself, which is never overwritten. Choose another name."),
+                     name);
+      return FALSE;
+    }
+
+  g_autoptr (NdRecipe) adjusted = NULL;
+  if (format == ND_FORMAT_JPEG && develop.depth != ND_DEPTH_8)
+    {
+      develop.depth = ND_DEPTH_8;
+      recipe = adjusted = nd_recipe_adjust (recipe, &develop, error);
+    }
+  g_autoptr (NdOutput) output = recipe ? nd_output_new (path, error) : NULL;
+  if (!output)
+    return FALSE;
+
+  NdWriteJob job = { output, engine, recipe, source, monitor };
+  if (options)
+    job.options = *options;
+  if (job.options.quality == 0)
+    job.options.quality = DEFAULT_QUALITY;
+
+  return formats[format].write (&job, error)
+         && !(monitor && g_cancellable_set_error_if_cancelled (monitor->cancellable, error))
+         && nd_output_commit (output, error);
+}
