@@ -8,6 +8,7 @@
 /* No sensor under white light needs more. A picture that does is of one colour. */
 #define LEAST_GAIN 0.4
 #define MOST_GAIN 5.0
+#define NEAR_GREY 0.1
 
 /* A power mean, in which bright things, being nearer white, count most. The top hundredth is held
  * back, so that a lamp, a star or a hot pixel does not decide. */
@@ -34,6 +35,29 @@ lean_on_brightest (double (*colours)[3], int count, int power, double result[3])
     }
   for (int c = 0; c < 3; c++)
     result[c] = pow (sum[c] / count, 1.0 / power) * cap;
+}
+
+/* Moves an estimate onto the bright colours near it, which are likely to be greys. */
+static void
+settle_on_greys (double (*lights)[3], int count, double wb[3])
+{
+  for (int round = 0; round < 3; round++)
+    {
+      double sum[3] = { 0 };
+
+      for (int i = 0; i < count; i++)
+        {
+          const double *c = lights[i];
+          const double r = c[0] * wb[0], g = c[1], b = c[2] * wb[2], mean = (r + g + b) / 3 + 1e-20;
+          const double colourful = (r * r + g * g + b * b) / (mean * mean) - 3;
+          const double nearness = 1 / (1 + fabs (colourful) / (NEAR_GREY * NEAR_GREY));
+
+          for (int k = 0; k < 3; k++)
+            sum[k] += nearness * nearness * g * c[k];
+        }
+      for (int k = 0; k < 3 && sum[0] > 0 && sum[2] > 0; k++)
+        wb[k] = CLAMP (sum[1] / sum[k], LEAST_GAIN, MOST_GAIN);
+    }
 }
 
 static int
@@ -87,4 +111,5 @@ nd_measure_balance (const NdSurvey *survey, const NdSensor *sensor, double wb[3]
       const double gain = pow (light[1] / light[c], 1 - share) * pow (edge[1] / edge[c], share);
       wb[c] = lit ? CLAMP (gain, LEAST_GAIN, MOST_GAIN) : 1;
     }
+  settle_on_greys (lights, count, wb);
 }

@@ -124,7 +124,7 @@ is_defect (const Search *search, int x, int y, double sample, double median)
   const gboolean stuck = (own >= ND_NEARLY_WHITE || own < 0.02 * level)
                          && (sensor->encoding == ND_ENCODING_LINEAR || size > 0.5);
   const Surroundings around = look_around (search->mosaic, x, y, median);
-  const double texture = around.second - 3 * sigma * range;
+  const double texture = around.second - 2.3 * sigma * range;
   const double error = MIN (1.25 * around.scatter, stuck ? INFINITY : 1.5 * sigma * range) / 2;
   const double least_halo = HALO_SHARE * fabs (step), sign = step > 0 ? 1 : -1;
 

@@ -13,13 +13,15 @@
 #include "core/analysis/measure.h"
 #include "core/analysis/numbers.h"
 
-#define DOUBT 4.0 /* texture of 1 / DOUBT times the noise leaves a block a quarter of its weight   \
-                   */
-#define LEAK 0.3  /* the share of the busy band's excess that the quiet band holds too */
+#define DOUBT                                                                                      \
+  4.0            /* texture of 1 / DOUBT times the noise leaves a block a quarter of its weight    \
+                  */
+#define LEAK 0.3 /* the share of the busy band's excess that the quiet band holds too */
 #define MOST_LEAK 0.4    /* and the most of the quiet band that is put down to it */
 #define MOST_QUIET 1.8   /* times the busy band; more is colour detail, since noise is white */
 #define LEAST_TRUST 0.02 /* textured blocks keep a say where no flat ones are as bright */
 #define ROUNDS 30
+#define BRIGHT 0.6
 #define MOST_CUT 0.07 /* the share of a block's samples that may lie at a limit */
 
 typedef float Square[ND_BLOCK][ND_BLOCK];
@@ -28,6 +30,7 @@ typedef struct
 {
   double level;            /* at which the block's noise is that of the variances below */
   double quiet, busy;      /* the mean squares in the two bands */
+  double bright;           /* the least variance of a bright place, or infinity */
   double floored, clipped; /* shares of the samples */
 } Reading;
 
@@ -178,10 +181,17 @@ read_block (int index, int worker, gpointer data)
     }
   reading->floored = (double)floored / ND_BLOCK_AREA;
   reading->clipped = (double)clipped / ND_BLOCK_AREA;
+  reading->bright = INFINITY;
+  for (int place = 0; place < 4; place++)
+    if (nd_level (sensor, block->mean[place], place) > BRIGHT)
+      reading->bright =
+          fmin (reading->bright, pow (block->deviation[place] / (sensor->white - black), 2));
   reading->level = equalise (block, sensor, square);
   transform (spectra->basis, square, half);
   transform (spectra->basis, half, square);
-  reading->quiet = block->gaps ? NAN : band_energy (square, spectra->quiet);
+  /* One number all over is padding. */
+  reading->quiet =
+      block->gaps || block->low == block->high ? NAN : band_energy (square, spectra->quiet);
   reading->busy = band_energy (square, spectra->busy);
 }
 
@@ -213,8 +223,26 @@ choose (Reading *readings, int count)
   return kept;
 }
 
+/* A sensor can saturate well under its stated white. Noise grows with the light, so a bright colour
+ * that is far smoother than the smoothest dim blocks has clipped. */
+static int
+drop_saturated (Reading *readings, int count, double *scratch)
+{
+  int dim = 0, kept = 0;
+
+  for (int i = 0; i < count; i++)
+    if (isinf (readings[i].bright))
+      scratch[dim++] = readings[i].quiet;
+
+  const double least = dim ? nd_quantile (scratch, dim, 0.1) / 8 : 0;
+  for (int i = 0; i < count; i++)
+    if (readings[i].bright >= least)
+      readings[kept++] = readings[i];
+  return kept;
+}
+
 /* One round of weighted least squares. Started too high, the line sinks until the blocks that it
- * trusts are as flat as noise; a few blocks without any noise cannot pull it further. */
+ * trusts are as flat as noise. */
 static void
 refit (const Reading *readings, int count, gboolean sloped, NdNoise *noise)
 {
@@ -239,11 +267,12 @@ refit (const Reading *readings, int count, gboolean sloped, NdNoise *noise)
   if (!(w > 0))
     return;
 
-  /* Few blocks, or blocks of one brightness, show no slope. The ridge then settles for shot noise,
-   * unless they are black, so that stars and lamps are not told less noise than they have. */
-  const double x = wx / w, y = wy / w, ridge = x * x * (1e-3 + 0.5 / (w * y * y + 1e-3));
-  const double prior = x * x > y ? y / x : 0;
-  const double slope = (wxy / w - x * y + ridge * prior) / (wxx / w - x * x + ridge + 1e-30);
+  /* Two cases show no slope, and two ridges settle them. A few blocks are taken to have shot noise.
+   * So is a picture of one brightness, unless that would be only a few photons. */
+  const double x = wx / w, y = wy / w;
+  const double few = 0.5 / (w * y * y + 1e-3), even = 1e-3;
+  const double pull = x * y * (few + even * x * x / (x * x + 10 * y + 1e-30));
+  const double slope = (wxy / w - x * y + pull) / (wxx / w + (few + even - 1) * x * x + 1e-30);
 
   noise->shot = sloped && x > 0 ? CLAMP (slope, 0, y / x) : 0;
   noise->read = MAX (y - noise->shot * x, 0);
@@ -262,6 +291,8 @@ nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
   make_bands (spectra.quiet, spectra.busy);
   nd_parallel_for (survey->count, threads, read_block, &spectra);
   noise.blocks = choose (readings, survey->count);
+  if (sloped)
+    noise.blocks = drop_saturated (readings, noise.blocks, values);
   if (noise.blocks == 0)
     return noise;
 

@@ -1,0 +1,11 @@
+shot_lib = static_library('nd-test-shot', 'shot.c', dependencies: support_dep)
+
+foreach name : ['balance', 'defects', 'fields', 'levels', 'noise', 'pattern']
+  test(
+    'analysis-' + name,
+    executable('test-' + name, f'test-@name@.c', dependencies: support_dep, link_with: shot_lib),
+    env: test_env,
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
