@@ -24,7 +24,7 @@ SHAPES = 12
 STARS = 48
 LAMPS = 3
 PAGE = 768
-CHUNK = 128
+CHUNK = {"cuda": 128, "cpu": 4}  # a GPU wants few kernels, a CPU small tensors
 
 
 @functools.cache
@@ -74,7 +74,7 @@ def _paint(dice: Dice, texture: Tensor) -> Tensor:
     second = dice.either(0.75, first * dice.uniform(0.05, 0.9), _colour(dice))
     paint = torch.lerp(first, second, _grating(dice) * dice.chance(0.45))
     strength = dice.uniform(-0.6, 1).clamp(min=0)
-    return paint * (1 + strength * texture.roll(1 + int(dice.index(CHUNK)[0]), 0))
+    return paint * (1 + strength * texture[dice.index(dice.count)])
 
 
 def _shapes(dice: Dice, photos: Tensor) -> Tensor:
@@ -137,10 +137,10 @@ SHARES = ((_shapes, 0.6), (_print, 0.12), (_night, 0.16), (_flat, 0.12))
 
 def draw(count: int, crops: Tensor, *, patterns_only: bool = False) -> Tensor:
     """About count pictures, in fp16 on the device of the crops, which lend them texture."""
-    pictures = []
+    pictures, chunk = [], CHUNK[crops.device.type]
     for kind, share in SHARES[:2] if patterns_only else SHARES:
         total = math.ceil(count * share)
-        for start in range(0, total, CHUNK):
-            dice = Dice(min(CHUNK, total - start), crops.device)
+        for start in range(0, total, chunk):
+            dice = Dice(min(chunk, total - start), crops.device)
             pictures.append(kind(dice, crops[dice.index(len(crops))] / 255).half())
     return torch.cat(pictures)
