@@ -45,8 +45,6 @@ def main(arguments: list[str]) -> int:
     except (TrainError, OSError) as error:
         print(f"train: {error}", file=sys.stderr)
         return 1
-    finally:
-        devices.leave()
     return 0
 
 

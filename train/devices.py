@@ -31,6 +31,8 @@ def join(device: torch.device) -> None:
 
 def leave() -> None:
     if distributed.is_initialized():
+        # Gloo can deadlock when its group is destroyed straight after an all-reduce.
+        distributed.barrier()
         distributed.destroy_process_group()
 
 

@@ -162,3 +162,4 @@ def fit(options: Namespace) -> None:
         _say(f"paused at step {run.position.step}: add --resume to go on")
     elif devices.rank() == 0:
         run.export()
+    devices.leave()

@@ -115,7 +115,7 @@ def test_two_processes_share_their_gradients(pictures, run, repo, tmp_path):
         env={**os.environ, **environment, "GLOO_SOCKET_IFNAME": "lo"},
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("wrote") == 1
