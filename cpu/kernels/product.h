@@ -55,16 +55,16 @@ prelu (Vector v, Vector slope)
   return (Vector)(((Mask)(v * slope) & negative) | ((Mask)v & ~negative));
 }
 
+/* Left to itself, GCC loads all of a step's operands first and runs out of registers. */
 ND_INLINE Vector
-multiply_add (Vector sum, Vector a, Vector b)
+multiply_add (Vector sum, Vector a, float b)
 {
 #if defined(__AVX2__)
-  /* Left to itself, GCC loads all of a step's operands first and runs out of registers. */
-  __asm__ volatile ("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
-  return sum;
+  __asm__ volatile ("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b - (Vector){ 0 }));
 #else
-  return sum + a * b;
+  __asm__ volatile ("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(a), "w"(b));
 #endif
+  return sum;
 }
 
 ND_INLINE void
@@ -92,11 +92,9 @@ product_add (Vector sums[ROWS][COLUMNS], int rows, int columns, const float *in,
       UNROLL
       for (int r = 0; r < rows; r++)
         {
-          const Vector value = in[r * in_step + k] - (Vector){ 0 };
-
           UNROLL
           for (int c = 0; c < columns; c++)
-            sums[r][c] = multiply_add (sums[r][c], w[c], value);
+            sums[r][c] = multiply_add (sums[r][c], w[c], in[r * in_step + k]);
         }
     }
 }
