@@ -1,0 +1,3 @@
+if gimpui_dep.found()
+  subdir('gimp')
+endif

@@ -1,0 +1,31 @@
+gimpui_dep = dependency('gimpui-3.0', required: get_option('gimp'), include_type: 'system')
+if not gimpui_dep.found()
+  subdir_done()
+endif
+
+ui_lib = static_library(
+  'nd-ui',
+  [
+    'analysis.c',
+    'balance.c',
+    'dialog.c',
+    'engine.c',
+    'form.c',
+    'navigator.c',
+    'paint.c',
+    'patterns.c',
+    'presets.c',
+    'preview-draw.c',
+    'preview-input.c',
+    'preview.c',
+    'renderer.c',
+    'request.c',
+    'sensor.c',
+    'session.c',
+    'status.c',
+    'stretch.c',
+    'view-bar.c',
+  ],
+  dependencies: [values_dep, gimpui_dep],
+)
+ui_dep = declare_dependency(link_with: ui_lib, dependencies: [values_dep, gimpui_dep])

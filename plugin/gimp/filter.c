@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Filters > Enhance > Neural Demosaic: each selected mosaic gets an RGB layer above it. */
+
+#include "plugin/gimp/procedures.h"
+
+#include "base/i18n.h"
+#include "plugin/gimp/arguments.h"
+#include "plugin/gimp/mosaic-layer.h"
+#include "plugin/gimp/report.h"
+#include "plugin/gimp/result.h"
+#include "ui/dialog.h"
+
+typedef struct
+{
+  GimpLayer *selected;
+  GimpLayer *mosaic; /* the selected layer, or the one that it was developed from */
+  NdSource *source;  /* held only while it is needed */
+  NdMemo memo;
+  NdRect crop;
+  GeglBuffer *pixels; /* NULL if the selection misses the layer */
+} Job;
+
+typedef struct
+{
+  GimpImage *image;
+  GimpProcedureConfig *config;
+  Job *jobs;
+  int count;
+  NdTarget target;
+  NdEngine *engine;
+  NdReport report;
+} Run;
+
+static void
+run_clear (Run *run)
+{
+  for (int i = 0; i < run->count; i++)
+    {
+      g_clear_pointer (&run->jobs[i].source, nd_source_free);
+      g_clear_object (&run->jobs[i].pixels);
+      nd_memo_clear (&run->jobs[i].memo);
+    }
+  g_free (run->jobs);
+  g_clear_pointer (&run->engine, nd_engine_free);
+  nd_report_clear (&run->report);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+static const char *
+find_obstacle (GimpImage *image, GimpDrawable **drawables)
+{
+  if (gimp_image_get_base_type (image) == GIMP_INDEXED)
+    return _("An indexed image has lost the sensor's numbers. Open the original file, or choose "
+             "Image > Mode > Grayscale first.");
+  if (!drawables || !drawables[0])
+    return _("Select the layer that holds the mosaic.");
+  if (gimp_image_get_floating_sel (image))
+    return _("Anchor the floating selection, or turn it into a layer, first.");
+
+  for (; *drawables; drawables++)
+    if (gimp_item_is_group (GIMP_ITEM (*drawables)))
+      return _("A layer group holds no mosaic. Select the layers inside it instead.");
+    else if (!GIMP_IS_LAYER (*drawables) || gimp_item_get_image (GIMP_ITEM (*drawables)) != image)
+      return _("Select the layer that holds the mosaic, not a channel or a mask.");
+  return NULL;
+}
+
+/* Narrows the crop to the selection. The mosaic stays whole, and so its pattern stays anchored. */
+static gboolean
+crop_to_selection (GimpLayer *layer, NdSource *source)
+{
+  GeglRectangle bounds;
+  NdRect *crop = &source->crop;
+
+  if (!gimp_drawable_mask_intersect (GIMP_DRAWABLE (layer), &bounds.x, &bounds.y, &bounds.width,
+                                     &bounds.height)
+      || !gegl_rectangle_intersect (&bounds, &bounds,
+                                    GEGL_RECTANGLE (crop->x, crop->y, crop->width, crop->height)))
+    return FALSE;
+
+  /* Stretched pixels do not lie where the selection does; the mask alone serves them. */
+  if (source->pixel_aspect == 1)
+    *crop = (NdRect){ bounds.x, bounds.y, bounds.width, bounds.height };
+  return TRUE;
+}
+
+static gboolean
+read_job (Job *job, GError **error)
+{
+  if (!job->source)
+    job->source = nd_mosaic_layer_read (job->mosaic, &job->memo, error);
+  if (job->source)
+    return TRUE;
+
+  g_autofree char *name = gimp_item_get_name (GIMP_ITEM (job->mosaic));
+  g_prefix_error (error, "%s: ", name);
+  return FALSE;
+}
+
+static gboolean
+read_request (NdRequest *request, gpointer data, GError **error)
+{
+  Run *run = data;
+  return nd_arguments_read_for_layer (run->config, run->image, run->jobs[0].source, request,
+                                      &run->target, error);
+}
+
+static gboolean
+ask (GimpProcedure *procedure, Run *run, GError **error)
+{
+  Job *job = &run->jobs[0];
+  if (!read_job (job, error))
+    return FALSE;
+
+  const NdSubject subject = {
+    .mosaic = job->source->mosaic,
+    .crop = job->source->crop,
+    .stretch = job->source->kind == ND_SOURCE_FITS,
+    .list_cameras = nd_camera_list,
+    .read_request = read_request,
+    .data = run,
+  };
+  if (nd_dialog_run (procedure, run->config, &subject, &run->engine))
+    return TRUE;
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");
+  return FALSE;
+}
+
+static gboolean
+render_job (Run *run, int index, GError **error)
+{
+  Job *job = &run->jobs[index];
+  NdRequest request;
+  NdTarget target;
+
+  if (!read_job (job, error))
+    return FALSE;
+
+  g_autoptr (NdSource) source = g_steal_pointer (&job->source);
+  if (!nd_arguments_read_for_layer (run->config, run->image, source, &request, &target, error))
+    return FALSE;
+  if (!crop_to_selection (job->mosaic, source))
+    return TRUE;
+
+  g_autoptr (NdRecipe) recipe = nd_request_analyse (&request, source->mosaic, error);
+  if (recipe && !run->engine)
+    run->engine = nd_engine_new (&request.engine, error);
+  if (!recipe || !run->engine)
+    return FALSE;
+
+  NdProgress progress = { index, run->count };
+  const NdMonitor monitor = nd_progress_monitor (&progress);
+  gimp_progress_set_text_printf (_("Developing on %s"), nd_engine_get_device_name (run->engine));
+  job->pixels = nd_result_render (source, run->engine, recipe, target.format, &monitor, error);
+  if (!job->pixels)
+    return FALSE;
+
+  job->crop = source->crop;
+  run->target = target;
+  nd_report_record (&run->report, source, run->engine, recipe);
+  return TRUE;
+}
+
+static GimpLayer *
+insert_job (Job *job, gboolean masked)
+{
+  g_autofree char *old_name = gimp_item_get_name (GIMP_ITEM (job->mosaic));
+  g_autofree char *name =
+      job->memo.kind == ND_SOURCE_PICTURE ? g_strdup_printf (_("%s, developed"), old_name)
+                                          : g_strdup (_("Developed"));
+
+  if (!nd_memo_exists (job->mosaic))
+    nd_memo_attach (&job->memo, job->mosaic);
+
+  GimpLayer *layer = nd_result_insert (job->pixels, name, job->mosaic, &job->crop, job->selected);
+  if (masked)
+    {
+      gimp_layer_add_mask (layer, gimp_layer_create_mask (layer, GIMP_ADD_MASK_SELECTION));
+      gimp_layer_set_edit_mask (layer, FALSE);
+    }
+  return layer;
+}
+
+/* The only part that touches the image. Returns the new layers. */
+static GimpLayer **
+commit (Run *run, GError **error)
+{
+  if (!run->report.device)
+    {
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                           _("The selection misses the mosaic. Move it, or select nothing."));
+      return NULL;
+    }
+
+  GimpLayer **layers = NULL;
+  const gboolean masked = !gimp_selection_is_empty (run->image);
+
+  gimp_image_undo_group_start (run->image);
+  if (nd_target_prepare (&run->target, run->image, error))
+    {
+      layers = g_new0 (GimpLayer *, run->count + 1);
+      for (int i = 0, made = 0; i < run->count; i++)
+        if (run->jobs[i].pixels)
+          layers[made++] = insert_job (&run->jobs[i], masked);
+      gimp_image_set_selected_layers (run->image, (const GimpLayer **)layers);
+    }
+  gimp_image_undo_group_end (run->image);
+  return layers;
+}
+
+static GimpLayer **
+develop (Run *run, GError **error)
+{
+  gboolean rendered = TRUE;
+
+  gimp_progress_init (_("Analysing the mosaic"));
+  for (int i = 0; rendered && i < run->count; i++)
+    rendered = render_job (run, i, error);
+  g_clear_pointer (&run->engine, nd_engine_free);
+
+  /* This takes the Cancel button away, so that the image cannot be left half changed. */
+  gimp_progress_end ();
+  return rendered ? commit (run, error) : NULL;
+}
+
+static GimpValueArray *
+run_filter (GimpProcedure *procedure, GimpRunMode mode, GimpImage *image, GimpDrawable **drawables,
+            GimpProcedureConfig *config, gpointer data)
+{
+  GError *error = NULL;
+  const char *obstacle = find_obstacle (image, drawables);
+  if (obstacle)
+    return nd_return_error (procedure, g_error_new_literal (ND_ERROR, ND_ERROR_INPUT, obstacle));
+
+  gegl_init (NULL, NULL);
+  g_auto (Run) run = { .image = image, .config = config };
+  run.count = (int)gimp_core_object_array_get_length ((GObject **)drawables);
+  run.jobs = g_new0 (Job, run.count);
+  for (int i = 0; i < run.count; i++)
+    {
+      run.jobs[i].selected = GIMP_LAYER (drawables[i]);
+      run.jobs[i].mosaic = nd_memo_follow_link (run.jobs[i].selected);
+    }
+
+  if (mode == GIMP_RUN_INTERACTIVE && !ask (procedure, &run, &error))
+    return nd_return_error (procedure, error);
+
+  g_autofree GimpLayer **layers = develop (&run, &error);
+  if (!layers)
+    return nd_return_error (procedure, error);
+
+  GimpValueArray *values = gimp_procedure_new_return_values (procedure, GIMP_PDB_SUCCESS, NULL);
+  GIMP_VALUES_SET_LAYER (values, 1, layers[0]);
+  g_value_set_boxed (gimp_value_array_index (values, 2), layers);
+  nd_report_return (&run.report, values);
+  return values;
+}
+
+GimpProcedure *
+nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
+{
+  GimpProcedure *procedure =
+      gimp_image_procedure_new (plug_in, name, GIMP_PDB_PROC_TYPE_PLUGIN, run_filter, NULL, NULL);
+
+  /* Indexed images too: a message helps more than a greyed menu item. */
+  gimp_procedure_set_image_types (procedure, "*");
+  gimp_procedure_set_menu_label (procedure, _("_Neural Demosaic…"));
+  gimp_procedure_add_menu_path (procedure, "<Image>/Filters/Enhance");
+  gimp_procedure_set_documentation (
+      procedure,
+      _("Turn a Bayer mosaic into a clean colour picture"),
+        _("Demosaics and denoises each selected layer with a neural network, and adds the result "
+        "above it as an RGB layer. The mosaic keeps its numbers."),
+          NULL);
+
+  nd_arguments_add (procedure, FALSE);
+  gimp_procedure_add_layer_return_value (
+      procedure, "layer", _("Layer"), _("The first new layer"), FALSE, G_PARAM_READWRITE);
+  gimp_procedure_add_core_object_array_return_value (
+      procedure, "layers",
+      _("Layers"), _("All the new layers"), GIMP_TYPE_LAYER, G_PARAM_READWRITE);
+  nd_report_add (procedure);
+  return procedure;
+}

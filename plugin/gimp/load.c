@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* File > Open for camera raws and Bayer FITS frames: the developed layer above the hidden mosaic.
+ */
+
+#include "plugin/gimp/procedures.h"
+
+#include "base/i18n.h"
+#include "plugin/gimp/arguments.h"
+#include "plugin/gimp/mosaic-layer.h"
+#include "plugin/gimp/report.h"
+#include "plugin/gimp/result.h"
+
+#include <gexiv2/gexiv2.h>
+
+static GimpImage *
+develop (NdSource *source, GimpProcedureConfig *config, GError **error)
+{
+  NdRequest request;
+  NdTarget target;
+
+  gegl_init (NULL, NULL);
+  if (!nd_arguments_read_for_layer (config, NULL, source, &request, &target, error)
+      || !nd_source_turn_upright (source, &request.settings.sensor, error))
+    return NULL;
+
+  g_autoptr (NdRecipe) recipe = nd_request_analyse (&request, source->mosaic, error);
+  g_autoptr (NdEngine) engine = recipe ? nd_engine_new (&request.engine, error) : NULL;
+  if (!engine)
+    return NULL;
+
+  NdProgress progress = { 0, 1 };
+  const NdMonitor monitor = nd_progress_monitor (&progress);
+  gimp_progress_set_text_printf (_("Developing on %s"), nd_engine_get_device_name (engine));
+  GeglBuffer *pixels = nd_result_render (source, engine, recipe, target.format, &monitor, error);
+  if (!pixels)
+    return NULL;
+
+  GimpImage *image = nd_target_new_image (&target, gegl_buffer_get_width (pixels),
+                                          gegl_buffer_get_height (pixels));
+  GimpLayer *mosaic = nd_mosaic_layer_add (image, source);
+  nd_result_insert (pixels, _("Developed"), mosaic, &source->crop, mosaic);
+  g_object_unref (pixels);
+  gimp_image_undo_enable (image);
+  return image;
+}
+
+static gboolean
+describes_storage (const char *tag)
+{
+  static const char *const kept[] = { "Make",        "Model",     "DateTime",
+                                      "Artist",      "Copyright", "ImageDescription",
+                                      "Orientation", "Rating",    NULL };
+
+  if (g_str_has_prefix (tag, "Exif.Image."))
+    return !g_strv_contains (kept, tag + strlen ("Exif.Image."));
+  return g_regex_match_simple ("^Exif\\.(Image\\d|Sub|Thumb|Photo\\.(CFA|Pixel[XY]|ColorSpace))",
+                               tag, 0, 0);
+}
+
+/* Tags that describe the file's mosaic and previews would be wrong in an exported picture. */
+static void
+drop_storage_tags (GimpMetadata *metadata)
+{
+  GExiv2Metadata *tags = GEXIV2_METADATA (metadata);
+  g_auto (GStrv) names = gexiv2_metadata_get_exif_tags (tags);
+
+  for (char **name = names; name && *name; name++)
+    if (describes_storage (*name))
+      gexiv2_metadata_try_clear_tag (tags, *name, NULL);
+}
+
+static GimpValueArray *
+return_image (GimpProcedure *procedure, GimpRunMode mode, NdSource *source,
+              GimpProcedureConfig *config)
+{
+  GError *error = NULL;
+  GimpImage *image = develop (source, config, &error);
+  if (!image)
+    return nd_return_error (procedure, error);
+
+  for (guint i = 0; mode == GIMP_RUN_INTERACTIVE && i < source->notes->len; i++)
+    gimp_message (source->notes->pdata[i]);
+
+  GimpValueArray *values = gimp_procedure_new_return_values (procedure, GIMP_PDB_SUCCESS, NULL);
+  GIMP_VALUES_SET_IMAGE (values, 1, image);
+  return values;
+}
+
+static NdSource *
+read_source (GFile *file, GError **error)
+{
+  gimp_progress_init_printf (_("Opening '%s'"), gimp_file_get_utf8_name (file));
+  return nd_source_read (g_file_peek_path (file), NULL, error);
+}
+
+static GimpValueArray *
+load_raw (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpMetadata *metadata,
+          GimpMetadataLoadFlags *flags, GimpProcedureConfig *config, gpointer data)
+{
+  GError *error = NULL;
+  g_autoptr (NdSource) source = read_source (file, &error);
+  if (!source)
+    return nd_return_error (procedure, error);
+
+  /* The pixels are upright already, and the colour space tag is about the camera's JPEG. */
+  *flags &= ~(GIMP_METADATA_LOAD_ORIENTATION | GIMP_METADATA_LOAD_COLORSPACE);
+  drop_storage_tags (metadata);
+  return return_image (procedure, mode, source, config);
+}
+
+/* FITS files of every kind share their endings. GIMP's own loader keeps all but Bayer frames. */
+static GimpValueArray *
+load_fits (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpMetadata *metadata,
+           GimpMetadataLoadFlags *flags, GimpProcedureConfig *config, gpointer data)
+{
+  GError *error = NULL;
+  g_autoptr (NdSource) source = read_source (file, &error);
+  GimpProcedure *own = gimp_pdb_lookup_procedure (gimp_get_pdb (), "file-fits-load");
+  const gboolean bayer = source
+                         && (nd_mosaic_get_sensor (source->mosaic)->known & ND_FIELD_PATTERN
+                             || gimp_procedure_config_get_choice_id (config, "pattern") != ND_AUTO);
+
+  *flags = GIMP_METADATA_LOAD_NONE;
+  if (bayer || !own)
+    return source ? return_image (procedure, mode, source, config)
+                  : nd_return_error (procedure, error);
+
+  g_clear_error (&error);
+  g_clear_pointer (&source, nd_source_free);
+  gimp_plug_in_set_pdb_error_handler (gimp_procedure_get_plug_in (procedure),
+                                      GIMP_PDB_ERROR_HANDLER_PLUGIN);
+  return gimp_procedure_run (own, "run-mode", mode, "file", file, NULL);
+}
+
+/* No magic bytes are registered: most raws begin as any TIFF does. */
+static GimpProcedure *
+loader_new (GimpPlugIn *plug_in, const char *name, GimpRunLoadFunc load, const char *label,
+            const char *mime_types, const char *endings)
+{
+  GimpProcedure *procedure =
+      gimp_load_procedure_new (plug_in, name, GIMP_PDB_PROC_TYPE_PLUGIN, load, NULL, NULL);
+
+  gimp_procedure_set_menu_label (procedure, label);
+  gimp_procedure_set_documentation (
+      procedure, _("Open and develop a Bayer mosaic"),
+                   _("Gives an upright image with the developed layer above the hidden mosaic."),
+                     NULL);
+  gimp_file_procedure_set_mime_types (GIMP_FILE_PROCEDURE (procedure), mime_types);
+  gimp_file_procedure_set_extensions (GIMP_FILE_PROCEDURE (procedure), endings);
+  nd_arguments_add (procedure, TRUE);
+  return procedure;
+}
+
+GimpProcedure *
+nd_raw_procedure_new (GimpPlugIn *plug_in, const char *name)
+{
+  g_autoptr (GString) endings = g_string_new (NULL);
+
+  /* Files called .raw are mostly dumps, which GIMP's importer for raw data asks about. */
+  for (const char *const *ending = nd_raw_endings (); *ending; ending++)
+    if (!g_str_equal (*ending, "raw"))
+      g_string_append_printf (endings, "%s%s", endings->len ? "," : "", *ending);
+
+  GimpProcedure *procedure = loader_new (
+      plug_in, name, load_raw, _("Camera raw (Neural Demosaic)"), "image/x-dcraw", endings->str);
+  gimp_load_procedure_set_handles_raw (GIMP_LOAD_PROCEDURE (procedure), TRUE);
+  return procedure;
+}
+
+GimpProcedure *
+nd_fits_procedure_new (GimpPlugIn *plug_in, const char *name)
+{
+  return loader_new (plug_in, name, load_fits,
+                     _("Bayer FITS (Neural Demosaic)"), "image/x-fits", "fits,fit,fts");
+}

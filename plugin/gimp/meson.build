@@ -1,0 +1,15 @@
+plug_in_sources = files(
+  'arguments.c',
+  'files.c',
+  'filter.c',
+  'load.c',
+  'main.c',
+  'memo.c',
+  'mosaic-layer.c',
+  'pixels.c',
+  'report.c',
+  'result.c',
+  'target.c',
+)
+
+subdir('neural-demosaic')

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A developed picture on its way to becoming a layer. */
+
+#include "plugin/gimp/result.h"
+
+#include "plugin/gimp/memo.h"
+#include "plugin/gimp/pixels.h"
+
+/* Holds 24 MP in 16 bits. GEGL moves what is more to its swap file. */
+#define CACHE_BYTES ((guint64)192 << 20)
+
+static gboolean
+store_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer buffer, GError **error)
+{
+  gegl_buffer_set (buffer, GEGL_RECTANGLE (rows->x, rows->y, rows->width, rows->height), 0, NULL,
+                   pixels, (int)stride);
+  return TRUE;
+}
+
+GeglBuffer *
+nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *recipe,
+                  const Babl *format, const NdMonitor *monitor, GError **error)
+{
+  GeglRectangle extent = { 0 };
+
+  g_object_set (gegl_config (), "tile-cache-size", CACHE_BYTES, NULL);
+  nd_source_get_picture_size (source, &extent.width, &extent.height);
+
+  GeglBuffer *buffer = gegl_buffer_new (&extent, format);
+  if (!nd_source_render_rows (source, engine, recipe, store_rows, buffer, monitor, error))
+    g_clear_object (&buffer);
+  return buffer;
+}
+
+static void
+copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *rgba)
+{
+  const Babl *format = nd_pixels_format (mosaic, "float", TRUE);
+  const gsize channels = babl_format_get_n_components (format);
+  const gsize count = (gsize)area->width * area->height;
+  g_autofree float *source = g_new (float, count *channels);
+
+  nd_pixels_get (mosaic, area, format, source);
+  for (gsize i = 0; i < count; i++)
+    rgba[4 * i + 3] = source[channels * i + channels - 1];
+}
+
+GimpLayer *
+nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const NdRect *crop,
+                  GimpLayer *below)
+{
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (mosaic));
+  const int width = gegl_buffer_get_width (pixels);
+  const int height = gegl_buffer_get_height (pixels);
+  const gboolean alpha = gimp_drawable_has_alpha (GIMP_DRAWABLE (mosaic)) && width == crop->width
+                         && height == crop->height;
+  GimpLayer *layer =
+      gimp_layer_new (image, name, width, height, alpha ? GIMP_RGBA_IMAGE : GIMP_RGB_IMAGE, 100,
+                      gimp_image_get_default_new_layer_mode (image));
+  const Babl *format = alpha ? nd_pixels_format (GIMP_DRAWABLE (layer), "float", TRUE)
+                             : gimp_drawable_get_format (GIMP_DRAWABLE (layer));
+  g_autofree void *band =
+      g_malloc_n ((gsize)width * ND_BAND, babl_format_get_bytes_per_pixel (format));
+
+  for (int y = 0; y < height; y += ND_BAND)
+    {
+      const GeglRectangle area = { 0, y, width, MIN (ND_BAND, height - y) };
+
+      gegl_buffer_get (pixels, &area, 1.0, format, band, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
+      gegl_buffer_clear (pixels, &area);
+      if (alpha)
+        copy_alpha (GIMP_DRAWABLE (mosaic),
+                    GEGL_RECTANGLE (crop->x, crop->y + y, width, area.height), band);
+      nd_pixels_set (GIMP_DRAWABLE (layer), &area, format, band);
+    }
+
+  int x = 0;
+  int y = 0;
+  gimp_drawable_get_offsets (GIMP_DRAWABLE (mosaic), &x, &y);
+  gimp_layer_set_offsets (layer, x + crop->x, y + crop->y);
+  nd_memo_link (layer, mosaic);
+  gimp_image_insert_layer (image, layer, (GimpLayer *)gimp_item_get_parent (GIMP_ITEM (below)),
+                           gimp_image_get_item_position (image, GIMP_ITEM (below)));
+  return layer;
+}
+
+static void
+show_progress (double fraction, gpointer data)
+{
+  const NdProgress *progress = data;
+  gimp_progress_update ((progress->index + fraction) / progress->count);
+}
+
+NdMonitor
+nd_progress_monitor (NdProgress *progress)
+{
+  return (NdMonitor){ .progress = show_progress, .data = progress };
+}

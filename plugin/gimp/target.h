@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Decides how a result is rendered and stored, and makes an image ready for it. */
+
+#pragma once
+
+#include "io/io.h"
+
+#include <libgimp/gimp.h>
+
+#define ND_AUTO (-1)
+
+typedef struct
+{
+  NdSpace space; /* to render in */
+  NdDepth depth;
+  GimpPrecision precision; /* that the image needs */
+  const Babl *format;      /* what the rendered numbers mean */
+  const Babl *as_float;    /* the same, had they been rendered as floats */
+} NdTarget;
+
+/* `image` is NULL for a file that is being opened. `space` and `depth` may be ND_AUTO. */
+NdTarget nd_target_choose (GimpImage *image, const NdSource *source, int space, int depth);
+
+/* Raises the precision and turns grey into RGB, and keeps every layer's numbers. */
+gboolean nd_target_prepare (const NdTarget *target, GimpImage *image, GError **error);
+GimpImage *nd_target_new_image (const NdTarget *target, int width, int height);

@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""One GIMP without a display serves all the tests that need no dialog."""
+
+import shutil
+
+import pytest
+import tifffile
+from support.gimp import Gimp, make_profile
+
+
+@pytest.fixture(scope="session")
+def profile(build, tmp_path_factory):
+    """profile(*preferences) makes a fresh GIMP folder, and returns the environment for it."""
+    plug_in = build / "plugin/gimp/neural-demosaic/neural-demosaic"
+    if not plug_in.is_file() or not shutil.which("gimp-console"):
+        pytest.skip("GIMP 3 is absent, or the plug-in is not built")
+    return lambda *lines, **more: make_profile(tmp_path_factory.mktemp("g"), build, *lines, **more)
+
+
+@pytest.fixture(scope="session")
+def console(profile):
+    with Gimp(profile()) as running:
+        yield running
+
+
+@pytest.fixture
+def gimp(console):
+    earlier = len(console.complaints())
+    yield console
+    console("for old in Gimp.get_images(): old.delete()")
+    assert console.complaints()[earlier:] == []
+
+
+@pytest.fixture(scope="session")
+def given(sensor):
+    """The arguments that tell the plug-in all about the sensor."""
+    flags = sensor.flags()
+    return {name[2:]: value for name, value in zip(flags[::2], flags[1::2], strict=True)}
+
+
+@pytest.fixture(scope="session")
+def mosaic(scene, sensor):
+    return sensor.capture(scene)
+
+
+@pytest.fixture(scope="session")
+def by_command(command, tmp_path_factory):
+    """The picture that the command makes from a file."""
+
+    def develop(path, *flags):
+        output = tmp_path_factory.mktemp("command") / "out.tif"
+        command(path, *flags, "-o", output)
+        return tifffile.imread(output)
+
+    return develop
+
+
+@pytest.fixture(scope="session")
+def expected(by_command, scene, sensor, tmp_path_factory):
+    """What the command makes of the mosaic."""
+    return by_command(sensor.save(tmp_path_factory.mktemp("m") / "m.tif", scene), *sensor.flags())

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A mosaic's analysis, with reduced copies that are quick enough to follow a slider. */
+
+#include "ui/analysis.h"
+
+#include "io/values.h"
+
+#include <math.h>
+
+static const int proxy_sides[ND_PROXY_COUNT] = { 2000, 640 };
+
+/* Adds a row to the means of its own colours. Dead pixels count for nothing. */
+static void
+add_row (const NdMosaic *mosaic, int left, int y, int factor, int width, float *sums, int *counts)
+{
+  const void *row = nd_mosaic_get_row (mosaic, y);
+  const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
+
+  for (int x = 0; x < width; x++)
+    for (int i = 0, from = left + (x & ~1) * factor + (x & 1); i < factor; i++, from += 2)
+      {
+        const float v = floats ? ((const float *)row)[from] : ((const guint16 *)row)[from];
+        sums[x] += isfinite (v) ? v : 0;
+        counts[x] += isfinite (v) != 0;
+      }
+}
+
+/* A smaller Bayer mosaic with the same pattern. */
+static NdMosaic *
+shrink (const NdMosaic *mosaic, const NdRect *crop, int side)
+{
+  const int left = crop->x & ~1;
+  const int top = crop->y & ~1;
+  const int wanted = (MAX (crop->width, crop->height) + side - 1) / side;
+  const int factor = MAX (MIN (wanted, MIN (crop->width, crop->height) / 2), 1);
+  const int width = MAX (crop->width / factor & ~1, 2);
+  const int height = MAX (crop->height / factor & ~1, 2);
+  float *samples = g_new0 (float, (gsize)width *height);
+  g_autoptr (GBytes) bytes = g_bytes_new_take (samples, sizeof (float) * width * height);
+
+  for (int y = 0; y < height; y++)
+    {
+      g_autofree int *counts = g_new0 (int, width);
+      float *sums = samples + (gsize)y * width;
+
+      for (int i = 0; i < factor; i++)
+        add_row (mosaic, left, top + (y & ~1) * factor + (y & 1) + 2 * i, factor, width, sums,
+                 counts);
+      for (int x = 0; x < width; x++)
+        sums[x] /= (float)MAX (counts[x], 1);
+    }
+
+  NdMosaic *proxy =
+      nd_mosaic_new (bytes, ND_SAMPLE_FLOAT, width, height, sizeof (float) * width, NULL, NULL);
+  const NdGainMap *whole = nd_mosaic_get_gain_map (mosaic);
+  if (whole)
+    {
+      NdGainMap map = *whole;
+      map.x = (map.x - left) / factor;
+      map.y = (map.y - top) / factor;
+      map.step_x /= factor;
+      map.step_y /= factor;
+      nd_mosaic_set_gain_map (proxy, &map, NULL);
+    }
+  return proxy;
+}
+
+static void
+analyse_proxies (NdAnalysis *analysis)
+{
+  NdSettings settings = *nd_recipe_get_settings (analysis->recipe);
+
+  settings.repair_hot_pixels = FALSE;
+  for (int size = 0; size < ND_PROXY_COUNT; size++)
+    analysis->overviews[size] = nd_analyse (analysis->proxies[size], &settings, NULL);
+
+  /* A balance that was estimated for one pattern would make the others look worse than they are. */
+  if (nd_recipe_get_origin (analysis->recipe, ND_FIELD_WB) == ND_ORIGIN_GUESSED)
+    settings.sensor.known &= ~ND_FIELD_WB;
+  settings.develop.wb_mode = ND_WB_CAMERA;
+  for (int pattern = 0; pattern < 4; pattern++)
+    {
+      settings.sensor.pattern = pattern;
+      analysis->patterns[pattern] = nd_analyse (analysis->proxies[ND_PROXY_SMALL], &settings, NULL);
+    }
+}
+
+NdAnalysis *
+nd_analysis_new (const NdRequest *request, NdMosaic *mosaic, const NdRect *crop,
+                 const NdAnalysis *earlier)
+{
+  NdAnalysis *analysis = g_atomic_rc_box_new0 (NdAnalysis);
+  NdSettings settings = request->settings;
+
+  analysis->request = *request;
+  analysis->recipe = nd_analyse (mosaic, &settings, &analysis->problem);
+  if (!analysis->recipe)
+    {
+      /* If no pattern was found, the user needs the thumbnails all the more. */
+      settings.sensor.known |= ND_FIELD_PATTERN;
+      analysis->recipe = nd_analyse (mosaic, &settings, NULL);
+    }
+
+  for (int size = 0; size < ND_PROXY_COUNT; size++)
+    analysis->proxies[size] =
+        earlier ? nd_mosaic_ref (earlier->proxies[size]) : shrink (mosaic, crop, proxy_sides[size]);
+  if (analysis->recipe)
+    analyse_proxies (analysis);
+  return analysis;
+}
+
+NdAnalysis *
+nd_analysis_ref (NdAnalysis *analysis)
+{
+  return g_atomic_rc_box_acquire (analysis);
+}
+
+static void
+clear (gpointer data)
+{
+  NdAnalysis *analysis = data;
+
+  g_clear_error (&analysis->problem);
+  g_clear_pointer (&analysis->recipe, nd_recipe_unref);
+  for (int size = 0; size < ND_PROXY_COUNT; size++)
+    {
+      g_clear_pointer (&analysis->overviews[size], nd_recipe_unref);
+      g_clear_pointer (&analysis->proxies[size], nd_mosaic_unref);
+    }
+  for (int pattern = 0; pattern < 4; pattern++)
+    g_clear_pointer (&analysis->patterns[pattern], nd_recipe_unref);
+}
+
+void
+nd_analysis_unref (NdAnalysis *analysis)
+{
+  g_atomic_rc_box_release_full (analysis, clear);
+}
+
+/* The settings that nd_analyse () looks at, as text. */
+static char *
+describe_inputs (const NdSettings *settings, const NdMosaic *mosaic)
+{
+  const guint known = settings->sensor.known | nd_mosaic_get_sensor (mosaic)->known;
+  NdSettings inputs;
+
+  nd_settings_init (&inputs);
+  inputs.sensor = settings->sensor;
+  inputs.repair_hot_pixels = settings->repair_hot_pixels;
+  if (!nd_space_describe (settings->develop.space))
+    inputs.develop.space = ND_SPACE_CAMERA;
+  if (settings->develop.wb_mode == ND_WB_CUSTOM && !(known & ND_FIELD_WB))
+    {
+      inputs.develop.wb_mode = ND_WB_CUSTOM;
+      memcpy (inputs.develop.wb, settings->develop.wb, sizeof inputs.develop.wb);
+    }
+  return nd_settings_to_string (&inputs);
+}
+
+gboolean
+nd_analysis_serves (const NdAnalysis *analysis, const NdRequest *request, const NdMosaic *mosaic)
+{
+  g_autofree char *had = describe_inputs (&analysis->request.settings, mosaic);
+  g_autofree char *wanted = describe_inputs (&request->settings, mosaic);
+
+  return g_str_equal (had, wanted);
+}

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Lays the dialog out: the preview on the left, the controls on the right. */
+
+#include "ui/dialog.h"
+
+#include "base/i18n.h"
+#include "ui/panels.h"
+
+#define CONTROLS_WIDTH 350
+
+static GtkWidget *
+add_slider (GtkGrid *form, GObject *config, const char *name, double step, int digits)
+{
+  GtkWidget *slider = gimp_prop_spin_scale_new (config, name, step, 10 * step, digits);
+
+  nd_form_add (form, NULL, NULL, slider);
+  return slider;
+}
+
+/* What has just been unfolded should be seen without scrolling. */
+static void
+reveal (GtkWidget *expander, GtkAllocation *place)
+{
+  GtkWidget *window = gtk_widget_get_ancestor (expander, GTK_TYPE_SCROLLED_WINDOW);
+
+  g_signal_handlers_disconnect_by_func (expander, reveal, NULL);
+  gtk_adjustment_clamp_page (gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (window)),
+                             place->y, place->y + place->height);
+}
+
+static void
+unfolded (GtkExpander *expander)
+{
+  if (gtk_expander_get_expanded (expander))
+    g_signal_connect_after (expander, "size-allocate", G_CALLBACK (reveal), NULL);
+}
+
+static GtkGrid *
+add_fold (GtkGrid *form, const char *label, const char *tooltip, GtkGrid *folded)
+{
+  GtkWidget *expander = gtk_expander_new_with_mnemonic (label);
+
+  g_object_set (folded, "margin-top", 4, "margin-bottom", 4, NULL);
+  gtk_widget_set_tooltip_text (gtk_expander_get_label_widget (GTK_EXPANDER (expander)), tooltip);
+  gtk_container_add (GTK_CONTAINER (expander), GTK_WIDGET (folded));
+  g_signal_connect (expander, "notify::expanded", G_CALLBACK (unfolded), NULL);
+  nd_form_add (form, NULL, NULL, expander);
+  return folded;
+}
+
+static void
+follow_look (gpointer combo, NdSession *session)
+{
+  const gboolean given =
+      gimp_procedure_config_get_choice_id (GIMP_PROCEDURE_CONFIG (session->config), "look") >= 0;
+  const gboolean standard = session->request.settings.develop.look == ND_LOOK_STANDARD;
+
+  nd_combo_name_first (
+      combo, given ? _("Automatic") : standard ? _("Automatic (standard)") : _("Automatic (none)"));
+}
+
+static GtkWidget *
+controls_new (NdPreview *preview)
+{
+  NdSession *session = preview->session;
+  GObject *config = session->config;
+  GtkGrid *form = nd_form_new ();
+  GtkGrid *colour = nd_form_new ();
+
+  nd_form_add (form, _("Pr_esets"), _("Settings that you have saved under a name"),
+                                      nd_presets_new (config));
+  add_slider (form, config, "strength", 1, 0);
+  add_slider (form, config, "grain", 1, 0);
+  gimp_spin_scale_set_scale_limits (GIMP_SPIN_SCALE (add_slider (form, config, "exposure", 0.1, 2)),
+                                    -5, 5);
+  nd_session_watch (session, follow_look, nd_form_add_choice (form, config, "look"));
+  nd_form_add_balance (form, colour, preview);
+  nd_form_add (form, NULL, NULL, nd_patterns_new (session));
+
+  nd_form_add_sensor (
+      add_fold (form, _("Sensor _data"), _("Levels, encoding and noise"), nd_form_new ()), session);
+
+  add_fold (form, _("Colo_ur"), _("Multipliers, camera, matrix and the output's colours"), colour);
+  nd_form_add_colour (colour, session);
+  nd_form_add_choice (colour, config, "space");
+  nd_form_add_choice (colour, config, "depth");
+
+  GtkGrid *processing =
+      add_fold (form, _("_Processing"), _("Repairs, model and device"), nd_form_new ());
+  nd_form_add_choice (processing, config, "repair-highlights");
+  nd_form_add_choice (processing, config, "repair-hot-pixels");
+  nd_form_add_engine (processing, session);
+
+  GtkWidget *window = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                                    "overlay-scrolling", FALSE, "width-request", CONTROLS_WIDTH,
+                                    "hexpand", FALSE, "vexpand", TRUE, NULL);
+  gtk_container_add (GTK_CONTAINER (window), GTK_WIDGET (form));
+  return window;
+}
+
+static GtkWidget *
+content_new (NdSession *session)
+{
+  GtkWidget *canvas = nd_preview_new (session);
+  NdPreview *preview = ND_PREVIEW (canvas);
+  GtkWidget *left = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
+  GtkWidget *right = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
+  GtkWidget *content = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+
+  gtk_container_add (GTK_CONTAINER (left), canvas);
+  gtk_container_add (GTK_CONTAINER (left), nd_view_bar_new (preview));
+  gtk_container_add (GTK_CONTAINER (left), nd_status_new (session));
+  gtk_container_add (GTK_CONTAINER (right), nd_navigator_new (preview));
+  gtk_container_add (GTK_CONTAINER (right), controls_new (preview));
+  gtk_container_add (GTK_CONTAINER (content), left);
+  gtk_container_add (GTK_CONTAINER (content), right);
+  gtk_widget_show_all (content);
+  return content;
+}
+
+/* As large as suits the screen, with room for a title bar and a panel. */
+static void
+choose_size (GtkWindow *window)
+{
+  GdkRectangle screen;
+
+  gdk_monitor_get_workarea (gimp_get_monitor_at_pointer (), &screen);
+  gtk_window_set_default_size (window, MIN (screen.width - 200, 1400),
+                               MIN (screen.height - 68, 900));
+}
+
+static void
+follow_problem (gpointer dialog, NdSession *session)
+{
+  gtk_widget_set_sensitive (gtk_dialog_get_widget_for_response (dialog, GTK_RESPONSE_OK),
+                            !nd_session_get_problem (session));
+}
+
+gboolean
+nd_dialog_run (GimpProcedure *procedure, GimpProcedureConfig *config, const NdSubject *subject,
+               NdEngine **engine)
+{
+  gimp_ui_init ("neural-demosaic");
+
+  g_autoptr (NdSession) session = nd_session_new (subject, G_OBJECT (config));
+  GtkWidget *dialog = gimp_procedure_dialog_new (procedure, config, _("Neural Demosaic"));
+
+  gtk_box_pack_start (GTK_BOX (gtk_dialog_get_content_area (GTK_DIALOG (dialog))),
+                      content_new (session), TRUE, TRUE, 0);
+  choose_size (GTK_WINDOW (dialog));
+  nd_session_watch (session, follow_problem, dialog);
+
+  const gboolean accepted = gimp_procedure_dialog_run (GIMP_PROCEDURE_DIALOG (dialog));
+
+  /* A number that is still being typed is taken as the window loses its focus. */
+  gtk_window_set_focus (GTK_WINDOW (dialog), NULL);
+  gtk_widget_destroy (dialog);
+  gdk_display_flush (gdk_display_get_default ());
+  *engine = nd_session_close (session);
+  return accepted;
+}

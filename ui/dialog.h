@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The dialog: a live preview, and controls for a procedure's arguments. */
+
+#pragma once
+
+#include "ui/request.h"
+
+#include <libgimp/gimp.h>
+
+/* What the dialog is about. */
+typedef struct
+{
+  NdMosaic *mosaic;
+  NdRect crop;
+  gboolean stretch; /* whether the display starts out stretched */
+  GStrv (*list_cameras) (void);
+  /* Reads the config as the final render will. */
+  gboolean (*read_request) (NdRequest *request, gpointer data, GError **error);
+  gpointer data;
+} NdSubject;
+
+/* Whether the user pressed OK. `engine` receives the preview's if it suits the config, or NULL. */
+gboolean nd_dialog_run (GimpProcedure *procedure, GimpProcedureConfig *config,
+                        const NdSubject *subject, NdEngine **engine);

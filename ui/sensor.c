@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* What is known of the sensor. An empty field is automatic, and shows what was found. */
+
+#include "ui/panels.h"
+
+#include "base/i18n.h"
+#include "io/values.h"
+
+static gboolean
+to_entry (GBinding *binding, const GValue *argument, GValue *shown, gpointer data)
+{
+  const char *text = g_value_get_string (argument);
+
+  g_value_set_string (shown, !text || g_str_equal (text, "auto") ? "" : text);
+  return TRUE;
+}
+
+/* Four digits say enough here, and the locale's decimal comma could not be typed back. */
+static char *
+format_briefly (const double *values, int count)
+{
+  GString *text = g_string_new (NULL);
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (int i = 0; i < count; i++)
+    g_string_append_printf (text, "%s%s", i ? ", " : "",
+                            g_ascii_formatd (digits, sizeof digits,
+                                             ABS (values[i]) < 100 ? "%.3g" : "%.0f", values[i]));
+  return g_string_free (text, FALSE);
+}
+
+static char *
+format_field (const NdSensor *sensor, NdField field)
+{
+  const double *black = sensor->black;
+
+  switch (field)
+    {
+    case ND_FIELD_BLACK:
+      return format_briefly (
+          black, black[0] == black[1] && black[0] == black[2] && black[0] == black[3] ? 1 : 4);
+    case ND_FIELD_WHITE:
+      return format_briefly (&sensor->white, 1);
+    case ND_FIELD_NOISE:
+      return format_briefly ((double[]){ sensor->shot, sensor->read }, 2);
+    case ND_FIELD_BASELINE:
+      return format_briefly (&sensor->baseline, 1);
+    default:
+      return format_briefly (sensor->matrix, 9);
+    }
+}
+
+static void
+follow_entry (gpointer entry, NdSession *session)
+{
+  const NdField field = GPOINTER_TO_UINT (g_object_get_data (entry, "nd-field"));
+  if (!session->recipe)
+    return;
+
+  const gboolean assumed = field & (ND_FIELD_MATRIX | ND_FIELD_BASELINE)
+                           && nd_recipe_get_origin (session->recipe, field) == ND_ORIGIN_GUESSED;
+  g_autofree char *value = format_field (&nd_recipe_get_settings (session->recipe)->sensor, field);
+  g_autofree char *text = nd_describe_field (session, field, value);
+  gtk_entry_set_placeholder_text (entry, assumed ? _("Unknown") : text);
+}
+
+static GtkWidget *
+add_entry (GtkGrid *form, NdSession *session, const char *name, NdField field)
+{
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
+
+  g_object_bind_property_full (session->config, name, entry, "text",
+                               G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, to_entry, NULL,
+                               NULL, NULL);
+  nd_form_add_argument (form, session->config, name, entry);
+  if (field)
+    {
+      g_object_set_data (G_OBJECT (entry), "nd-field", GUINT_TO_POINTER (field));
+      nd_session_watch (session, follow_entry, entry);
+    }
+  return entry;
+}
+
+static void
+follow_encoding (gpointer combo, NdSession *session)
+{
+  if (!session->recipe)
+    return;
+
+  const gboolean given =
+      nd_recipe_get_origin (session->recipe, ND_FIELD_ENCODING) == ND_ORIGIN_GIVEN;
+  const NdEncoding encoding = nd_recipe_get_settings (session->recipe)->sensor.encoding;
+  g_autofree char *found = nd_describe_field (
+      session, ND_FIELD_ENCODING, encoding == ND_ENCODING_SRGB ? _("sRGB curve") : _("Linear"));
+  nd_combo_name_first (combo, given ? _("Automatic") : found);
+}
+
+/* Every word that was typed must occur, so that "d50 nik" finds the Nikon D5000. */
+static gboolean
+camera_matches (GtkEntryCompletion *completion, const char *typed, GtkTreeIter *row, gpointer data)
+{
+  g_autofree char *name = NULL;
+
+  gtk_tree_model_get (gtk_entry_completion_get_model (completion), row, 0, &name, -1);
+  return g_str_match_string (typed, name, FALSE);
+}
+
+/* The list takes a moment to make, so it waits until it is wanted. */
+static gboolean
+offer_cameras (GtkEntry *entry, GdkEvent *event, NdSession *session)
+{
+  if (gtk_entry_get_completion (entry))
+    return GDK_EVENT_PROPAGATE;
+
+  g_auto (GStrv) names = session->subject.list_cameras ();
+  g_autoptr (GtkListStore) store = gtk_list_store_new (1, G_TYPE_STRING);
+  g_autoptr (GtkEntryCompletion) completion = gtk_entry_completion_new ();
+
+  for (char **name = names; *name; name++)
+    gtk_list_store_insert_with_values (store, NULL, -1, 0, *name, -1);
+  gtk_entry_completion_set_model (completion, GTK_TREE_MODEL (store));
+  gtk_entry_completion_set_text_column (completion, 0);
+  gtk_entry_completion_set_match_func (completion, camera_matches, NULL, NULL);
+  gtk_entry_set_completion (entry, completion);
+  return GDK_EVENT_PROPAGATE;
+}
+
+void
+nd_form_add_colour (GtkGrid *form, NdSession *session)
+{
+  GtkWidget *camera = add_entry (form, session, "camera", 0);
+
+  g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
+  add_entry (form, session, "matrix", ND_FIELD_MATRIX);
+}
+
+void
+nd_form_add_sensor (GtkGrid *form, NdSession *session)
+{
+  add_entry (form, session, "black", ND_FIELD_BLACK);
+  add_entry (form, session, "white", ND_FIELD_WHITE);
+  nd_session_watch (session, follow_encoding,
+                    nd_form_add_choice (form, session->config, "encoding"));
+  add_entry (form, session, "noise", ND_FIELD_NOISE);
+  add_entry (form, session, "baseline", ND_FIELD_BASELINE);
+}
