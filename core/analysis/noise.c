@@ -270,7 +270,8 @@ refit (const Reading *readings, int count, gboolean sloped, NdNoise *noise)
   /* Two cases show no slope, and two ridges settle them. A few blocks are taken to have shot noise.
    * So is a picture of one brightness, unless that would be only a few photons. */
   const double x = wx / w, y = wy / w;
-  const double few = 0.5 / (w * y * y + 1e-3), even = 1e-3;
+  const double blocks = w * y * y + 1e-3;
+  const double few = 0.5 / (blocks + blocks * blocks / 30), even = 3e-3;
   const double pull = x * y * (few + even * x * x / (x * x + 10 * y + 1e-30));
   const double slope = (wxy / w - x * y + pull) / (wxx / w + (few + even - 1) * x * x + 1e-30);
 
