@@ -56,7 +56,10 @@ def peak(options: argparse.Namespace, threads: int) -> float:
     return float(loop(1, 0.5) * PEAK_ROUNDS * threads / seconds)
 
 
-def ours(options: argparse.Namespace, model: Path, size: Size, threads: int, repeats: int) -> float:
+def ours(
+    options: argparse.Namespace, model: Path, size: Size, threads: int, repeats: int
+) -> tuple[float, float]:
+    """Seconds, and how many processors were busy on average."""
     library = Library(options.build)
     recipe = library.recipe(
         gpu_peer.make_mosaic(*size),
@@ -69,9 +72,11 @@ def ours(options: argparse.Namespace, model: Path, size: Size, threads: int, rep
     )
     pixels = np.ones((size[1], size[0], 3), np.uint16)
     engine = library.engine("cpu", str(model), options.tile, threads)
+    start, used = time.perf_counter(), time.process_time()
     seconds = fastest(lambda: library.render(engine, recipe, pixels), repeats)
+    busy = (time.process_time() - used) / (time.perf_counter() - start)
     library.free_engine(engine)
-    return seconds
+    return seconds, busy
 
 
 def theirs(
@@ -92,7 +97,7 @@ def compare(options: argparse.Namespace, model: Path, threads: int, preview: boo
         plans = [cpu_peers.Plan.of(network, size, tile, 1) for tile in options.peer_tiles]
         plans += [cpu_peers.Plan.of(network, size, t, threads) for t in options.stream_tiles]
 
-    seconds = apart(ours, options, model, size, threads, 20 if preview else options.repeats)
+    seconds, _ = apart(ours, options, model, size, threads, 20 if preview else options.repeats)
     rate = network.kmac_per_pixel() * 1000 * size[0] * size[1] / seconds
     limit = peak(options, threads)
     print(f"{model.stem}, {size[0]}×{size[1]}, {threads} threads")
@@ -113,11 +118,11 @@ def scaling(options: argparse.Namespace, model: Path, most: int) -> None:
     print(f"{model.stem}, {options.size[0]}×{options.size[1]}, against one thread")
     alone = None
     for threads in sorted({min(2**power, most) for power in range(12)}):
-        seconds = ours(options, model, options.size, threads, min(threads, options.repeats))
+        seconds, busy = ours(options, model, options.size, threads, min(threads, options.repeats))
         limit = peak(options, threads)
         alone = alone or (seconds, limit)
         print(f"  {threads:3} threads{seconds:8.3f} s  {alone[0] / seconds:.2f} times", end="")
-        print(f"; the FMA peak {limit / alone[1]:.2f} times", flush=True)
+        print(f", {busy:.1f} busy; the FMA peak {limit / alone[1]:.2f} times", flush=True)
 
 
 def parse_options() -> argparse.Namespace:

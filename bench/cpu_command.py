@@ -82,7 +82,7 @@ def develop(options: argparse.Namespace, source: Path, model: str, *flags: objec
 def sizes(options: argparse.Namespace) -> None:
     source = options.folder / "mosaic.pgm"
     first: dict[str, float] = {}
-    for size in filter(None, options.sizes.split(",")):
+    for size in options.sizes.replace(",", " ").split():
         width, height = map(int, size.split("x"))
         write_mosaic(source, width, height)
         for model in options.models.split(","):

@@ -163,7 +163,7 @@ plan_stage (Graph *graph, int index)
   stage->bottom = rect->y + rect->height;
 
   /* A whole band keeps its weights in one core's cache, but many threads need more tasks. */
-  const int unit = PART_UNIT * ((graph->network->device->threads + 3) / 4);
+  const int unit = PART_UNIT * ((graph->network->device->threads + 15) / 16);
   graph->part_widths[index] = (rect->width + unit - 1) / unit * PART_UNIT;
   stage->parts = (rect->width + graph->part_widths[index] - 1) / graph->part_widths[index]
                  * stage_passes (graph, index);

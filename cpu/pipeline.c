@@ -7,6 +7,8 @@
 #include "cpu/kernels/kernels.h"
 #include "neural-demosaic.h"
 
+#define SPINS 200
+
 typedef struct
 {
   int bands;
@@ -43,6 +45,7 @@ struct NdTeam
   GCond work, finished;
   GQueue jobs;
   gboolean closing;
+  int waiting; /* threads */
   float *scratch;
   int threads;
   Worker workers[];
@@ -168,6 +171,16 @@ end_task (const Task *task)
     free_rows (task->job, link->stage, first_needed_row (task->job, link->stage));
 }
 
+/* The holder is done in less time than it takes to sleep and wake. */
+static void
+lock_briefly_held (GMutex *mutex)
+{
+  for (int i = 0; i < SPINS; i++)
+    if (g_mutex_trylock (mutex))
+      return;
+  g_mutex_lock (mutex);
+}
+
 static gpointer
 worker_main (gpointer data)
 {
@@ -181,18 +194,22 @@ worker_main (gpointer data)
     {
       if (!take_task (team, &task))
         {
+          team->waiting++;
           g_cond_wait (&team->work, &team->mutex);
+          team->waiting--;
           continue;
         }
+      const gboolean wake = team->waiting > 0;
       g_mutex_unlock (&team->mutex);
       /* Each thread that finds work wakes one more. */
-      g_cond_signal (&team->work);
+      if (wake)
+        g_cond_signal (&team->work);
 
       const NdPipeline *pipeline = task.job->pipeline;
       pipeline->work (pipeline->data, task.stage, band_top (task.job, task.stage, task.band),
                       band_top (task.job, task.stage, task.band + 1), task.part, worker->scratch);
 
-      g_mutex_lock (&team->mutex);
+      lock_briefly_held (&team->mutex);
       end_task (&task);
       if (job_is_over (task.job))
         g_cond_broadcast (&team->finished);

@@ -150,7 +150,7 @@ test_graphs (void)
       for (int k = 0; nd_kernels_get (k); k++)
         {
           g_setenv ("ND_CPU", nd_kernels_get (k)->name, TRUE);
-          check_engine (model, planes, 1 + round % 11);
+          check_engine (model, planes, round % 8 ? 1 + round % 5 : 33);
         }
       for (int t = 0; t <= LAYERS; t++)
         g_free (planes[t].values);
