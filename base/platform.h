@@ -8,6 +8,10 @@
 /* The processors' worth of time that the process's cgroup allows, or 0 without a limit. */
 int nd_platform_cpu_quota (void);
 
+/* The bytes that the process can take without swapping or passing its cgroup's limit, or 0 if that
+ * is unknown. */
+guint64 nd_platform_free_memory (void);
+
 /* The folder of the library or program that holds this code, or NULL. */
 char *nd_platform_own_folder (void);
 

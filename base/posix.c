@@ -67,6 +67,19 @@ nd_platform_cpu_quota (void)
   return processors_for (quota, period);
 }
 
+guint64
+nd_platform_free_memory (void)
+{
+  g_autofree char *info = read_in ("/proc", "meminfo");
+  g_autofree char *limit_2 = read_in ("/sys/fs/cgroup", "memory.max");
+  g_autofree char *limit_1 = read_in ("/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+  const char *line = info ? strstr (info, "MemAvailable:") : NULL;
+  const guint64 available = line ? g_ascii_strtoull (strchr (line, ':') + 1, NULL, 10) * 1024 : 0;
+  const guint64 limit = g_ascii_strtoull (limit_2 ? limit_2 : limit_1 ? limit_1 : "", NULL, 10);
+
+  return limit > 0 ? MIN (available, limit) : available;
+}
+
 char *
 nd_platform_own_folder (void)
 {

@@ -57,6 +57,10 @@ typedef struct
 /* Recognises the file by its content. `options` may be NULL. Errors are ND_ERROR_INPUT,
  * ND_ERROR_UNSUPPORTED or ND_ERROR_MEMORY. */
 NdSource *nd_source_read (const char *path, const NdReadOptions *options, GError **error);
+/* The same for a file in memory, which must not be empty. The source has no path. */
+NdSource *nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error);
+/* About how many pixels a file holds, from its header alone. */
+gint64 nd_estimate_pixels (GBytes *file);
 /* An upright, uncropped source with square pixels. Takes a reference to the mosaic. */
 NdSource *nd_source_new (NdSourceKind kind, const char *path, NdMosaic *mosaic);
 void nd_source_free (NdSource *source);
@@ -116,6 +120,8 @@ typedef struct
   const char *provenance; /* one line of ASCII to store in the file, or NULL */
   int quality;            /* of a JPEG, 1 to 100; 0 is 95 */
   int threads;            /* 0 uses every processor that the process may */
+  /* Holds the whole picture in memory, so that the engine is free while it is encoded. */
+  gboolean buffered;
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

@@ -3,7 +3,9 @@ values_lib = static_library('nd-values', ['defaults.c', 'values.c'], dependencie
 values_dep = declare_dependency(link_with: values_lib, dependencies: library_dep)
 
 io_libraries = [
+  dependency('cfitsio'),
   dependency('gexiv2', version: '>= 0.14'),
+  dependency('json-glib-1.0'),
   dependency('lcms2'),
   dependency('libjpeg'),
   dependency('libpng'),
@@ -18,6 +20,10 @@ io_lib = static_library(
   'nd-io',
   [
     'bands.c',
+    'calibration-flat.c',
+    'calibration-frame.c',
+    'calibration.c',
+    'camera-file.c',
     'cameras-xml.c',
     'cameras.c',
     'dng-colour.c',
@@ -26,6 +32,13 @@ io_lib = static_library(
     'dng-read.c',
     'dng-tiles.c',
     'dng-write.c',
+    'dump-layout.c',
+    'dump.c',
+    'estimate.c',
+    'fits-cards.c',
+    'fits-levels.c',
+    'fits-read.c',
+    'fits-write.c',
     'frame.c',
     'icc.c',
     'ifd-read.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads back what nd_write () recorded. Every picture format keeps it in Exif's ImageHistory. */
 
+#include "io/fits.h"
 #include "io/jpeg.h"
 #include "io/metadata.h"
 
@@ -66,6 +67,8 @@ nd_read_provenance (const char *path)
   const gsize size = g_mapped_file_get_length (file);
   if (memcmp (data, ND_PNG_SIGNATURE, 8) == 0)
     return from_png (data, size);
+  if (nd_is_fits (data, size))
+    return nd_fits_read_provenance (data, size);
   if (data[0] == 0xff && data[1] == 0xd8)
     return from_jpeg (data, size);
   return from_tiff (data, size);

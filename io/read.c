@@ -2,6 +2,7 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
+#include "io/fits.h"
 #include "io/raw.h"
 
 #include <errno.h>
@@ -110,6 +111,8 @@ read_input (const NdInput *input, GError **error)
   if (input->size > 2 && data[0] == 'P' && data[1] && strchr ("2356", data[1])
       && (g_ascii_isspace (data[2]) || data[2] == '#'))
     return nd_read_pnm (input, error);
+  if (nd_is_fits (data, input->size))
+    return nd_read_fits (input, error);
   if (nd_is_tiff (data, input->size))
     return read_tiff_family (input, error);
   if (has_bytes (input, 0, "FOVb"))
@@ -128,7 +131,7 @@ read_input (const NdInput *input, GError **error)
         _("A JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
   else if (!source)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("This is not a raw file that LibRaw knows, nor a TIFF, PNG or PGM."));
+                         _("This is not a raw file that LibRaw knows, nor a TIFF, PNG, PGM or FITS. For a sensor dump, give the command --size and --bits."));
   return source;
 }
 
@@ -171,6 +174,16 @@ nd_source_read (const char *path, const NdReadOptions *options, GError **error)
 
   NdInput input = { path, (const guint8 *)g_mapped_file_get_contents (file),
                     g_mapped_file_get_length (file) };
+  if (options)
+    input.options = *options;
+  return read_input (&input, error);
+}
+
+NdSource *
+nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error)
+{
+  NdInput input = { NULL, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) };
+
   if (options)
     input.options = *options;
   return read_input (&input, error);

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Sensor dumps: frames of bare samples, whose layout the user must give. */
+
+#pragma once
+
+#include "io/io.h"
+
+G_BEGIN_DECLS
+
+/* Zeros are the defaults. */
+typedef struct
+{
+  int width, height; /* 0 if no dump is described */
+  int bits;          /* 8 to 16. More than 8 take two bytes, unless they are packed. */
+  gboolean big_endian;
+  gboolean align_high;
+  gboolean mipi;       /* packed as in MIPI CSI-2's RAW10, RAW12 and RAW14 */
+  gint64 stride;       /* bytes from one row to the next */
+  gint64 offset;       /* bytes before the first frame */
+  gint64 frame_stride; /* bytes from one frame to the next */
+  int frames;          /* read so many and ignore the rest; 0 reads all, which must fit exactly */
+} NdDumpLayout;
+
+/* The flags that describe a layout. NULL-terminated. */
+extern const char *const nd_dump_layout_names[];
+
+/* Sets one of them from text. Both functions fail with ND_ERROR_SETTINGS. */
+gboolean nd_dump_layout_parse (NdDumpLayout *layout, const char *name, const char *text,
+                               GError **error);
+/* The functions below need a layout with a size that passes this. */
+gboolean nd_dump_layout_check (const NdDumpLayout *layout, GError **error);
+
+/* The bytes of a row's samples, from row to row, of a frame up to its last sample, and from frame
+ * to frame. */
+gint64 nd_dump_row_size (const NdDumpLayout *layout);
+gint64 nd_dump_row_step (const NdDumpLayout *layout);
+gint64 nd_dump_frame_size (const NdDumpLayout *layout);
+gint64 nd_dump_frame_step (const NdDumpLayout *layout);
+
+/* The frames in a whole dump, or 0 with an error that gives the expected length and the likely
+ * fix. */
+int nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error);
+
+/* Unpacks the frame at the start of `frame`, which is past any offset. */
+NdSource *nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
+                              GError **error);
+
+G_END_DECLS
