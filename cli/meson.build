@@ -1,2 +1,22 @@
-cli_sources = files()
-cli_deps = [io_dep]
+cli_sources = files(
+  'console.c',
+  'context.c',
+  'deliver.c',
+  'develop.c',
+  'devices.c',
+  'engines.c',
+  'flags.c',
+  'info.c',
+  'inputs.c',
+  'interrupt.c',
+  'item.c',
+  'json.c',
+  'main.c',
+  'options.c',
+  'outputs.c',
+  'pipe.c',
+  'prepare.c',
+  'stamp.c',
+  'workers.c',
+)
+cli_deps = [io_dep, dependency('json-glib-1.0')]

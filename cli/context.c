@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Works out what all frames of a run share. */
+
+#include "cli/context.h"
+
+#include "base/i18n.h"
+#include "cli/console.h"
+#include "cli/stamp.h"
+
+#define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
+/* The first frames of a capture are often black or blown, so later ones get a vote too. */
+#define VOTERS 3
+
+static NdSource *
+read_master (const NdOptions *options, const char *path, GError **error)
+{
+  int count = 0;
+  g_autoptr (NdItem) item = nd_inputs_open_one (path, &options->layout, &count, error);
+  NdSource *source = NULL;
+
+  if (count > 1)
+    nd_usage_error (error, _("it holds %d frames. Average them into one master frame first."),
+                             count);
+  else if (item)
+    source = nd_item_read (item, &options->layout, options->engine.threads, error);
+  if (!source)
+    nd_name_error (error, path);
+  return source;
+}
+
+static gboolean
+load_flat (NdContext *context, GError **error)
+{
+  const NdOptions *options = context->options;
+  g_autoptr (NdSource) flat = read_master (options, options->flat, error);
+  g_autoptr (NdSource) dark =
+      flat && options->flat_dark ? read_master (options, options->flat_dark, error) : NULL;
+
+  if (!flat || (options->flat_dark && !dark))
+    return FALSE;
+  if (nd_calibration_set_flat (context->calibration, flat, dark, &options->sensor, error))
+    return TRUE;
+  nd_name_error (error, options->flat);
+  return FALSE;
+}
+
+static gboolean
+load_calibration (NdContext *context, GError **error)
+{
+  const NdOptions *options = context->options;
+
+  if (options->dark || options->flat)
+    context->calibration = nd_calibration_new ();
+  if (options->dark)
+    {
+      g_autoptr (NdSource) dark = read_master (options, options->dark, error);
+      if (!dark)
+        return FALSE;
+      nd_calibration_set_dark (context->calibration, dark);
+    }
+  return !options->flat || load_flat (context, error);
+}
+
+/* An assumed matrix is not shared, so that each frame still says that colour is uncalibrated. */
+static void
+share_item (NdShared *shared, const NdItem *item, guint fields)
+{
+  shared->values = item->values;
+  shared->notes = g_ptr_array_ref (item->notes);
+  shared->fields = fields;
+  if (nd_values_get_origin (&item->values, ND_FIELD_MATRIX) == ND_ORIGIN_GUESSED)
+    shared->fields &= ~ND_FIELD_MATRIX;
+}
+
+static gboolean
+load_same_as (NdContext *context, const char *path, GError **error)
+{
+  int count;
+  g_autoptr (NdItem) item = nd_item_new (path);
+  g_autofree char *stamp =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_read_provenance (path) : NULL;
+  g_auto (NdPrepared) prepared = { 0 };
+
+  if (!stamp || !nd_stamp_read_values (stamp, item))
+    {
+      nd_item_free (item);
+      item = nd_inputs_open_one (path, &context->options->layout, &count, error);
+      if (!item || !nd_prepare (context, item, FALSE, &prepared, error))
+        {
+          nd_name_error (error, path);
+          return FALSE;
+        }
+    }
+  share_item (&context->same_as, item, ALL_FIELDS);
+  return TRUE;
+}
+
+/* Analyses a copy, and returns NULL if it cannot be analysed. */
+static NdItem *
+try_item (const NdContext *context, const NdItem *original)
+{
+  g_autoptr (NdItem) item = nd_item_new (original->path);
+  g_auto (NdPrepared) prepared = { 0 };
+
+  item->kind = original->kind;
+  item->number = original->number;
+  item->bytes = original->bytes ? g_bytes_ref (original->bytes) : NULL;
+  if (!nd_prepare (context, item, FALSE, &prepared, NULL))
+    return NULL;
+
+  /* What its reader had to say holds for this frame alone. */
+  g_ptr_array_remove_range (item->notes, 0, MIN (prepared.source->notes->len, item->notes->len));
+  return g_steal_pointer (&item);
+}
+
+/* The one whose pattern most others have; among those, the one with the highest white. */
+static const NdItem *
+elect (const GPtrArray *voters)
+{
+  const NdItem *winner = NULL;
+  guint most = 0;
+
+  for (guint i = 0; i < voters->len; i++)
+    {
+      const NdItem *item = voters->pdata[i];
+      const NdSensor *sensor = &item->values.settings.sensor;
+      guint votes = 0;
+
+      for (guint j = 0; j < voters->len; j++)
+        votes += ((NdItem *)voters->pdata[j])->values.settings.sensor.pattern == sensor->pattern;
+      if (votes > most || (votes == most && sensor->white > winner->values.settings.sensor.white))
+        {
+          winner = item;
+          most = votes;
+        }
+    }
+  return winner;
+}
+
+/* A batch of dumps, or of FITS frames, comes from one sensor. What their files leave open is
+ * decided once. Gain may change from one file to the next, so noise is shared only within one. */
+static void
+decide_sequence (NdContext *context, const NdInputs *inputs)
+{
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+  g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_item_free);
+  const NdSourceKind kind = inputs->layout.width ? ND_SOURCE_DUMP : ND_SOURCE_FITS;
+  guint fields = ALL_FIELDS & ~context->options->sensor.known;
+
+  for (guint i = 0; i < inputs->items->len; i++)
+    {
+      NdItem *item = inputs->items->pdata[i];
+      if (item->kind != kind || item->status == ND_STATUS_FAILED)
+        continue;
+      g_ptr_array_add (members, item);
+      if (!g_str_equal (item->path, ((NdItem *)members->pdata[0])->path))
+        fields &= ~ND_FIELD_NOISE;
+    }
+  if (members->len < (inputs->pipe && !nd_pipe_has_ended (inputs->pipe) ? 1 : 2))
+    return;
+
+  /* The middle frame comes first, and so wins a tie. */
+  const guint count = MIN (members->len, VOTERS);
+  for (guint i = 0; i < count; i++)
+    {
+      const guint part = (i + count / 2) % count;
+      NdItem *item =
+          try_item (context, members->pdata[(2 * part + 1) * members->len / (2 * count)]);
+      if (!item)
+        continue;
+      g_ptr_array_add (voters, item);
+      if (nd_values_get_origin (&item->values, ND_FIELD_PATTERN) == ND_ORIGIN_READ)
+        return;
+    }
+
+  const NdItem *winner = elect (voters);
+  if (winner)
+    share_item (&context->sequence, winner, fields & ~winner->values.given);
+}
+
+NdContext *
+nd_context_new (const NdOptions *options, const NdInputs *inputs, GError **error)
+{
+  g_autoptr (NdContext) context = g_new0 (NdContext, 1);
+
+  context->options = options;
+  if (!load_calibration (context, error)
+      || (options->same_as && !load_same_as (context, options->same_as, error)))
+    return NULL;
+  if (!options->same_as)
+    decide_sequence (context, inputs);
+  return g_steal_pointer (&context);
+}
+
+void
+nd_context_free (NdContext *context)
+{
+  g_clear_pointer (&context->calibration, nd_calibration_free);
+  g_clear_pointer (&context->same_as.notes, g_ptr_array_unref);
+  g_clear_pointer (&context->sequence.notes, g_ptr_array_unref);
+  g_free (context);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Works out what all frames of a run share: calibration, --same-as, and a sequence's values. */
+
+#pragma once
+
+#include "cli/prepare.h"
+
+/* The context refers to the options. */
+NdContext *nd_context_new (const NdOptions *options, const NdInputs *inputs, GError **error);
+void nd_context_free (NdContext *context);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdContext, nd_context_free)

@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Turns the command's arguments into frames. */
+
+#include "cli/inputs.h"
+
+#include "base/i18n.h"
+#include "cli/console.h"
+#include "io/fits.h"
+#include "io/values.h"
+
+#include <string.h>
+
+#define SAMPLE_SIZE 32768
+
+static const char *const picture_endings[] = {
+  "tif", "tiff", "png", "pgm", "pnm", "ppm", "fits", "fit", "fts", "fz", NULL,
+};
+static const char *const dump_endings[] = {
+  "raw", "raw8", "raw10", "raw12", "raw14", "raw16", "bin", "bayer", "dat", "dump", "mipi", NULL,
+};
+
+static gboolean
+has_ending (const char *path, const char *const *endings)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot && nd_find_name (endings, dot + 1) >= 0;
+}
+
+static gboolean
+starts_with (GBytes *content, const char *magic, gsize length)
+{
+  return g_bytes_get_size (content) >= length
+         && memcmp (g_bytes_get_data (content, NULL), magic, length) == 0;
+}
+
+/* Returns the number of frames. A camera file with a layout may serve for pictures too, and a
+ * dump may start like a TIFF or PGM by chance. */
+static int
+classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (content, &size);
+
+  item->kind = nd_is_fits (data, size) ? ND_SOURCE_FITS : ND_SOURCE_PICTURE;
+  if (!layout->width || item->kind == ND_SOURCE_FITS || starts_with (content, "\x89PNG\r\n", 6))
+    return 1;
+
+  const gboolean has_header = starts_with (content, "II*\0", 4) || starts_with (content, "MM\0*", 4)
+                              || starts_with (content, "P5", 2)
+                              || has_ending (item->path, nd_raw_endings ());
+  if (has_header && !has_ending (item->path, dump_endings) && !layout->offset
+      && (gint64)size % nd_dump_frame_step (layout) != 0)
+    return 1;
+
+  item->kind = ND_SOURCE_DUMP;
+  return nd_dump_count_frames (layout, content, &item->error);
+}
+
+/* A sample of the content recognises a file that was moved, and costs no time on a large one. */
+static void
+identify (NdItem *item, GBytes *content)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (content, &size);
+  g_autofree char *place = g_canonicalize_filename (item->path, NULL);
+  g_autoptr (GString) sample = g_string_new (NULL);
+
+  for (int i = 0; i < 3 && size > 0; i++)
+    g_string_append_len (sample, (const char *)data + size / 3 * i,
+                         (gssize)MIN (SAMPLE_SIZE, size - size / 3 * i));
+  item->place = nd_digest (place, -1);
+  item->content = nd_digest (sample->str, (gssize)sample->len);
+  item->state = nd_file_state (item->path);
+}
+
+static NdItem *
+open_file (const char *path, const NdDumpLayout *layout, int *count)
+{
+  NdItem *item = nd_item_new (path);
+  g_autoptr (GBytes) content = nd_map_file (path, &item->error);
+
+  *count = content ? classify (item, content, layout) : 0;
+  if (*count == 0)
+    {
+      item->status = ND_STATUS_FAILED;
+      return item;
+    }
+  identify (item, content);
+  item->number = *count > 1;
+  item->pixels = item->kind == ND_SOURCE_DUMP ? (gint64)layout->width * layout->height
+                                              : nd_estimate_pixels (content);
+  return item;
+}
+
+static void
+add_file (NdInputs *inputs, const char *path)
+{
+  int count;
+  NdItem *first = open_file (path, &inputs->layout, &count);
+
+  g_ptr_array_add (inputs->items, first);
+  for (int number = 2; number <= count; number++)
+    {
+      NdItem *item = nd_item_new (path);
+      item->kind = first->kind;
+      item->number = number;
+      item->pixels = first->pixels;
+      item->place = g_strdup (first->place);
+      item->content = g_strdup (first->content);
+      item->state = g_strdup (first->state);
+      g_ptr_array_add (inputs->items, item);
+    }
+}
+
+/* Our own results may lie among the inputs, from an earlier run. */
+static gboolean
+is_wanted (const NdInputs *inputs, const char *path)
+{
+  NdFormat format;
+
+  if (!has_ending (path, picture_endings) && !has_ending (path, nd_raw_endings ())
+      && !(inputs->layout.width && has_ending (path, dump_endings)))
+    return FALSE;
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+
+  g_autofree char *provenance =
+      nd_format_from_path (path, &format) ? nd_read_provenance (path) : NULL;
+  return !provenance;
+}
+
+/* Shorter runs of digits come first, so that frame 9 comes before frame 10, in every locale. */
+static int
+compare_paths (gconstpointer first, gconstpointer second)
+{
+  const char *a = *(char *const *)first;
+  const char *b = *(char *const *)second;
+
+  for (; *a || *b; a++, b++)
+    {
+      const int longer = (int)strspn (a, "0123456789") - (int)strspn (b, "0123456789");
+      if (longer && g_ascii_isdigit (*a) && g_ascii_isdigit (*b))
+        return longer;
+      if (*a != *b)
+        return (guchar)*a - (guchar)*b;
+    }
+  return 0;
+}
+
+static void
+add_folder (NdInputs *inputs, const char *folder)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, &error);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      if (name[0] != '.' && is_wanted (inputs, path))
+        g_ptr_array_add (paths, g_steal_pointer (&path));
+    }
+  g_ptr_array_sort (paths, compare_paths);
+  for (guint i = 0; i < paths->len; i++)
+    add_file (inputs, paths->pdata[i]);
+
+  if (paths->len == 0)
+    {
+      NdItem *item = nd_item_new (folder);
+      nd_item_fail (
+          item, error ? error->message
+                      : _("the folder holds no raw file or mosaic. Subfolders are not searched, "
+                             "and dumps need --size."));
+      g_ptr_array_add (inputs->items, item);
+    }
+}
+
+NdInputs *
+nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error)
+{
+  g_autoptr (NdInputs) inputs = g_new0 (NdInputs, 1);
+
+  inputs->layout = *layout;
+  inputs->items = g_ptr_array_new ();
+  if (!paths[0])
+    {
+      nd_usage_error (error, _("name a file to develop. See --help."));
+      return NULL;
+    }
+
+  for (const char *const *path = paths; *path; path++)
+    if (nd_is_pipe (*path) && paths[1])
+      {
+        nd_usage_error (error, _("a pipe must be the only input"));
+        return NULL;
+      }
+    else if (nd_is_pipe (*path))
+      {
+        inputs->pipe = nd_pipe_new (*path, layout);
+        g_ptr_array_add (inputs->items, nd_pipe_next (inputs->pipe));
+      }
+    else if (g_file_test (*path, G_FILE_TEST_IS_DIR))
+      add_folder (inputs, *path);
+    else
+      add_file (inputs, *path);
+  return g_steal_pointer (&inputs);
+}
+
+void
+nd_inputs_free (NdInputs *inputs)
+{
+  for (guint i = inputs->taken; i < inputs->items->len; i++)
+    nd_item_free (inputs->items->pdata[i]);
+  g_ptr_array_unref (inputs->items);
+  g_clear_pointer (&inputs->pipe, nd_pipe_free);
+  g_free (inputs);
+}
+
+NdItem *
+nd_inputs_next (NdInputs *inputs)
+{
+  if (inputs->taken < inputs->items->len)
+    return g_steal_pointer (&inputs->items->pdata[inputs->taken++]);
+  return inputs->pipe ? nd_pipe_next (inputs->pipe) : NULL;
+}
+
+NdItem *
+nd_inputs_open_one (const char *path, const NdDumpLayout *layout, int *count, GError **error)
+{
+  if (nd_is_pipe (path) || g_file_test (path, G_FILE_TEST_IS_DIR))
+    {
+      nd_usage_error (error, _("this flag takes a single file, not a folder or a pipe"));
+      return NULL;
+    }
+
+  g_autoptr (NdItem) item = open_file (path, layout, count);
+  if (!item->error)
+    return g_steal_pointer (&item);
+  g_propagate_error (error, g_steal_pointer (&item->error));
+  return NULL;
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* An item is one frame of a run. */
+
+#include "cli/item.h"
+
+#include "base/i18n.h"
+#include "cli/options.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#define DIGEST_LENGTH 16
+
+NdItem *
+nd_item_new (const char *path)
+{
+  NdItem *item = g_new0 (NdItem, 1);
+
+  item->path = g_strdup (path);
+  item->notes = g_ptr_array_new_with_free_func (g_free);
+  return item;
+}
+
+void
+nd_item_free (NdItem *item)
+{
+  g_free (item->path);
+  g_clear_pointer (&item->bytes, g_bytes_unref);
+  g_free (item->place);
+  g_free (item->content);
+  g_free (item->state);
+  g_free (item->output);
+  g_free (item->request);
+  g_clear_error (&item->error);
+  g_ptr_array_unref (item->notes);
+  g_free (item->model);
+  g_free (item);
+}
+
+void
+nd_item_fail (NdItem *item, const char *message)
+{
+  g_set_error_literal (&item->error, ND_ERROR, ND_ERROR_INPUT, message);
+  item->status = ND_STATUS_FAILED;
+}
+
+char *
+nd_item_get_name (const NdItem *item)
+{
+  g_autofree char *name =
+      g_str_equal (item->path, ND_STANDARD_STREAM) ? g_strdup (_("standard input"))
+                                                   : g_filename_display_name (item->path);
+
+  if (item->number)
+    return g_strdup_printf (_("%s, frame %d"), name, item->number);
+  return g_steal_pointer (&name);
+}
+
+GBytes *
+nd_map_file (const char *path, GError **error)
+{
+  FILE *file = g_fopen (path, "rb");
+  g_autoptr (GError) cause = NULL;
+
+  if (!file)
+    {
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, g_strerror (errno));
+      return NULL;
+    }
+
+  g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (fileno (file), FALSE, &cause);
+  fclose (file);
+  if (!mapped)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, cause->message);
+  return mapped ? g_mapped_file_get_bytes (mapped) : NULL;
+}
+
+static NdSource *
+read_dump (const NdItem *item, const NdDumpLayout *layout, GError **error)
+{
+  if (item->bytes)
+    return nd_dump_read_frame (layout, item->bytes, item->path, error);
+
+  g_autoptr (GBytes) dump = nd_map_file (item->path, error);
+  if (!dump)
+    return NULL;
+
+  const gsize size = g_bytes_get_size (dump);
+  const gsize start = layout->offset + MAX (item->number - 1, 0) * nd_dump_frame_step (layout);
+  g_autoptr (GBytes) rest =
+      g_bytes_new_from_bytes (dump, MIN (start, size), size - MIN (start, size));
+  return nd_dump_read_frame (layout, rest, item->path, error);
+}
+
+NdSource *
+nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads, GError **error)
+{
+  const NdReadOptions options = { .threads = threads };
+
+  if (item->kind == ND_SOURCE_DUMP)
+    return read_dump (item, layout, error);
+  if (item->bytes)
+    return nd_source_read_bytes (item->bytes, &options, error);
+  return nd_source_read (item->path, &options, error);
+}
+
+NdOrigin
+nd_values_get_origin (const NdValues *values, NdField field)
+{
+  return values->given & field  ? ND_ORIGIN_GIVEN
+         : values->read & field ? ND_ORIGIN_READ
+                                : ND_ORIGIN_GUESSED;
+}
+
+char *
+nd_digest (const void *data, gssize size)
+{
+  g_autofree char *whole =
+      g_compute_checksum_for_data (G_CHECKSUM_MD5, data, size < 0 ? strlen (data) : (gsize)size);
+
+  return g_strndup (whole, DIGEST_LENGTH);
+}
+
+char *
+nd_file_state (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, "standard::size,etag::value", G_FILE_QUERY_INFO_NONE, NULL, NULL);
+
+  if (!info)
+    return NULL;
+
+  g_autofree char *text = g_strdup_printf ("%lld %s", (long long)g_file_info_get_size (info),
+                                           g_file_info_get_etag (info));
+  return nd_digest (text, -1);
+}

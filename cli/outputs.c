@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Names each frame's result so that no file is lost, and finds the results that are up to date. */
+
+#include "cli/outputs.h"
+
+#include "base/i18n.h"
+#include "cli/console.h"
+#include "cli/stamp.h"
+
+#include <string.h>
+
+struct NdOutputs
+{
+  const NdContext *context;
+  NdEngines *engines;
+  GHashTable *protected; /* the identities of all files that the run reads */
+  GHashTable *claimed;   /* the outputs so far, in lower case, as many file systems see them */
+  GHashTable *named;     /* the frames so far, by place and number */
+};
+
+/* The same through any link, or NULL if there is no such file. */
+static char *
+identify (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, G_FILE_ATTRIBUTE_ID_FILE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+
+  return info ? g_strdup (g_file_info_get_attribute_string (info, G_FILE_ATTRIBUTE_ID_FILE)) : NULL;
+}
+
+static void
+protect (NdOutputs *outputs, const char *path)
+{
+  char *identity = path ? identify (path) : NULL;
+
+  if (identity)
+    g_hash_table_add (outputs->protected, identity);
+}
+
+NdOutputs *
+nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngines *engines,
+                GError **error)
+{
+  const NdOptions *options = context->options;
+  g_autoptr (NdOutputs) outputs = g_new (NdOutputs, 1);
+  const NdItem *first = inputs->items->pdata[0];
+
+  *outputs = (NdOutputs){
+    .context = context,
+    .engines = engines,
+    .protected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+  };
+  protect (outputs, options->dark);
+  protect (outputs, options->flat);
+  protect (outputs, options->flat_dark);
+  protect (outputs, options->engine.model);
+  protect (outputs, g_hash_table_lookup (options->flags, "camera"));
+  /* An earlier result that lends its values may be redone. */
+  g_autofree char *stamp = options->same_as ? nd_read_provenance (options->same_as) : NULL;
+  protect (outputs, stamp ? NULL : options->same_as);
+
+  for (guint i = 0; i < inputs->items->len; i++)
+    {
+      const NdItem *item = inputs->items->pdata[i];
+      if (options->to_file && !g_str_equal (item->path, first->path))
+        {
+          nd_usage_error (error, _("several inputs need a folder after -o, not a file"));
+          return NULL;
+        }
+      if (item->number <= 1)
+        protect (outputs, g_str_equal (item->path, ND_STANDARD_STREAM) ? "/dev/stdin" : item->path);
+    }
+  return g_steal_pointer (&outputs);
+}
+
+void
+nd_outputs_free (NdOutputs *outputs)
+{
+  g_hash_table_unref (outputs->protected);
+  g_hash_table_unref (outputs->claimed);
+  g_hash_table_unref (outputs->named);
+  g_free (outputs);
+}
+
+/* Ends the name before its ending, and returns that without the dot. */
+static const char *
+cut_ending (char *name)
+{
+  char *dot = strrchr (name, '.');
+
+  if (!dot || dot == name)
+    return "";
+  *dot = '\0';
+  return dot + 1;
+}
+
+/* `attempt` counts from 1, for inputs that have the same name. */
+static char *
+make_path (const NdOptions *options, const NdItem *item, int attempt)
+{
+  const char *model = options->to_file ? options->output : item->path;
+  g_autofree char *stem = g_path_get_basename (model);
+  g_autofree char *parent = g_path_get_dirname (model);
+  const char *ending = cut_ending (stem);
+
+  if (options->to_file && !item->number)
+    return g_strdup (options->output);
+  if (!options->to_file && g_ascii_strcasecmp (ending, "fz") == 0)
+    cut_ending (stem);
+  if (!options->to_file || !*ending)
+    ending = nd_format_get_ending (nd_options_get_format (options, item->kind));
+
+  g_autoptr (GString) name = g_string_new (g_str_equal (stem, ND_STANDARD_STREAM) ? "frame" : stem);
+  if (attempt > 1)
+    g_string_append_printf (name, "-%d", attempt);
+  if (item->number)
+    g_string_append_printf (name, "-%04d", item->number);
+  g_string_append_printf (name, "%s.%s", options->to_file ? "" : options->suffix, ending);
+
+  if (options->output && !options->to_file)
+    return g_build_filename (options->output, name->str, NULL);
+  return g_build_filename (g_str_equal (parent, ".") ? "" : parent, name->str, NULL);
+}
+
+static char *
+read_stamp (const char *path)
+{
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_read_provenance (path) : NULL;
+}
+
+/* Takes the first name that no other input has, in this run or an earlier one. Returns the stamp
+ * of the file that is there. */
+static char *
+claim_name (NdOutputs *outputs, NdItem *item)
+{
+  const NdOptions *options = outputs->context->options;
+
+  for (int attempt = 1;; attempt++)
+    {
+      g_autofree char *path = make_path (options, item, attempt);
+      g_autofree char *whole = g_canonicalize_filename (path, NULL);
+      g_autofree char *key = g_ascii_strdown (whole, -1);
+
+      if (g_hash_table_contains (outputs->claimed, key))
+        continue;
+
+      g_autofree char *stamp = read_stamp (path);
+      if (!options->to_file && stamp && nd_stamp_is_foreign (stamp, item))
+        continue;
+
+      /* A pipe's frames cannot meet each other, and may never end. */
+      if (item->place && !options->to_file)
+        g_hash_table_add (outputs->claimed, g_steal_pointer (&key));
+      if (attempt > 1)
+        {
+          g_autofree char *shown = g_filename_display_name (path);
+          g_ptr_array_add (item->notes, g_strdup_printf (_("Another input has the same name, so "
+                                                            "this one becomes %s."),
+                                                           shown));
+        }
+      item->output = g_steal_pointer (&path);
+      return g_steal_pointer (&stamp);
+    }
+}
+
+/* A file that was named twice is developed once. */
+static gboolean
+is_repeat (NdOutputs *outputs, NdItem *item, char **key)
+{
+  *key = item->place ? g_strdup_printf ("%s %d", item->place, item->number) : NULL;
+  item->output = *key ? g_strdup (g_hash_table_lookup (outputs->named, *key)) : NULL;
+  return item->output != NULL;
+}
+
+static gboolean
+may_replace (const NdOutputs *outputs, const char *path, const char *stamp, GError **error)
+{
+  g_autofree char *identity = identify (path);
+  const char *problem = NULL;
+
+  if (!identity)
+    return TRUE;
+  if (g_hash_table_contains (outputs->protected, identity))
+    problem = _("this is an input, and is never overwritten. Choose another -o, or add --suffix.");
+  else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    problem = _("a folder or a device has this name. Choose another -o.");
+  else if (!stamp && !outputs->context->options->overwrite)
+    problem = _("this file exists, and Neural Demosaic did not write it. Use --overwrite to "
+                "replace it.");
+  else
+    return TRUE;
+
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_OUTPUT, problem);
+  nd_name_error (error, path);
+  return FALSE;
+}
+
+void
+nd_outputs_assign (NdOutputs *outputs, NdItem *item)
+{
+  const NdOptions *options = outputs->context->options;
+  g_autofree char *key = NULL;
+
+  if (item->status != ND_STATUS_PENDING)
+    return;
+  if (options->to_stdout)
+    {
+      item->output = g_strdup (ND_STANDARD_STREAM);
+      return;
+    }
+  if (is_repeat (outputs, item, &key))
+    {
+      item->status = ND_STATUS_SKIPPED;
+      return;
+    }
+
+  g_autofree char *stamp = claim_name (outputs, item);
+  if (!may_replace (outputs, item->output, stamp, &item->error))
+    {
+      item->status = ND_STATUS_FAILED;
+      return;
+    }
+  if (key)
+    g_hash_table_insert (outputs->named, g_steal_pointer (&key), g_strdup (item->output));
+
+  if (stamp && !options->overwrite && nd_engines_wait (outputs->engines, NULL))
+    {
+      item->request =
+          nd_stamp_digest_request (outputs->context, item, nd_engines_get (outputs->engines, 0));
+      if (nd_stamp_is_current (stamp, item) && nd_stamp_read_values (stamp, item))
+        item->status = ND_STATUS_SKIPPED;
+    }
+}

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads, calibrates and analyses a frame, with the values that its sequence shares. */
+
+#include "cli/prepare.h"
+
+#include "io/values.h"
+
+#include <string.h>
+
+#define LEVELS (ND_FIELD_BLACK | ND_FIELD_WHITE)
+
+void
+nd_prepared_clear (NdPrepared *prepared)
+{
+  g_clear_pointer (&prepared->recipe, nd_recipe_unref);
+  g_clear_pointer (&prepared->source, nd_source_free);
+}
+
+static void
+add_notes (NdItem *item, const char *const *notes, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    if (!g_ptr_array_find_with_equal_func (item->notes, notes[i], g_str_equal, NULL))
+      g_ptr_array_add (item->notes, g_strdup (notes[i]));
+}
+
+/* Gives `settings` those of the shared `fields` that it lacks, and returns them. */
+static guint
+share (const NdShared *shared, guint fields, NdSettings *settings, NdItem *item)
+{
+  const NdSettings *from = &shared->values.settings;
+
+  fields &= shared->fields & ~settings->sensor.known;
+  nd_sensor_copy_fields (&settings->sensor, &from->sensor, fields);
+  if (fields && shared->notes)
+    add_notes (item, (const char *const *)shared->notes->pdata, shared->notes->len);
+  return fields;
+}
+
+/* What a raw file or a FITS header records of its own sensor is no detected value. Balance, noise
+ * and baseline exposure are always fixed, as they would flicker. */
+static void
+apply_same_as (const NdShared *same_as, const NdSource *source, NdSettings *settings, NdItem *item)
+{
+  const NdSensor *own = nd_mosaic_get_sensor (source->mosaic);
+  const NdSettings *from = &same_as->values.settings;
+  const gboolean records = source->kind == ND_SOURCE_RAW || source->kind == ND_SOURCE_FITS;
+  const guint kept = records ? own->known & ~(ND_FIELD_WB | ND_FIELD_NOISE | ND_FIELD_BASELINE) : 0;
+  const guint fields = share (same_as, ~kept, settings, item);
+
+  if (same_as->fields && settings->develop.wb_mode != ND_WB_CUSTOM)
+    {
+      settings->develop.wb_mode = ND_WB_CUSTOM;
+      memcpy (settings->develop.wb, from->develop.wb, sizeof from->develop.wb);
+    }
+
+  /* Noise is stated for a white of 1, and each FITS of floats finds its own white. */
+  if (fields & ND_FIELD_NOISE && source->kind == ND_SOURCE_FITS && source->bits == 32
+      && same_as->values.kind == ND_SOURCE_FITS && !(settings->sensor.known & LEVELS))
+    {
+      const double ratio =
+          (from->sensor.white - from->sensor.black[0]) / (own->white - own->black[0]);
+      settings->sensor.shot = MIN (settings->sensor.shot * ratio, 1);
+      settings->sensor.read = MIN (settings->sensor.read * ratio * ratio, 1);
+    }
+}
+
+/* Returns the fields that the sequence's first frames decided. */
+static guint
+apply_sequence (const NdShared *sequence, const NdSource *source, NdSettings *settings,
+                NdItem *item)
+{
+  const NdValues *first = &sequence->values;
+  guint fields = ~nd_mosaic_get_sensor (source->mosaic)->known;
+
+  if (first->kind != source->kind || first->width != nd_mosaic_get_width (source->mosaic)
+      || first->height != nd_mosaic_get_height (source->mosaic))
+    return 0;
+  return share (sequence, fields, settings, item);
+}
+
+/* Place i of the result is place `from[i]` of the sensor. */
+static NdSensor
+rearrange (const NdSensor *sensor, const int from[4])
+{
+  NdSensor result = *sensor;
+
+  for (int place = 0; place < 4; place++)
+    {
+      result.black[place] = sensor->black[from[place]];
+      if (from[place] == (int)sensor->pattern)
+        result.pattern = (NdPattern)place;
+    }
+  return result;
+}
+
+/* Turns the source and the given sensor. `back` gets the arrangement that undoes it, since the
+ * user speaks of the mosaic as it is stored. */
+static gboolean
+turn (NdSource *source, NdSensor *given, int back[4], GError **error)
+{
+  NdSensor places = { .known = ND_FIELD_BLACK, .black = { 0, 1, 2, 3 } };
+  int from[4];
+
+  if (!nd_source_turn_upright (source, &places, error))
+    return FALSE;
+  for (int place = 0; place < 4; place++)
+    {
+      from[place] = (int)places.black[place];
+      back[from[place]] = place;
+    }
+  *given = rearrange (given, from);
+  return TRUE;
+}
+
+static gboolean
+set_temperature (const NdOptions *options, NdRecipe **recipe, GError **error)
+{
+  g_autoptr (NdRecipe) before = g_steal_pointer (recipe);
+  const NdSettings *settings = nd_recipe_get_settings (before);
+  NdDevelop develop = settings->develop;
+
+  nd_wb_from_temperature (&settings->sensor, options->kelvin, options->tint, develop.wb);
+  *recipe = nd_recipe_adjust (before, &develop, error);
+  return *recipe != NULL;
+}
+
+static void
+record_origins (NdValues *values, const NdRecipe *recipe, guint guessed)
+{
+  for (guint field = 1; field <= ND_FIELD_BASELINE; field <<= 1)
+    {
+      const NdOrigin origin = nd_recipe_get_origin (recipe, field);
+      values->given |= origin == ND_ORIGIN_GIVEN ? field & ~guessed : 0;
+      values->read |= origin == ND_ORIGIN_READ ? field & ~guessed : 0;
+    }
+}
+
+gboolean
+nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared *prepared,
+            GError **error)
+{
+  const NdOptions *options = context->options;
+  NdSource *source = nd_item_read (item, &options->layout, options->engine.threads, error);
+  int back[4] = { 0, 1, 2, 3 };
+  guint measured = 0;
+  NdSettings settings;
+
+  prepared->source = source;
+  if (!source || !nd_options_get_settings (options, source->kind, &settings, error))
+    return FALSE;
+
+  NdValues values = {
+    .width = nd_mosaic_get_width (source->mosaic),
+    .height = nd_mosaic_get_height (source->mosaic),
+    .kind = source->kind,
+  };
+  apply_same_as (&context->same_as, source, &settings, item);
+  const guint decided = apply_sequence (&context->sequence, source, &settings, item);
+
+  if ((context->calibration
+       && !nd_calibration_apply (context->calibration, source, &settings.sensor, &measured, error))
+      || (upright && !turn (source, &settings.sensor, back, error)))
+    return FALSE;
+  prepared->recipe = nd_analyse (source->mosaic, &settings, error);
+  if (!prepared->recipe
+      || (options->kelvin > 0 && !set_temperature (options, &prepared->recipe, error)))
+    return FALSE;
+
+  values.settings = *nd_recipe_get_settings (prepared->recipe);
+  values.settings.sensor = rearrange (&values.settings.sensor, back);
+  record_origins (&values, prepared->recipe, decided | measured);
+  item->values = values;
+
+  const char *const *notes = nd_recipe_get_notes (prepared->recipe);
+  add_notes (item, (const char *const *)source->notes->pdata, source->notes->len);
+  add_notes (item, notes, g_strv_length ((char **)notes));
+  return TRUE;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads, calibrates and analyses a frame, with the values that its sequence shares. */
+
+#pragma once
+
+#include "cli/inputs.h"
+#include "cli/options.h"
+#include "io/calibration.h"
+
+/* Values that one frame decides for others. */
+typedef struct
+{
+  guint fields;    /* NdField bits; 0 if nothing is shared */
+  NdValues values; /* of the frame that decided */
+  GPtrArray *notes;
+} NdShared;
+
+typedef struct
+{
+  const NdOptions *options;
+  NdCalibration *calibration; /* NULL without --dark and --flat */
+  NdShared same_as;
+  NdShared sequence;
+} NdContext;
+
+typedef struct
+{
+  NdSource *source;
+  NdRecipe *recipe;
+} NdPrepared;
+
+/* Fills the frame's values and notes. `upright` turns the mosaic as it is to be seen. */
+gboolean nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared *prepared,
+                     GError **error);
+void nd_prepared_clear (NdPrepared *prepared);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdPrepared, nd_prepared_clear)

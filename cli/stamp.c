@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The line that each result stores about its making. */
+
+#include "cli/stamp.h"
+
+#include "io/values.h"
+
+#include <string.h>
+
+#define STAMP_VERSION "1"
+
+static void
+append_settings (GString *text, const NdSettings *settings)
+{
+  g_autofree char *line = nd_settings_to_string (settings);
+
+  g_string_append_printf (text, " %s", line);
+}
+
+static void
+append_file (GString *text, const char *path)
+{
+  g_autofree char *state = path ? nd_file_state (path) : NULL;
+
+  g_string_append_printf (text, " %s", state ? state : "-");
+}
+
+static void
+append_shared (GString *text, const NdShared *shared)
+{
+  NdSettings settings;
+
+  nd_settings_init (&settings);
+  nd_sensor_copy_fields (&settings.sensor, &shared->values.settings.sensor, shared->fields);
+  append_settings (text, &settings);
+}
+
+/* A folder of networks counts by its name and time; a built-in model by its name. */
+static void
+append_model (GString *text, const char *choice, NdEngine *engine)
+{
+  const gboolean is_path = choice && *choice && !g_str_equal (choice, "auto")
+                           && !g_strv_contains (nd_list_models (), choice);
+
+  g_string_append_printf (text, " %s", nd_engine_get_model (engine, NULL));
+  append_file (text, is_path ? choice : NULL);
+}
+
+char *
+nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine *engine)
+{
+  const NdOptions *options = context->options;
+  const NdDumpLayout *l = &options->layout;
+  g_autoptr (GString) text = g_string_new (nd_version ());
+  NdSettings settings;
+
+  if (!item->state || !nd_options_get_settings (options, item->kind, &settings, NULL))
+    return NULL;
+  append_settings (text, &settings);
+  /* Whether a picture is a raw file shows only once it is read. */
+  if (item->kind == ND_SOURCE_PICTURE
+      && nd_options_get_settings (options, ND_SOURCE_RAW, &settings, NULL))
+    append_settings (text, &settings);
+
+  const double *same_wb = context->same_as.values.settings.develop.wb;
+  /* clang-format off */
+  const double numbers[] = {
+    item->number, nd_options_get_format (options, item->kind), options->quality,
+    options->kelvin, options->tint, same_wb[0], same_wb[2],
+    l->width, l->height, l->bits, l->big_endian, l->align_high, l->mipi,
+    (double)l->stride, (double)l->offset, (double)l->frame_stride,
+  };
+  /* clang-format on */
+  g_autofree char *list = nd_format_numbers (numbers, G_N_ELEMENTS (numbers));
+  g_string_append_printf (text, " %s %s %s", list, item->content, item->state);
+
+  append_model (text, options->engine.model, engine);
+  append_shared (text, &context->same_as);
+  append_shared (text, &context->sequence);
+  append_file (text, options->dark);
+  append_file (text, options->flat);
+  append_file (text, options->flat_dark);
+  return nd_digest (text->str, (gssize)text->len);
+}
+
+char *
+nd_stamp_new (const NdItem *item)
+{
+  const NdValues *values = &item->values;
+  g_autofree char *model = g_uri_escape_string (item->model, NULL, FALSE);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "stamp=" STAMP_VERSION " version=%s model=%s", nd_version (), model);
+  append_settings (text, &values->settings);
+  g_string_append_printf (text, " mosaic=%d,%d,%d,%u,%u", values->width, values->height,
+                          values->kind, values->given, values->read);
+  if (item->request)
+    g_string_append_printf (text, " place=%s content=%s request=%s", item->place, item->content,
+                            item->request);
+  return g_string_free (text, FALSE);
+}
+
+/* NULL if it lacks the word, or if a later release wrote it another way. */
+static char *
+get_value (const char *stamp, const char *name)
+{
+  g_autofree char *start = g_strconcat (" ", name, "=", NULL);
+  const char *word = strstr (stamp, start);
+
+  if (!word || !g_str_has_prefix (stamp, "stamp=" STAMP_VERSION " "))
+    return NULL;
+  word += strlen (start);
+  return g_strndup (word, strcspn (word, " "));
+}
+
+gboolean
+nd_stamp_is_foreign (const char *stamp, const NdItem *item)
+{
+  g_autofree char *place = get_value (stamp, "place");
+  g_autofree char *content = get_value (stamp, "content");
+
+  return g_strcmp0 (place, item->place) != 0 && g_strcmp0 (content, item->content) != 0;
+}
+
+gboolean
+nd_stamp_is_current (const char *stamp, const NdItem *item)
+{
+  g_autofree char *request = get_value (stamp, "request");
+
+  return request && g_strcmp0 (request, item->request) == 0;
+}
+
+gboolean
+nd_stamp_read_values (const char *stamp, NdItem *item)
+{
+  g_autofree char *model = get_value (stamp, "model");
+  g_autofree char *mosaic = get_value (stamp, "mosaic");
+  NdSettings settings;
+  double n[5];
+
+  nd_settings_init (&settings);
+  if (!model || !mosaic || nd_parse_numbers (mosaic, n, 5) != 5
+      || !nd_settings_from_string (&settings, stamp, NULL) || !nd_settings_check (&settings, NULL))
+    return FALSE;
+  for (int i = 0; i < 5; i++)
+    if (n[i] < 0 || n[i] > (i == 2 ? ND_SOURCE_DUMP : ND_MAX_SIDE))
+      return FALSE;
+
+  item->values =
+      (NdValues){ (int)n[0], (int)n[1], (NdSourceKind)n[2], settings, (guint)n[3], (guint)n[4] };
+  item->model = g_uri_unescape_string (model, NULL);
+  return TRUE;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The line that each result stores about its making: "name=value" words, in ASCII.
+ *
+ *   stamp=1 version=0.1.0 model=fast place=… content=… request=… pattern=RGGB black=256 …
+ */
+
+#pragma once
+
+#include "cli/prepare.h"
+
+/* A digest of everything that the frame's result depends on, or NULL if that cannot be known. */
+char *nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine *engine);
+
+/* For a frame that is analysed and has its model. */
+char *nd_stamp_new (const NdItem *item);
+
+/* Whether the stamp is that of another input than the frame's: both moved and changed. */
+gboolean nd_stamp_is_foreign (const char *stamp, const NdItem *item);
+gboolean nd_stamp_is_current (const char *stamp, const NdItem *item);
+/* Fills the frame's values and model, or returns FALSE. */
+gboolean nd_stamp_read_values (const char *stamp, NdItem *item);

@@ -1,0 +1,333 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Threads that each take a frame from reading to writing. */
+
+#include "cli/workers.h"
+
+#include "cli/deliver.h"
+#include "cli/stamp.h"
+
+#define MOMENT (50 * G_TIME_SPAN_MILLISECOND)
+/* A device that hangs must not make the command deaf to Ctrl-C. */
+#define STOP_LIMIT (30 * G_TIME_SPAN_SECOND)
+
+typedef struct
+{
+  NdWorkers *workers;
+  NdItem *item;
+  double fraction;
+  gboolean finished;
+} Task;
+
+struct NdWorkers
+{
+  const NdContext *context;
+  NdEngines *engines;
+  GCancellable *cancellable;
+  GPtrArray *threads;
+
+  GMutex taking; /* held while a frame is fetched, which may wait for a pipe */
+  NdInputs *inputs;
+  NdOutputs *outputs;
+
+  GMutex mutex;
+  GCond changed;
+  GQueue tasks; /* in the inputs' order, until they are handed over */
+  int wanted, running, writing;
+  gboolean may_write, stopped;
+};
+
+NdWorkers *
+nd_workers_new (const NdContext *context, NdInputs *inputs, NdOutputs *outputs, NdEngines *engines)
+{
+  NdWorkers *workers = g_new (NdWorkers, 1);
+
+  *workers = (NdWorkers){
+    .context = context,
+    .engines = engines,
+    .cancellable = g_cancellable_new (),
+    .threads = g_ptr_array_new (),
+    .inputs = inputs,
+    .outputs = outputs,
+  };
+  g_mutex_init (&workers->taking);
+  g_mutex_init (&workers->mutex);
+  g_cond_init (&workers->changed);
+  return workers;
+}
+
+static void
+unlock_changed (NdWorkers *workers)
+{
+  g_cond_broadcast (&workers->changed);
+  g_mutex_unlock (&workers->mutex);
+}
+
+/* Returns NULL once the thread is no longer needed, and counts it out. */
+static Task *
+take_task (NdWorkers *workers)
+{
+  g_mutex_lock (&workers->taking);
+  g_mutex_lock (&workers->mutex);
+  const gboolean needed = !workers->stopped && workers->running <= workers->wanted;
+  g_mutex_unlock (&workers->mutex);
+
+  NdItem *item = needed ? nd_inputs_next (workers->inputs) : NULL;
+  Task *task = item ? g_memdup2 (&(Task){ workers, item }, sizeof (Task)) : NULL;
+  if (item && !item->output)
+    nd_outputs_assign (workers->outputs, item);
+
+  g_mutex_lock (&workers->mutex);
+  if (task)
+    g_queue_push_tail (&workers->tasks, task);
+  else
+    workers->running--;
+  unlock_changed (workers);
+  g_mutex_unlock (&workers->taking);
+  return task;
+}
+
+static void
+set_fraction (double fraction, gpointer data)
+{
+  Task *task = data;
+
+  g_mutex_lock (&task->workers->mutex);
+  task->fraction = fraction;
+  g_mutex_unlock (&task->workers->mutex);
+}
+
+/* Returns the number of threads, or 0 if the work has stopped. */
+static int
+begin_writing (NdWorkers *workers)
+{
+  g_mutex_lock (&workers->mutex);
+  while (!workers->may_write && !workers->stopped)
+    g_cond_wait (&workers->changed, &workers->mutex);
+  const int count = workers->stopped ? 0 : workers->wanted;
+  workers->writing += count > 0;
+  g_mutex_unlock (&workers->mutex);
+  return count;
+}
+
+static gboolean
+render (Task *task, const NdPrepared *prepared, int thread_count, GBytes **result)
+{
+  NdWorkers *workers = task->workers;
+  NdItem *item = task->item;
+  const NdOptions *options = workers->context->options;
+  NdEngine *engine = nd_engines_take (workers->engines);
+
+  item->model = g_strdup (nd_engine_get_model (engine, prepared->recipe));
+  g_free (item->request);
+  item->request = nd_stamp_digest_request (workers->context, item, engine);
+
+  g_autofree char *stamp = nd_stamp_new (item);
+  const NdDelivery delivery = {
+    .options = options,
+    .item = item,
+    .prepared = prepared,
+    .engine = engine,
+    .write = {
+      .provenance = stamp,
+      .quality = options->quality,
+      .threads = options->engine.threads,
+      /* A GPU is done long before the encoder, and other frames are waiting for it. */
+      .buffered = thread_count > 1 && !nd_engine_is_cpu (engine),
+    },
+    .monitor = { set_fraction, task, workers->cancellable },
+  };
+  const gboolean done = nd_deliver (&delivery, result, &item->error);
+
+  item->device = nd_engine_get_device (engine);
+  nd_engines_give_back (workers->engines, engine);
+  return done;
+}
+
+/* Frames reach standard output in their order. */
+static gboolean
+send (Task *task, GBytes *result)
+{
+  NdWorkers *workers = task->workers;
+
+  g_mutex_lock (&workers->mutex);
+  while (g_queue_peek_head (&workers->tasks) != task && !workers->stopped)
+    g_cond_wait (&workers->changed, &workers->mutex);
+  const gboolean stopped = workers->stopped;
+  g_mutex_unlock (&workers->mutex);
+  return !stopped && nd_deliver_to_stdout (result, &task->item->error);
+}
+
+/* No later frame would fare better. */
+static gboolean
+ends_run (const NdOptions *options, const GError *error)
+{
+  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)
+         || (options->to_stdout && g_error_matches (error, ND_ERROR, ND_ERROR_OUTPUT));
+}
+
+static void
+develop (Task *task)
+{
+  NdWorkers *workers = task->workers;
+  NdItem *item = task->item;
+  const NdOptions *options = workers->context->options;
+  const NdFormat format = nd_options_get_format (options, item->kind);
+  const gboolean upright = format != ND_FORMAT_DNG && format != ND_FORMAT_FITS;
+  g_auto (NdPrepared) prepared = { 0 };
+  g_autoptr (GBytes) result = NULL;
+
+  gboolean done = nd_prepare (workers->context, item, upright, &prepared, &item->error);
+  g_clear_pointer (&item->bytes, g_bytes_unref);
+
+  const int thread_count = done ? begin_writing (workers) : 0;
+  done = thread_count > 0 && render (task, &prepared, thread_count, &result);
+  if (result)
+    {
+      g_mutex_lock (&workers->mutex);
+      workers->writing--;
+      unlock_changed (workers);
+      done = send (task, result);
+    }
+
+  if (g_error_matches (item->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_clear_error (&item->error);
+  g_mutex_lock (&workers->mutex);
+  /* After a stop, only the failure that caused it is worth a line. */
+  item->status = done                               ? ND_STATUS_DONE
+                 : item->error && !workers->stopped ? ND_STATUS_FAILED
+                                                    : ND_STATUS_PENDING;
+  if (ends_run (options, item->error))
+    {
+      workers->stopped = TRUE;
+      g_cancellable_cancel (workers->cancellable);
+    }
+  workers->writing -= thread_count > 0 && !result;
+  task->finished = TRUE;
+  unlock_changed (workers);
+}
+
+static gpointer
+work (gpointer data)
+{
+  NdWorkers *workers = data;
+
+  for (Task *task; (task = take_task (workers));)
+    if (task->item->status == ND_STATUS_PENDING)
+      develop (task);
+    else
+      {
+        g_mutex_lock (&workers->mutex);
+        task->finished = TRUE;
+        unlock_changed (workers);
+      }
+  return NULL;
+}
+
+gboolean
+nd_workers_set_count (NdWorkers *workers, int count, GError **error)
+{
+  g_mutex_lock (&workers->mutex);
+  workers->wanted = count;
+  while ((int)workers->threads->len < count)
+    {
+      GThread *thread =
+          g_thread_try_new ("nd-worker", work, workers, workers->threads->len ? NULL : error);
+      if (!thread)
+        break;
+      g_ptr_array_add (workers->threads, thread);
+      workers->running++;
+    }
+  g_mutex_unlock (&workers->mutex);
+  return workers->threads->len > 0;
+}
+
+void
+nd_workers_allow_writing (NdWorkers *workers)
+{
+  g_mutex_lock (&workers->mutex);
+  workers->may_write = TRUE;
+  unlock_changed (workers);
+}
+
+/* After a stop, unfinished frames are passed over. */
+static Task *
+find_finished (NdWorkers *workers)
+{
+  for (GList *link = workers->tasks.head; link; link = workers->stopped ? link->next : NULL)
+    if (((Task *)link->data)->finished)
+      return link->data;
+  return NULL;
+}
+
+static gboolean
+has_ended (const NdWorkers *workers)
+{
+  return workers->stopped ? workers->writing == 0 : workers->running == 0;
+}
+
+NdItem *
+nd_workers_wait (NdWorkers *workers, gboolean *ended)
+{
+  const gint64 until = g_get_monotonic_time () + MOMENT;
+
+  g_mutex_lock (&workers->mutex);
+  while (!find_finished (workers) && !has_ended (workers)
+         && g_cond_wait_until (&workers->changed, &workers->mutex, until))
+    ;
+
+  g_autofree Task *task = find_finished (workers);
+  g_queue_remove (&workers->tasks, task);
+  *ended = !task && has_ended (workers);
+  unlock_changed (workers);
+  return task ? task->item : NULL;
+}
+
+double
+nd_workers_get_progress (NdWorkers *workers)
+{
+  double pixels = 0;
+
+  g_mutex_lock (&workers->mutex);
+  for (const GList *link = workers->tasks.head; link; link = link->next)
+    {
+      const Task *task = link->data;
+      pixels += task->fraction * (double)task->item->pixels;
+    }
+  g_mutex_unlock (&workers->mutex);
+  return pixels;
+}
+
+gboolean
+nd_workers_have_stopped (NdWorkers *workers)
+{
+  return g_cancellable_is_cancelled (workers->cancellable);
+}
+
+void
+nd_workers_stop (NdWorkers *workers)
+{
+  const gint64 until = g_get_monotonic_time () + STOP_LIMIT;
+
+  g_mutex_lock (&workers->mutex);
+  workers->stopped = TRUE;
+  g_cancellable_cancel (workers->cancellable);
+  g_cond_broadcast (&workers->changed);
+  while (workers->writing > 0 && g_cond_wait_until (&workers->changed, &workers->mutex, until))
+    ;
+  g_mutex_unlock (&workers->mutex);
+}
+
+void
+nd_workers_free (NdWorkers *workers)
+{
+  for (guint i = 0; i < workers->threads->len; i++)
+    g_thread_join (workers->threads->pdata[i]);
+  g_ptr_array_unref (workers->threads);
+  for (Task *task; (task = g_queue_pop_head (&workers->tasks)); g_free (task))
+    nd_item_free (task->item);
+  g_object_unref (workers->cancellable);
+  g_mutex_clear (&workers->taking);
+  g_mutex_clear (&workers->mutex);
+  g_cond_clear (&workers->changed);
+  g_free (workers);
+}
