@@ -4,6 +4,8 @@ test_env.set('G_TEST_BUILDDIR', meson.current_build_dir())
 test_env.set('ND_MODULE_PATH', meson.project_build_root() / 'gpu')
 
 subdir('support')
+subdir('net')
+subdir('core')
 subdir('engines')
 subdir('cpu')
 subdir('analysis')

@@ -1,0 +1,12 @@
+faulty_module = shared_module('nd-cuda', 'faulty-module.c', dependencies: cpu_dep)
+
+foreach name : ['develop', 'engine']
+  test(
+    'core-' + name,
+    executable('test-' + name, f'test-@name@.c', dependencies: support_dep),
+    env: test_env,
+    depends: faulty_module,
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
