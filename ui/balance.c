@@ -5,7 +5,6 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
 
 #include <math.h>
 
@@ -22,7 +21,7 @@ typedef struct
   NdPreview *preview;
   GtkWidget *mode;
   GtkAdjustment *temperature, *tint;
-  GtkAdjustment *gains[3];
+  GtkWidget *multipliers;
   gboolean following; /* so that showing a value is not taken for choosing it */
 } Panel;
 
@@ -36,23 +35,14 @@ set_balance (Panel *panel, const char *text)
 static void
 set_gains (Panel *panel, const double gains[3])
 {
-  double rounded[3];
-
-  for (int c = 0; c < 3; c++)
-    rounded[c] = round (gains[c] * 1e4) / 1e4;
-
-  g_autofree char *text = nd_format_numbers (rounded, 3);
+  g_autofree char *text = nd_format_briefly (gains, 3);
   set_balance (panel, text);
 }
 
 static void
-use_multipliers (Panel *panel)
+multipliers_typed (GtkEntry *entry, Panel *panel)
 {
-  double gains[3];
-
-  for (int c = 0; c < 3; c++)
-    gains[c] = gtk_adjustment_get_value (panel->gains[c]);
-  set_gains (panel, gains);
+  set_balance (panel, gtk_entry_get_text_length (entry) ? gtk_entry_get_text (entry) : "camera");
 }
 
 static void
@@ -68,11 +58,12 @@ static void
 mode_changed (GtkComboBox *combo, Panel *panel)
 {
   const int mode = gtk_combo_box_get_active (combo);
+  const NdRecipe *recipe = panel->preview->session->recipe;
 
   if (mode == MODE_TEMPERATURE)
     use_temperature (panel);
-  else if (mode == MODE_MULTIPLIERS)
-    use_multipliers (panel);
+  else if (mode == MODE_MULTIPLIERS && recipe)
+    set_gains (panel, nd_recipe_get_settings (recipe)->develop.wb);
   else
     set_balance (panel, mode == MODE_AUTO ? "auto" : "camera");
 }
@@ -108,14 +99,21 @@ follow (gpointer combo, NdSession *session)
   const guint known =
       nd_mosaic_get_sensor (session->subject.mosaic)->known | request->settings.sensor.known;
 
+  g_autofree char *text = NULL;
+
+  /* Text that is not valid yet is still being typed. */
+  g_object_get (session->config, "wb", &text, NULL);
+  if (session->invalid)
+    return;
+
   panel->following = TRUE;
+  gtk_entry_set_text (GTK_ENTRY (panel->multipliers), mode == MODE_MULTIPLIERS ? text : "");
   nd_combo_name_first (combo, known & ND_FIELD_WB ? _("As shot") : _("Estimated"));
   gtk_combo_box_set_active (combo, mode);
   if (session->recipe)
     {
       const NdSettings *resolved = nd_recipe_get_settings (session->recipe);
-      const double *gains =
-          mode == MODE_MULTIPLIERS ? request->settings.develop.wb : resolved->develop.wb;
+      g_autofree char *gains = nd_format_briefly (resolved->develop.wb, 3);
       double temperature = request->temperature;
       double tint = request->tint;
 
@@ -123,19 +121,17 @@ follow (gpointer combo, NdSession *session)
         nd_wb_to_temperature (&resolved->sensor, resolved->develop.wb, &temperature, &tint);
       gtk_adjustment_set_value (panel->temperature, round (temperature));
       gtk_adjustment_set_value (panel->tint, round (tint) + 0.0); /* never "-0" */
-      for (int c = 0; c < 3; c++)
-        gtk_adjustment_set_value (panel->gains[c], round (gains[c] * 1e4) / 1e4);
+      gtk_entry_set_placeholder_text (GTK_ENTRY (panel->multipliers), gains);
     }
   panel->following = FALSE;
 }
 
 static GtkAdjustment *
-adjustment_new (Panel *panel, double value, double low, double high, double step,
-                void (*changed) (Panel *))
+adjustment_new (Panel *panel, double value, double low, double high, double step)
 {
   GtkAdjustment *adjustment = gtk_adjustment_new (value, low, high, step, 10 * step, 0);
 
-  g_signal_connect_swapped (adjustment, "value-changed", G_CALLBACK (changed), panel);
+  g_signal_connect_swapped (adjustment, "value-changed", G_CALLBACK (use_temperature), panel);
   return adjustment;
 }
 
@@ -163,21 +159,6 @@ mode_row_new (Panel *panel)
   return row;
 }
 
-static GtkWidget *
-gains_row_new (Panel *panel)
-{
-  GtkWidget *row = g_object_new (GTK_TYPE_BOX, "spacing", 4, "homogeneous", TRUE, NULL);
-
-  for (int c = 0; c < 3; c++)
-    {
-      panel->gains[c] = adjustment_new (panel, 1, 0.05, 20, 0.01, use_multipliers);
-      GtkWidget *spin = gimp_spin_button_new (panel->gains[c], 0.01, 4);
-      g_object_set (spin, "width-chars", 6, "max-width-chars", 6, NULL);
-      gtk_container_add (GTK_CONTAINER (row), spin);
-    }
-  return row;
-}
-
 void
 nd_form_add_balance (GtkGrid *form, GtkGrid *folded, NdPreview *preview)
 {
@@ -186,20 +167,21 @@ nd_form_add_balance (GtkGrid *form, GtkGrid *folded, NdPreview *preview)
   panel->preview = preview;
   nd_form_add (form, _("_White balance"), _("Which light is to look white"), mode_row_new (panel));
 
-  panel->temperature =
-      adjustment_new (panel, 6500, ND_MIN_KELVIN, ND_MAX_KELVIN, 50, use_temperature);
+  panel->temperature = adjustment_new (panel, 6500, ND_MIN_KELVIN, ND_MAX_KELVIN, 50);
   GtkWidget *temperature = gimp_spin_scale_new (panel->temperature, _("Te_mperature"), 0);
   gimp_spin_scale_set_gamma (GIMP_SPIN_SCALE (temperature), 1.7);
   nd_form_add (form, NULL,
                _("The light's colour in kelvin. Higher makes the picture warmer."), temperature);
 
-  panel->tint = adjustment_new (panel, 0, -ND_MAX_TINT, ND_MAX_TINT, 1, use_temperature);
+  panel->tint = adjustment_new (panel, 0, -ND_MAX_TINT, ND_MAX_TINT, 1);
   nd_form_add (form, NULL,
                _("Lower makes the picture greener, higher more magenta"),
                  gimp_spin_scale_new (panel->tint, _("T_int"), 0));
 
-  nd_form_add (folded, _("Mu_ltipliers"), _("The white balance as gains for red, green and blue"),
-                                            gains_row_new (panel));
+  panel->multipliers = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
+  g_signal_connect (panel->multipliers, "changed", G_CALLBACK (multipliers_typed), panel);
+  nd_form_add (folded, _("Mult_ipliers"), _("The white balance as gains for red, green and blue"),
+                                            panel->multipliers);
 
   g_object_set_data_full (G_OBJECT (panel->mode), "nd-panel", panel, g_free);
   nd_session_watch (preview->session, follow, panel->mode);

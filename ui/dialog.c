@@ -29,8 +29,10 @@ reveal (GtkWidget *expander, GtkAllocation *place)
 }
 
 static void
-unfolded (GtkExpander *expander)
+unfolded (GtkExpander *expander, GParamSpec *spec, GtkWidget *folded)
 {
+  gtk_widget_set_visible (folded, gtk_expander_get_expanded (expander));
+
   if (gtk_expander_get_expanded (expander))
     g_signal_connect_after (expander, "size-allocate", G_CALLBACK (reveal), NULL);
 }
@@ -40,10 +42,12 @@ add_fold (GtkGrid *form, const char *label, const char *tooltip, GtkGrid *folded
 {
   GtkWidget *expander = gtk_expander_new_with_mnemonic (label);
 
+  /* Hidden as well, or its mnemonics would compete with those on show. */
   g_object_set (folded, "margin-top", 4, "margin-bottom", 4, NULL);
+  g_signal_connect_swapped (expander, "realize", G_CALLBACK (gtk_widget_hide), folded);
   gtk_widget_set_tooltip_text (gtk_expander_get_label_widget (GTK_EXPANDER (expander)), tooltip);
   gtk_container_add (GTK_CONTAINER (expander), GTK_WIDGET (folded));
-  g_signal_connect (expander, "notify::expanded", G_CALLBACK (unfolded), NULL);
+  g_signal_connect (expander, "notify::expanded", G_CALLBACK (unfolded), folded);
   nd_form_add (form, NULL, NULL, expander);
   return folded;
 }
@@ -129,6 +133,27 @@ choose_size (GtkWindow *window)
                                MIN (screen.height - 68, 900));
 }
 
+/* GIMP gives its two buttons for saved settings a row of their own. The preview needs the height.
+ */
+static void
+join_button_rows (GtkDialog *dialog)
+{
+  GtkWidget *actions =
+      gtk_widget_get_parent (gtk_dialog_get_widget_for_response (dialog, GTK_RESPONSE_OK));
+  g_autoptr (GList) rows =
+      gtk_container_get_children (GTK_CONTAINER (gtk_dialog_get_content_area (dialog)));
+
+  for (GList *row = rows; row && GTK_IS_BUTTON_BOX (actions); row = row->next)
+    if (GTK_IS_BUTTON_BOX (row->data) && row->data != actions)
+      {
+        g_autoptr (GtkWidget) buttons = g_object_ref (row->data);
+
+        gtk_container_remove (GTK_CONTAINER (gtk_widget_get_parent (buttons)), buttons);
+        gtk_container_add_with_properties (GTK_CONTAINER (actions), buttons, "secondary", TRUE,
+                                           "non-homogeneous", TRUE, NULL);
+      }
+}
+
 static void
 follow_problem (gpointer dialog, NdSession *session)
 {
@@ -147,6 +172,7 @@ nd_dialog_run (GimpProcedure *procedure, GimpProcedureConfig *config, const NdSu
 
   gtk_box_pack_start (GTK_BOX (gtk_dialog_get_content_area (GTK_DIALOG (dialog))),
                       content_new (session), TRUE, TRUE, 0);
+  join_button_rows (GTK_DIALOG (dialog));
   choose_size (GTK_WINDOW (dialog));
   nd_session_watch (session, follow_problem, dialog);
 

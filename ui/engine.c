@@ -117,7 +117,7 @@ nd_form_add_engine (GtkGrid *form, NdSession *session)
 {
   GtkComboBoxText *model = add_combo (
       form, session->config, "model",
-      _("Mo_del"), _("Automatic uses the best model on a graphics card, and the fast one without"));
+      _("_Model"), _("Automatic uses the best model on a graphics card, and the fast one without"));
   for (const char *const *name = nd_list_models (); *name; name++)
     gtk_combo_box_text_append (model, *name, *name);
   gtk_combo_box_text_append (model, BROWSE_ID, _("From a file…"));
@@ -125,7 +125,7 @@ nd_form_add_engine (GtkGrid *form, NdSession *session)
 
   GtkComboBoxText *device =
       add_combo (form, session->config, "device",
-                 _("De_vice"), _("What runs the network. Automatic takes the fastest."));
+                 _("Dev_ice"), _("What runs the network. Automatic takes the fastest."));
   GtkWidget *hint = nd_hint_new ();
   nd_form_add (form, NULL, NULL, hint);
   g_signal_connect (device, "map", G_CALLBACK (find_devices), hint);

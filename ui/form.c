@@ -103,3 +103,16 @@ nd_describe_field (NdSession *session, NdField field, const char *value)
       return g_strdup (value);
     }
 }
+
+char *
+nd_format_briefly (const double *values, int count)
+{
+  GString *text = g_string_new (NULL);
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (int i = 0; i < count; i++)
+    g_string_append_printf (text, "%s%s", i ? ", " : "",
+                            g_ascii_formatd (digits, sizeof digits,
+                                             ABS (values[i]) < 1000 ? "%.4g" : "%.0f", values[i]));
+  return g_string_free (text, FALSE);
+}

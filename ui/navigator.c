@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define HEIGHT 120
+#define HEIGHT 136
 
 static gboolean
 draw (GtkWidget *widget, cairo_t *cr, NdPreview *preview)

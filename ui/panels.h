@@ -34,3 +34,5 @@ GtkWidget *nd_hint_new (void);
 
 /* "RGGB (detected)": a value with where it came from. */
 char *nd_describe_field (NdSession *session, NdField field, const char *value);
+/* Numbers with four digits, and with the decimal point that the arguments take in any locale. */
+char *nd_format_briefly (const double *values, int count);

@@ -7,7 +7,7 @@
 #include "io/values.h"
 #include "ui/paint.h"
 
-#define THUMBNAIL_HEIGHT 46
+#define THUMBNAIL_HEIGHT 52
 
 typedef struct
 {

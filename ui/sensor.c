@@ -4,7 +4,6 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
 
 static gboolean
 to_entry (GBinding *binding, const GValue *argument, GValue *shown, gpointer data)
@@ -15,20 +14,6 @@ to_entry (GBinding *binding, const GValue *argument, GValue *shown, gpointer dat
   return TRUE;
 }
 
-/* Four digits say enough here, and the locale's decimal comma could not be typed back. */
-static char *
-format_briefly (const double *values, int count)
-{
-  GString *text = g_string_new (NULL);
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-  for (int i = 0; i < count; i++)
-    g_string_append_printf (text, "%s%s", i ? ", " : "",
-                            g_ascii_formatd (digits, sizeof digits,
-                                             ABS (values[i]) < 100 ? "%.3g" : "%.0f", values[i]));
-  return g_string_free (text, FALSE);
-}
-
 static char *
 format_field (const NdSensor *sensor, NdField field)
 {
@@ -37,16 +22,16 @@ format_field (const NdSensor *sensor, NdField field)
   switch (field)
     {
     case ND_FIELD_BLACK:
-      return format_briefly (
+      return nd_format_briefly (
           black, black[0] == black[1] && black[0] == black[2] && black[0] == black[3] ? 1 : 4);
     case ND_FIELD_WHITE:
-      return format_briefly (&sensor->white, 1);
+      return nd_format_briefly (&sensor->white, 1);
     case ND_FIELD_NOISE:
-      return format_briefly ((double[]){ sensor->shot, sensor->read }, 2);
+      return nd_format_briefly ((double[]){ sensor->shot, sensor->read }, 2);
     case ND_FIELD_BASELINE:
-      return format_briefly (&sensor->baseline, 1);
+      return nd_format_briefly (&sensor->baseline, 1);
     default:
-      return format_briefly (sensor->matrix, 9);
+      return nd_format_briefly (sensor->matrix, 9);
     }
 }
 

@@ -21,6 +21,7 @@ struct _NdSession
   NdSubject subject;
   GObject *config;
   NdRequest request;    /* the last that was valid; its depth is float */
+  GError *invalid;      /* why the config is not valid now, or NULL */
   NdAnalysis *analysis; /* the last that gave a recipe, or NULL */
   NdRecipe *recipe;     /* that recipe as requested, or NULL */
   gboolean stale;       /* the request needs a new analysis */
@@ -31,7 +32,6 @@ struct _NdSession
 
   /* private */
   NdAnalysis *latest;
-  GError *invalid;
   gboolean analysing;
   guint idle;
 };

@@ -6,18 +6,33 @@
 /* A fixed height, since a preview that changed size would have to be rendered again. */
 #define HEIGHT 48
 
+/* The library's lines are written to follow a file's name. */
+static void
+add_line (GString *text, const char *line)
+{
+  if (!*line)
+    return;
+  if (text->len)
+    g_string_append_c (text, '\n');
+  g_string_append_unichar (text, g_unichar_totitle (g_utf8_get_char (line)));
+  g_string_append (text, g_utf8_next_char (line));
+}
+
 static void
 follow (gpointer box, NdSession *session)
 {
   g_autoptr (GList) parts = gtk_container_get_children (box);
   const GError *error = nd_session_get_problem (session);
   const char *problem = error ? error->message : session->remark;
-  g_autofree char *notes = session->recipe
-                               ? g_strjoinv ("\n", (char **)nd_recipe_get_notes (session->recipe))
-                               : g_strdup ("");
-  g_autofree char *markup =
-      problem ? g_markup_printf_escaped ("<b>%s</b>", problem) : g_markup_escape_text (notes, -1);
+  g_autoptr (GString) text = g_string_new (NULL);
 
+  if (problem)
+    add_line (text, problem);
+  else if (session->recipe)
+    for (const char *const *note = nd_recipe_get_notes (session->recipe); *note; note++)
+      add_line (text, *note);
+
+  g_autofree char *markup = g_markup_printf_escaped (problem ? "<b>%s</b>" : "%s", text->str);
   gtk_image_set_from_icon_name (parts->data,
                                 problem ? GIMP_ICON_DIALOG_WARNING : GIMP_ICON_DIALOG_INFORMATION,
                                 GTK_ICON_SIZE_MENU);

@@ -20,6 +20,13 @@ static void
 add_choice (GimpProcedure *procedure, const char *name, const char *const *names,
             const char *const *labels, const char *label, const char *help)
 {
+  /* gimp-file-load passes an empty text for each string, which a choice would refuse. */
+  if (GIMP_IS_LOAD_PROCEDURE (procedure))
+    {
+      add_text (procedure, name, "auto", label, help);
+      return;
+    }
+
   GimpChoice *choice = gimp_choice_new ();
 
   gimp_choice_add (choice, "auto", ND_AUTO, _("Automatic"), NULL);
@@ -69,7 +76,7 @@ add_sensor (GimpProcedure *procedure)
             _("_Black level"),
               _("The number that means no light: one, or four for the top left 2×2 pixels"));
   add_text (procedure, "white", "auto",
-            _("White le_vel"), _("The number at which the sensor clips, such as 4095 for 12 bits"));
+            _("_White level"), _("The number at which the sensor clips, such as 4095 for 12 bits"));
   add_choice (procedure, "encoding", nd_encoding_names,
               LIST (_("Linear"), _("sRGB curve")),
                     _("E_ncoding"), _("How the mosaic's numbers relate to light"));
@@ -80,7 +87,7 @@ add_sensor (GimpProcedure *procedure)
             _("As shot"), _("The multipliers R,G,B that the camera chose"));
   add_text (procedure, "baseline", "auto", _("Bas_eline"), _("Stops that the standard look adds"));
   add_text (procedure, "camera", "",
-            _("C_amera"), _("Takes the colour matrix of this camera. Type part of its name."));
+            _("Cam_era"), _("Takes the colour matrix of this camera. Type part of its name."));
   add_text (procedure, "matrix", "auto",
             _("_Matrix"),
               _("Nine numbers, row by row, from white-balanced camera RGB to linear sRGB. They "
@@ -102,7 +109,7 @@ add_processing (GimpProcedure *procedure)
   add_choice (
       procedure, "space", nd_space_names,
       LIST ("sRGB", _("Linear sRGB"), "Rec. 2020", "ProPhoto RGB", _("Camera's numbers")),
-            _("Colour _space"),
+            _("Colour sp_ace"),
               _("The space that a grey image gets; an RGB image keeps its profile. The camera's "
                 "numbers have no white balance, matrix, exposure or look."));
   add_choice (procedure, "depth", nd_depth_names,
@@ -215,8 +222,9 @@ nd_arguments_read_for_layer (GimpProcedureConfig *config, GimpImage *image, cons
   if (!nd_arguments_read (config, source->kind, ND_FORMAT_TIFF, request, error))
     return FALSE;
 
-  *target = nd_target_choose (image, source, gimp_procedure_config_get_choice_id (config, "space"),
-                              gimp_procedure_config_get_choice_id (config, "depth"));
+  *target =
+      nd_target_choose (image, source, nd_find_name (nd_space_names, get_text (config, "space")),
+                        nd_find_name (nd_depth_names, get_text (config, "depth")));
   request->settings.develop.space = target->space;
   request->settings.develop.depth = target->depth;
   request->format = target->as_float;

@@ -5,6 +5,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
+#include "io/values.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
@@ -116,9 +117,12 @@ load_fits (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpMetadata
   GError *error = NULL;
   g_autoptr (NdSource) source = read_source (file, &error);
   GimpProcedure *own = gimp_pdb_lookup_procedure (gimp_get_pdb (), "file-fits-load");
-  const gboolean bayer = source
-                         && (nd_mosaic_get_sensor (source->mosaic)->known & ND_FIELD_PATTERN
-                             || gimp_procedure_config_get_choice_id (config, "pattern") != ND_AUTO);
+  g_autofree char *pattern = NULL;
+
+  g_object_get (config, "pattern", &pattern, NULL);
+  const gboolean bayer =
+      (pattern && nd_find_name (nd_pattern_names, pattern) >= 0)
+      || (source && nd_mosaic_get_sensor (source->mosaic)->known & ND_FIELD_PATTERN);
 
   *flags = GIMP_METADATA_LOAD_NONE;
   if (bayer || !own)

@@ -7,7 +7,7 @@
 
 #include <libgimp/gimp.h>
 
-#define ND_AUTO (-1)
+#define ND_AUTO (-1) /* also what nd_find_name () makes of "auto" */
 
 typedef struct
 {

@@ -60,7 +60,14 @@ def test_every_control_means_what_its_flag_does(gimp, mosaic_file, given, by_com
 @pytest.mark.parametrize("channels", [1, 3])
 @pytest.mark.parametrize(
     "kind",
-    ["U16_LINEAR", "U16_PERCEPTUAL", "U32_NON_LINEAR", "FLOAT_LINEAR", "FLOAT_NON_LINEAR", "DOUBLE_LINEAR"],
+    [
+        "U16_LINEAR",
+        "U16_PERCEPTUAL",
+        "U32_NON_LINEAR",
+        "FLOAT_LINEAR",
+        "FLOAT_NON_LINEAR",
+        "DOUBLE_LINEAR",
+    ],
 )
 def test_any_precision(gimp, mosaic, given, expected, kind, channels):
     top = {"U16": 65535, "U32": 2**32 - 1}.get(kind[:3], 1)

@@ -13,7 +13,15 @@ from pathlib import Path
 
 PATIENCE = 300
 # Asking all of GIMP's plug-ins what they offer would take most of the first start.
-STOCK = ["python-eval", "script-fu", "file-fits", "file-jpeg", "file-png", "file-raw-placeholder", "file-tiff"]
+STOCK = [
+    "python-eval",
+    "script-fu",
+    "file-fits",
+    "file-jpeg",
+    "file-png",
+    "file-raw-placeholder",
+    "file-tiff",
+]
 
 
 def wait_for(condition, what, patience=PATIENCE):
