@@ -1,0 +1,21 @@
+# darktable has no folder that it searches: a line in the user's luarc loads the script from here.
+script_dir = get_option('prefix') / get_option('datadir') / meson.project_name() / 'darktable'
+parts_dir = script_dir / 'neural_demosaic'
+
+install_data('neural-demosaic.lua', install_dir: script_dir)
+install_data(
+  'neural_demosaic/command.lua',
+  'neural_demosaic/history.lua',
+  'neural_demosaic/library.lua',
+  'neural_demosaic/translate.lua',
+  install_dir: parts_dir,
+)
+configure_file(
+  input: 'neural_demosaic/paths.lua.in',
+  output: 'paths.lua',
+  configuration: {
+    'COMMAND': fs.relative_to(command_dir, parts_dir) / meson.project_name(),
+    'LOCALE': fs.relative_to(get_option('prefix') / get_option('localedir'), parts_dir),
+  },
+  install_dir: parts_dir,
+)

@@ -1,0 +1,89 @@
+-- SPDX-License-Identifier: GPL-3.0-or-later
+-- Carries a raw's edits over to its DNG, less those that the network has replaced.
+
+local dt = require "darktable"
+local _ = require "neural_demosaic.translate"
+
+local REPLACED = {
+  rawprepare = true, demosaic = true, hotpixels = true, cacorrect = true,
+  rawdenoise = true, denoiseprofile = true, nlmeans = true,
+}
+
+-- The step that darktable itself records for a change that touches only masks.
+local MASKS_ONLY = '<rdf:li darktable:num="%d" darktable:operation="mask_manager"'
+  .. ' darktable:enabled="0" darktable:modversion="2" darktable:params="00000000"'
+  .. ' darktable:multi_name="" darktable:multi_priority="0"/>'
+
+local function number(text, name)
+  return tonumber(text:match("darktable:" .. name .. '="(%d+)"'))
+end
+
+local function with_number(text, name, value)
+  return (text:gsub("(darktable:" .. name .. '=")%d+', "%1" .. value))
+end
+
+-- Rewrites the text of a sidecar. Steps are numbered without gaps, and masks belong to a step.
+local function filter(xmp)
+  local has_masks, renumbered, kept, active = {}, {}, 0, 0
+  for step in xmp:gmatch 'darktable:mask_num="(%d+)"' do
+    has_masks[tonumber(step)] = true
+  end
+  local history_end = number(xmp, "history_end") or math.huge
+
+  xmp = xmp:gsub('<rdf:li%s+darktable:num="[^<]*/>', function(step)
+    local old = number(step, "num")
+    if REPLACED[step:match 'darktable:operation="([^"]*)"'] then
+      if not has_masks[old] then return "" end
+      step = MASKS_ONLY:format(old)
+    end
+    renumbered[old], kept = kept, kept + 1
+    if old < history_end then active = kept end
+    return with_number(step, "num", renumbered[old])
+  end)
+  xmp = xmp:gsub('(darktable:mask_num=")(%d+)', function(before, old)
+    return before .. (renumbered[tonumber(old)] or old)
+  end)
+  -- The hashes describe the old history, and the name the old file.
+  xmp = xmp:gsub('%s+darktable:history_%a+_hash="%x*"', ""):gsub('%s+xmpMM:DerivedFrom="[^"]*"', "")
+  return with_number(xmp, "history_end", active)
+end
+
+local function read(path)
+  local file <close> = io.open(path, "rb")
+  return file and file:read "a"
+end
+
+-- The sidecar beside a raw may be stale or absent. Exporting a copy writes one from the library,
+-- and unlike a style it holds the drawn masks.
+local function current_sidecar(image)
+  local stem = os.tmpname()
+  local copy = stem .. "." .. image.filename:match "[^.]*$"
+  dt.new_format "copy":write_image(image, stem .. ".") -- darktable adds the ending
+  local xmp = read(copy .. ".xmp")
+  for _i, path in ipairs { stem, copy, copy .. ".xmp" } do
+    os.remove(path)
+  end
+  return assert(xmp, _("its edits cannot be copied; is the temporary folder full?"))
+end
+
+local history = {}
+
+-- Imports `path` with the source's edits. A sidecar that is there already holds edits made to an
+-- earlier result, and stays.
+function history.import_with_edits(source, path)
+  local sidecar = path .. ".xmp"
+  if read(sidecar) then return dt.database.import(path) end
+
+  local xmp = filter(current_sidecar(source))
+  local file = assert(io.open(sidecar .. ".part", "wb"))
+  assert(file:write(xmp))
+  assert(file:close())
+  assert(os.rename(sidecar .. ".part", sidecar))
+  local result = dt.database.import(path)
+  if dt.preferences.read("darktable", "write_sidecar_files", "string") == "never" then
+    os.remove(sidecar)
+  end
+  return result
+end
+
+return history

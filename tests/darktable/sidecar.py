@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A darktable sidecar with a photographer's edits. Parameters are the modules' C structs in hex."""
+
+import struct
+
+CIRCLE, GROUP = 101, 102
+
+
+def _element(**values):
+    return "<rdf:li " + " ".join(f'darktable:{k}="{v}"' for k, v in values.items()) + "/>"
+
+
+def _step(operation, version, layout, *values, **more):
+    params = struct.pack(layout, *values).hex()
+    step = {"operation": operation, "enabled": 1, "modversion": version, "params": params}
+    return step | {"multi_name": "", "multi_priority": 0} | more
+
+
+def _exposure(stops, **more):
+    return _step("exposure", 6, "<i4fi", 0, 0, stops, 50, -4, 0, **more)
+
+
+def _blend_through_mask():
+    head = struct.pack("<3I2f3IfI4f3I", 3, 4, 24, 0, 100, 0, GROUP, 0, 0, 5, 0, 0, 0, 0, 1, 0, 0)
+    ranges = struct.pack("<64f", *[0, 0, 1, 1] * 16)
+    return (head + ranges + bytes(64 + 20) + struct.pack("<3i", 0, -1, 0)).hex()
+
+
+def _masks(step):
+    shapes = [
+        (CIRCLE, 1, struct.pack("<4f", 0.45, 0.5, 0.2, 0.05)),
+        (GROUP, 4, struct.pack("<3if", CIRCLE, GROUP, 3, 1)),
+    ]
+    return "".join(
+        _element(
+            mask_num=step,
+            mask_id=number,
+            mask_type=kind,
+            mask_name=f"shape {number}",
+            mask_version=6,
+            mask_points=points.hex(),
+            mask_nb=1,
+            mask_src=bytes(8).hex(),
+        )
+        for number, kind, points in shapes
+    )
+
+
+def write_edits(raw, black, white, masked=True):
+    """Brighter, in a drawn circle if `masked`, and cropped. The last step has been undone."""
+    blend = {"blendop_version": 13, "blendop_params": _blend_through_mask()} if masked else {}
+    steps = [
+        _step("rawprepare", 2, "<4i5H2xi", 0, 0, 0, 0, *[black] * 4, white, 0),
+        _step("demosaic", 4, "<ifiiif", 0, 0, 0, 5, 1, 0.2),
+        _exposure(1, **blend),
+        _step("hotpixels", 1, "<2f2i", 0.25, 0.05, 0, 0),
+        _step("nlmeans", 2, "<4f", 2, 1, 0.1, 0.1),
+        _step("crop", 1, "<4f2i", 0.25, 0.125, 0.875, 0.75, 0, 0),
+        _exposure(-3),
+    ]
+    history = "".join(_element(num=number, **step) for number, step in enumerate(steps))
+    # The masks were last touched in a step that will be dropped.
+    masks = _masks(3) if masked else ""
+    raw.with_name(raw.name + ".xmp").write_text(f"""<?xml version="1.0" encoding="UTF-8"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="5"
+ darktable:raw_params="0" darktable:auto_presets_applied="1" darktable:iop_order_version="2"
+ darktable:history_end="{len(steps) - 1}">
+<darktable:masks_history><rdf:Seq>{masks}</rdf:Seq></darktable:masks_history>
+<darktable:history><rdf:Seq>{history}</rdf:Seq></darktable:history>
+</rdf:Description></rdf:RDF></x:xmpmeta>
+""")
