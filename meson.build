@@ -4,7 +4,12 @@ project(
   version: '0.1.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>= 1.3',
-  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+  default_options: [
+    'c_std=gnu11',
+    'buildtype=debugoptimized',
+    'warning_level=2',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cc = meson.get_compiler('c')
@@ -21,7 +26,12 @@ add_project_arguments(
   language: 'c',
 )
 
+fs = import('fs')
 module_dir = get_option('libdir') / meson.project_name()
+command_dir = get_option('prefix') / get_option('bindir')
+library_dir = get_option('prefix') / get_option('libdir')
+# Given the way from a binary to the library, this lets an installation be moved as a whole.
+rpath_form = get_option('prefix') == '/usr' ? '' : '$ORIGIN/@0@'
 
 config = configuration_data()
 config.set_quoted('ND_VERSION', meson.project_version())
@@ -46,10 +56,17 @@ subdir('io')
 subdir('cli')
 
 # Declared here so that it lands at the top of the build folder.
-command = executable(meson.project_name(), cli_sources, dependencies: cli_deps, install: true)
+command = executable(
+  meson.project_name(),
+  cli_sources,
+  dependencies: cli_deps,
+  install: true,
+  install_rpath: rpath_form.format(fs.relative_to(library_dir, command_dir)),
+)
 
 subdir('ui')
 subdir('plugin')
+subdir('data')
 subdir('po')
 if get_option('tests')
   subdir('bench')

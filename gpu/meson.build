@@ -10,7 +10,6 @@ if not nvcc.found()
 endif
 
 # Only the toolkit's headers are used: the driver is loaded at run time.
-fs = import('fs')
 cuda_home = fs.parent(fs.parent(nvcc.full_path()))
 bin2c = find_program(cuda_home / 'bin' / 'bin2c', 'bin2c')
 cuda_headers_dep = declare_dependency(

@@ -2,6 +2,7 @@
 """Fixtures that all the end-to-end tests share. ND_BUILD names the build folder."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -59,3 +60,21 @@ def sensor():
 def mosaic_file(tmp_path, scene, sensor):
     """The scene as the sensor saw it, in a grey 16-bit TIFF. sensor.flags () describes it."""
     return sensor.save(tmp_path / "mosaic.tif", scene)
+
+
+@pytest.fixture(scope="session")
+def installed(build, tmp_path_factory):
+    """The prefix of an installation, away from where it was configured to be."""
+    stage = tmp_path_factory.mktemp("stage") / "it's moved"
+    install = ["meson", "install", "-C", build, "--no-rebuild", "--quiet", "--destdir", stage]
+    subprocess.run(install, check=True)
+    return next(stage.glob("**/bin/neural-demosaic")).parents[1]
+
+
+@pytest.fixture(scope="session")
+def speaking(tmp_path_factory):
+    """speaking("de") gives the variables with which a program speaks that language."""
+    folder = tmp_path_factory.mktemp("locales")
+    # gettext heeds LANGUAGE in any locale but C, so one will do. It has the decimal comma too.
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return lambda language: {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": language}

@@ -106,6 +106,7 @@ enter_root() {
   for name in CC CXX CPATH LD_PRELOAD PKG_CONFIG_PATH PYTHONHOME PYTHONPATH VIRTUAL_ENV; do
     mounts+=(--unsetenv "$name")
   done
+  mounts+=(--setenv ND_IN_ROOT 1)
   mounts+=(--setenv PATH /usr/local/cuda/bin:/usr/sbin:/usr/bin --setenv CUDA_HOME /usr/local/cuda
     --setenv LD_LIBRARY_PATH /usr/local/lib:/usr/local/cuda/lib64 --chdir "$(pwd -P)")
 

@@ -1,9 +1,12 @@
 # GIMP runs only a plug-in that lies in a folder of its own name. With this one, the build's
 # plugin/gimp can go into GIMP's plug-in path as it is.
+plug_in_dir = library_dir / 'gimp' / '3.0' / 'plug-ins' / 'neural-demosaic'
 plug_in = executable(
   'neural-demosaic',
   plug_in_sources,
   dependencies: [ui_dep, io_dep, dependency('gexiv2', include_type: 'system')],
   install: true,
-  install_dir: get_option('libdir') / 'gimp' / '3.0' / 'plug-ins' / 'neural-demosaic',
+  install_dir: plug_in_dir,
+  install_rpath: rpath_form.format(fs.relative_to(library_dir, plug_in_dir)),
 )
+host_links += [[dependency('gimp-3.0').get_variable('gimplibdir') / 'plug-ins', plug_in_dir]]
