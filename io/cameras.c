@@ -198,7 +198,7 @@ nd_camera_lookup (const char *name, NdSensor *sensor, GError **error)
 
   g_autofree char *shown = g_utf8_make_valid (name, -1);
   g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
-               _("No colour matrix is known for the camera \"%s\". Give make and model, such as \"Nikon D5000\", or the matrix itself."),
+               _("no colour matrix is known for the camera “%s”. Give make and model, such as “Nikon D5000”, or the matrix itself."),
                  shown);
   return FALSE;
 }

@@ -120,7 +120,7 @@ nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **
   if (missing_codec (raw))
     {
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                   _("This DNG is stored with %s, which cannot be decoded here. Have Adobe DNG Converter save it uncompressed, or for Camera Raw 7.1."),
+                   _("this DNG is stored with %s, which cannot be decoded here. Have Adobe DNG Converter save it uncompressed, or for Camera Raw 7.1."),
                      missing_codec (raw));
       return FALSE;
     }

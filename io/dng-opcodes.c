@@ -247,7 +247,6 @@ nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, NdGainMap *map)
     merge_maps (maps, map_count, frame->area, map);
   if (skipped >= 0)
     nd_frame_note (
-        frame,
-        _("A correction in the DNG (opcode %u) is damaged or unsupported, and was left out."),
-          (guint)skipped);
+        frame, _("a correction in the DNG (opcode %u) is damaged or unsupported, and was left out"),
+                 (guint)skipped);
 }

@@ -89,7 +89,7 @@ describe_colour (const NdWriteJob *job, NdIfd *ifd, GError **error)
     {
       g_set_error_literal (
           error, ND_ERROR, ND_ERROR_SETTINGS,
-          _("A DNG needs a colour matrix that can be inverted. Give another one."));
+          _("a DNG needs a colour matrix that can be inverted. Give another one."));
       return FALSE;
     }
   nd_ifd_set_numbers (ifd, ND_TAG_COLOUR_MATRIX_1, ND_TYPE_SRATIONAL, 9, matrix);

@@ -35,7 +35,7 @@ on_error (j_common_ptr jpeg)
 
   jpeg->err->format_message (jpeg, message);
   g_set_error (&encoder->error, ND_ERROR, ND_ERROR_OUTPUT,
-               _("The picture cannot be a JPEG (%s). Write a TIFF."), message);
+               _("the picture cannot be a JPEG (%s). Write a TIFF."), message);
   longjmp (encoder->escape, 1);
 }
 

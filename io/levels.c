@@ -146,7 +146,7 @@ nd_frame_trim_bars (NdFrame *frame)
                                           area.height - top - bottom });
     }
   if (memcmp (&old, &frame->area, sizeof old) != 0)
-    nd_frame_note (frame, _("Black bars were cut off, leaving %d×%d pixels."), frame->area.width,
+    nd_frame_note (frame, _("black bars were cut off, leaving %d×%d pixels"), frame->area.width,
                             frame->area.height);
 }
 
@@ -204,7 +204,7 @@ nd_frame_check_black (NdFrame *frame)
         continue;
       if (fabs (black[0] - sensor->black[0]) > MAX (spread / 4, 2))
         {
-          nd_frame_note (frame, _("The black level is %d by the masked border, not %d."),
+          nd_frame_note (frame, _("the black level is %d by the masked border, not %d"),
                                   (int)black[0], (int)sensor->black[0]);
           memcpy (sensor->black, black, sizeof black);
         }

@@ -256,7 +256,7 @@ nd_metadata_end_tiff (NdMetadata *metadata, const NdIfd *sub, gboolean wide, NdO
     {
       g_set_error_literal (
           error, ND_ERROR, ND_ERROR_OUTPUT,
-          _("The picture does not fit into the 4 GB that a DNG can hold. Write a TIFF."));
+          _("the picture does not fit into the 4 GB that a DNG can hold. Write a TIFF."));
       return FALSE;
     }
   return nd_output_write (output, bytes->data, bytes->len, error)

@@ -131,10 +131,10 @@ check_new_body (NdFrame *frame, const libraw_data_t *raw, const Body *body, NdRe
   if (body->entry)
     nd_frame_note (
         frame,
-        _("The %s is not on the list of LibRaw %s. darktable's list of cameras fills in for it."),
+        _("the %s is not on the list of LibRaw %s. darktable's list of cameras fills in for it."),
           name, libraw_version ());
   else
-    nd_frame_note (frame, _("The %s is not on the list of LibRaw %s, so levels and colours may be off. If so, convert the file to DNG first."),
+    nd_frame_note (frame, _("the %s is not on the list of LibRaw %s, so levels and colours may be off. If so, convert the file to DNG first."),
                             name, libraw_version ());
 
   if (body->crop.width > 0)

@@ -31,7 +31,7 @@ set_libraw_error (GError **error, int code)
 {
   if (code == LIBRAW_UNSUFFICIENT_MEMORY)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_MEMORY,
-                         _("There is not enough memory to decode the file. Close other programs."));
+                         _("there is not enough memory to decode the file. Close other programs."));
   else if (code == LIBRAW_FILE_UNSUPPORTED || code == LIBRAW_NOT_IMPLEMENTED)
     g_set_error (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,

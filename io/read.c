@@ -128,10 +128,10 @@ read_input (const NdInput *input, GError **error)
   else if (!source && has_bytes (input, 0, "\xff\xd8\xff"))
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-        _("A JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
+        _("a JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
   else if (!source)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("This is not a raw file that LibRaw knows, nor a TIFF, PNG, PGM or FITS. For a sensor dump, give the command --size and --bits."));
+                         _("this is not a raw file that LibRaw knows, nor a TIFF, PNG, PGM or FITS. For a sensor dump, give the command --size and --bits."));
   return source;
 }
 
@@ -143,7 +143,7 @@ map_file (const char *path, GError **error)
   if (fd < 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("Cannot open the file: %s."), g_strerror (errno));
+                   _("cannot open the file: %s"), g_strerror (errno));
       return NULL;
     }
 
@@ -154,12 +154,12 @@ map_file (const char *path, GError **error)
 
   if (!regular)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("This is a folder, pipe or device, not a file."));
+                         _("this is a folder, pipe or device, not a file"));
   else if (!file)
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("Cannot open the file: %s."), problem->message);
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("cannot open the file: %s"), problem->message);
   else if (g_mapped_file_get_length (file) == 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("The file is empty. Copy it again from its source."));
+                         _("the file is empty. Copy it again from its source."));
   else
     return g_steal_pointer (&file);
   return NULL;

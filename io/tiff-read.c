@@ -132,7 +132,7 @@ read_layout (TIFF *tiff, Layout *layout, GError **error)
     {
       g_set_error (
           error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-          _("This libtiff lacks TIFF compression %d. Save the file uncompressed or with Deflate."),
+          _("this libtiff lacks TIFF compression %d. Save the file uncompressed or with Deflate."),
             layout->compression);
       return FALSE;
     }
@@ -151,7 +151,7 @@ read_layout (TIFF *tiff, Layout *layout, GError **error)
     {
       g_set_error (
           error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-          _("This kind of TIFF (%d channels of %d bits) holds no mosaic. Save it as 16-bit grey."),
+          _("this kind of TIFF (%d channels of %d bits) holds no mosaic. Save it as 16-bit grey."),
             layout->channels, bits);
       return FALSE;
     }
