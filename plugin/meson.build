@@ -2,6 +2,7 @@
 host_links = []
 
 if gimpui_dep.found()
+  subdir('gegl')
   subdir('gimp')
 endif
 subdir('darktable')

@@ -1,0 +1,17 @@
+gegl_dep = dependency('gegl-0.4', version: '>= 0.4.50', include_type: 'system')
+
+# Through build_rpath, a copy of this file in GEGL's plug-in folder still finds the library.
+gegl_module = shared_module(
+  'nd-gegl',
+  ['blocks.c', 'operation.c', 'pixels.c', 'properties.c'],
+  name_prefix: '',
+  c_args: '-DG_LOG_DOMAIN="neural-demosaic"',
+  dependencies: [values_dep, gegl_dep],
+  # GEGL unloads idle modules, but our threads and error messages may outlive that.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+  build_rpath: meson.project_build_root() / 'core',
+  install: true,
+  install_dir: get_option('libdir') / 'gegl-0.4',
+)
+
+gegl_attach_dep = declare_dependency(sources: files('attach.c'), dependencies: values_dep)
