@@ -67,6 +67,6 @@ io_lib = static_library(
   ],
   # The loops that filter and encode pixels need the vectoriser.
   c_args: get_option('optimization') == '2' ? ['-O3'] : [],
-  dependencies: [library_dep, io_libraries],
+  dependencies: [library_dep, values_dep, io_libraries],
 )
 io_dep = declare_dependency(link_with: io_lib, dependencies: [library_dep, values_dep])

@@ -65,6 +65,11 @@ static const char *const stale[] = {
 /* Adobe's develop settings still suit a DNG, but would be applied twice to a picture. */
 static const char *const raw_only[] = { "Xmp.crs.*", "Xmp.crss.*", NULL };
 
+/* tifffile, ImageJ and OME keep the array's shape here, and would misread a result by it. */
+#define DESCRIPTION "Exif.Image.ImageDescription"
+static const char *const array_descriptions[] = { "{*\"shape\"*", "shape=*", "ImageJ=*", "*<OME*",
+                                                  NULL };
+
 static gboolean
 matches (const char *tag, const char *const *patterns)
 {
@@ -122,6 +127,10 @@ read_with_exiv2 (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, g
       const gboolean srgb = nd_recipe_get_settings (job->recipe)->develop.space == ND_SPACE_SRGB;
       gexiv2_metadata_try_set_tag_long (exiv, "Exif.Photo.ColorSpace", srgb ? 1 : 0xffff, NULL);
     }
+
+  g_autofree char *description = gexiv2_metadata_try_get_tag_string (exiv, DESCRIPTION, NULL);
+  if (description && matches (description, array_descriptions))
+    gexiv2_metadata_try_clear_tag (exiv, DESCRIPTION, NULL);
 
   if (gexiv2_metadata_has_xmp (exiv))
     metadata->xmp =

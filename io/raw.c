@@ -4,6 +4,7 @@
 #include "io/raw.h"
 
 #include "base/i18n.h"
+#include "io/values.h"
 
 #include <string.h>
 
@@ -199,6 +200,22 @@ check_directories (const NdInput *input, const GPtrArray *ifds, GError **error)
   return TRUE;
 }
 
+/* LibRaw knows some cameras by a file's length alone, and would take any 1920×1080 dump for one of
+ * them. Such a file is believed only if it is named like a camera's. */
+static gboolean
+is_taken_by_length (const NdInput *input, const libraw_data_t *raw)
+{
+  const char *dot = input->path ? strrchr (input->path, '.') : NULL;
+
+  if (dot && nd_find_name (nd_raw_endings (), dot + 1) >= 0)
+    return FALSE;
+
+  g_autofree guint8 *zeros = g_try_malloc0 (input->size);
+  g_autoptr (libraw_data_t) blank = libraw_init (0);
+  return zeros && blank && libraw_open_buffer (blank, zeros, input->size) == LIBRAW_SUCCESS
+         && g_str_equal (blank->idata.make, raw->idata.make) && !nd_is_tiff (input->data, input->size);
+}
+
 NdSource *
 nd_read_raw (const NdInput *input, GError **error)
 {
@@ -214,7 +231,7 @@ nd_read_raw (const NdInput *input, GError **error)
   libraw_data_t *raw = opened;
   if (code == LIBRAW_UNSUFFICIENT_MEMORY)
     set_libraw_error (error, code);
-  if (!raw || !find_pattern (raw, &frame.sensor.pattern, error)
+  if (!raw || is_taken_by_length (input, raw) || !find_pattern (raw, &frame.sensor.pattern, error)
       || !unpack (&frame, g_steal_pointer (&opened), input, &damaged, error))
     return NULL;
 

@@ -181,7 +181,9 @@ resolve_levels (const Analysis *analysis)
       for (int place = 0; place < 4; place++)
         sensor->black[place] = usable ? MAX (level, -1e30) : 0;
     }
-  else if (linear && analysis->recipe->read & ND_FIELD_BLACK && survey->count >= ENOUGH_BLOCKS)
+  /* A FITS file's black of 0 says where its numbers start, and is no claim about the sensor. */
+  else if (linear && from_camera && analysis->recipe->read & ND_FIELD_BLACK
+           && survey->count >= ENOUGH_BLOCKS)
     check_black (analysis);
 }
 

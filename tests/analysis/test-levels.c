@@ -74,7 +74,7 @@ test_contradicted_file (void)
   for (int black = 0; black <= 1024; black += 512)
     {
       set_levels (&sensor, black, 16383);
-      g_autoptr (NdRecipe) recipe = opened (samples, &sensor, LEVELS);
+      g_autoptr (NdRecipe) recipe = opened (samples, &sensor, LEVELS | ND_FIELD_WB);
 
       g_assert_cmpfloat (recipe->settings.sensor.black[0], ==, black);
       g_assert_cmpint (has_note (recipe, "suggests 5"), ==, black == 0);
