@@ -113,7 +113,9 @@ def _night(dice: Dice, photos: Tensor) -> Tensor:
     peaks = dice.log_uniform(0.1, 30, STARS) * dice.log_uniform(0.02, 1, STARS)
     peaks = peaks * (dice.uniform(0, 1, STARS) < dice.uniform(0.05, 1))
     warmth = dice.uniform(-0.5, 0.5, STARS)
-    colours = torch.cat([warmth.exp(), torch.ones_like(warmth), (-warmth).exp()], 2) * peaks
+    colours = torch.cat([warmth.exp(), torch.ones_like(warmth), (-warmth).exp()], 2)
+    vivid = torch.rand_like(colours).square() * 2
+    colours = peaks * torch.where(dice.uniform(0, 1, STARS) < 0.2, vivid, colours)
     seeing = dice.log_uniform(0.6, 2.5)
     for sigma, share in ((seeing, 1.0), (3 * seeing, 0.02 * dice.uniform(0, 1))):
         across, down = ((-0.5 * (d / sigma).square()).exp() for d in (x, y))
@@ -133,6 +135,7 @@ def _flat(dice: Dice, _photos: Tensor) -> Tensor:
 
 
 SHARES = ((_shapes, 0.6), (_print, 0.12), (_night, 0.16), (_flat, 0.12))
+PLAIN_SHARE = sum(share for _, share in SHARES[2:])  # night skies and flats, which come last
 
 
 def draw(count: int, crops: Tensor, *, patterns_only: bool = False) -> Tensor:

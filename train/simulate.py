@@ -5,6 +5,7 @@ All of this is captured in a CUDA graph: nothing here may read a tensor's value,
 from Python numbers, or index with a list or a mask.
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -13,10 +14,13 @@ from torch import Tensor
 from train import bayer, imaging
 from train.conditions import Conditions, wide_rows
 from train.dice import Dice
+from train.drawings import PLAIN_SHARE
 from train.photos import CROP
 from train.transform import Analysis
 
 DRAWING_SHARE = 0.17
+# Stars and flat colour show most plainly what a sensor's faults and the strength do to levels.
+WIDE_PLAIN_SHARE = 0.15
 GRAIN_COLOUR_BLUR = 3.0
 DETAIL_BLUR = 1.5
 
@@ -87,6 +91,7 @@ class Simulator:
     def __init__(self, crops: Tensor, drawings: Tensor, table: Conditions, patch: int) -> None:
         self.photo_count = len(crops)
         self.pictures = torch.cat([crops.half() / 255, drawings]).flatten(2)
+        self.plain_count = math.ceil(PLAIN_SHARE * len(drawings))
         self.table = table
         self.patch = patch
 
@@ -97,6 +102,9 @@ class Simulator:
         chosen = torch.where(
             dice.chance(DRAWING_SHARE).flatten(), drawn, dice.index(self.photo_count)
         )
+        wide = torch.arange(count, device=dice.device) < wide_rows(count)
+        plain = len(self.pictures) - 1 - dice.index(self.plain_count)
+        chosen = torch.where(wide & dice.chance(WIDE_PLAIN_SHARE).flatten(), plain, chosen)
         places = torch.arange(self.patch, device=dice.device)
         rows, columns = (
             dice.either(0.5, places, self.patch - 1 - places)
