@@ -32,22 +32,33 @@ nd_camera_key (const char *make, const char *model)
   /* Makers' lists and files disagree on all of these. */
   static const char *const spellings[][2] = {
     { "mark", "" },
+    { "rx100vii", "rx1007" },
+    { "rx100vi", "rx1006" },
+    { "rx100v", "rx1005" },
     { "iii", "3" },
     { "ii", "2" },
     { "iv", "4" },
+    { "rx0m", "rx0" },
+    { "rx10m", "rx10" },
+    { "rx100m", "rx100" },
+    { "rx1rm", "rx1r" },
+    { "gh5m", "gh5" },
     { "digital", "" },
     { "finepix", "" },
     { "coolpix", "" },
+    { "nikone", "nikon" },
+    { "easyshare", "" },
     { "zoom", "" },
     { "camera", "" },
     { "omsolutions", "olympus" },
     { "omsystem", "olympus" },
+    { "omom", "olympusom" },
   };
-  g_autofree char *brand = g_strndup (make ? make : "", make ? strcspn (make, " ") : 0);
+  const gsize brand = make ? strcspn (make, " ") : 0;
   GString *key = g_string_new (NULL);
 
   /* "NIKON CORPORATION" and "NIKON D5000" make "nikond5000". */
-  if (make && g_ascii_strncasecmp (model, brand, strlen (brand)) != 0)
+  if (make && (g_ascii_strncasecmp (model, make, brand) != 0 || model[brand] != ' '))
     append_squashed (key, make);
   append_squashed (key, model);
   for (gsize i = 0; i < G_N_ELEMENTS (spellings); i++)
@@ -94,7 +105,10 @@ add_entry (GHashTable *table, const char *entry)
       if (strstr (name, "hack") || strstr (name, "only"))
         continue;
       if (g_str_has_prefix (name, "Typ "))
-        add_listed (table, make, first, first, name);
+        {
+          g_autofree char *line = g_strconcat (first, " ", NULL);
+          add_listed (table, make, first, line, name);
+        }
       else if (alias == aliases || g_str_has_prefix (name, series) || g_str_equal (make, "Sony"))
         add_listed (table, make, first, "", name);
       else

@@ -106,9 +106,9 @@ read_colour (NdSensor *sensor, const libraw_colordata_t *colour, const Body *bod
   for (int i = 0; i < 9; i++)
     matrix[i] = colour->cam_xyz[i / 3][i % 3];
 
-  /* For a body that it does not list, LibRaw takes the matrix of one with a like name. */
-  if ((body->listed && nd_sensor_set_xyz_matrix (sensor, matrix))
-      || (body->entry && nd_sensor_set_xyz_matrix (sensor, body->entry->matrix))
+  /* darktable's comes first, so that a DNG looks there as its source does. Also, for a body that it
+   * does not list, LibRaw takes the matrix of one with a like name. */
+  if ((body->entry && nd_sensor_set_xyz_matrix (sensor, body->entry->matrix))
       || nd_sensor_set_xyz_matrix (sensor, matrix) || colour->rgb_cam[0][0] == 1
       || !(colour->rgb_cam[0][0] > 0))
     return;

@@ -49,6 +49,17 @@ has_bytes (const NdInput *input, gsize offset, const char *bytes)
   return input->size >= offset + size && memcmp (input->data + offset, bytes, size) == 0;
 }
 
+/* CRW, CR3, RAF, ORF, RW2 or MRW. */
+static gboolean
+has_raw_signature (const NdInput *input)
+{
+  return has_bytes (input, 6, "HEAPCCDR") || has_bytes (input, 4, "ftypcrx ")
+         || has_bytes (input, 0, "FUJIFILM") || has_bytes (input, 0, "IIRO")
+         || has_bytes (input, 0, "MMOR")
+         || (has_bytes (input, 0, "IIU") && has_bytes (input, 4, "\x18"))
+         || has_bytes (input, 1, "MRM");
+}
+
 static const NdIfd *
 find_cfa (const GPtrArray *ifds)
 {
@@ -125,6 +136,10 @@ read_input (const NdInput *input, GError **error)
   NdSource *source = nd_read_raw (input, &refusal);
   if (refusal)
     g_propagate_error (error, refusal);
+  else if (!source && has_raw_signature (input))
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                 _("this raw file is cut off, or too new for LibRaw %s. Copy it again, or convert it with Adobe DNG Converter or dnglab."),
+                   nd_libraw_version ());
   else if (!source && has_bytes (input, 0, "\xff\xd8\xff"))
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,

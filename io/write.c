@@ -92,7 +92,8 @@ render_buffered (const NdWriteJob *job, const NdRect *area, guint8 *pixels, gsiz
 
   for (int y = 0; y < area->height; y += BUFFERED_ROWS)
     {
-      const NdRect rows = { area->x, area->y + y, area->width, MIN (BUFFERED_ROWS, area->height - y) };
+      const NdRect rows = { area->x, area->y + y, area->width,
+                            MIN (BUFFERED_ROWS, area->height - y) };
       if (g_cancellable_set_error_if_cancelled (cancellable, error)
           || !sink (&rows, pixels + y * stride, stride, sink_data, error))
         return FALSE;
@@ -105,12 +106,16 @@ nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpoi
                     GError **error)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (job->recipe);
-  const NdRect rect = area ? *area : (NdRect){ 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
-  const gsize stride = rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
-  g_autofree guint8 *memory = job->options.buffered ? g_try_malloc (stride * rect.height + LARGE_PAGE) : NULL;
+  const NdRect rect =
+      area ? *area : (NdRect){ 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
+  const gsize stride =
+      rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
+  g_autofree guint8 *memory =
+      job->options.buffered ? g_try_malloc (stride * rect.height + LARGE_PAGE) : NULL;
 
   if (memory)
-    return render_buffered (job, &rect, memory + -(guintptr)memory % LARGE_PAGE, stride, sink, sink_data, error);
+    return render_buffered (job, &rect, memory + -(guintptr)memory % LARGE_PAGE, stride, sink,
+                            sink_data, error);
   return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
 }
 

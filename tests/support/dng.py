@@ -186,7 +186,9 @@ def write_raw(path, samples, sensor, make, model, **options):
     """A maker's own TIFF-based raw, which states neither levels nor colour."""
     absent = ["DNGVersion", "UniqueCameraModel", "ColorMatrix1", "CalibrationIlluminant1"]
     absent += ["AsShotNeutral", "BlackLevel", "WhiteLevel"]
-    return write_dng(path, samples, sensor, Make=make, Model=model, **dict.fromkeys(absent) | options)
+    return write_dng(
+        path, samples, sensor, Make=make, Model=model, **dict.fromkeys(absent) | options
+    )
 
 
 def opcodes(*entries):
