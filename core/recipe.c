@@ -92,3 +92,13 @@ nd_recipe_get_notes (const NdRecipe *recipe)
 
   return recipe->notes ? (const char *const *)recipe->notes : none;
 }
+
+gboolean
+nd_recipe_get_defect (const NdRecipe *recipe, guint index, int *x, int *y)
+{
+  if (!recipe->defects || index >= recipe->defects->len)
+    return FALSE;
+  *x = g_array_index (recipe->defects, NdDefect, index).x;
+  *y = g_array_index (recipe->defects, NdDefect, index).y;
+  return TRUE;
+}

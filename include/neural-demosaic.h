@@ -88,7 +88,9 @@ typedef struct
   double baseline; /* stops that ND_LOOK_STANDARD adds to the exposure */
   /* The gains for D65 light, or zeros. They count as part of ND_FIELD_MATRIX. */
   double daylight[3];
-  gint64 reserved[13];
+  /* The ratio of sigmas up to which a file's noise wins over the measured one; 0 is 1.12. */
+  double noise_tolerance;
+  gint64 reserved[12];
 } NdSensor;
 
 typedef struct
@@ -235,6 +237,9 @@ ND_API const NdSettings *nd_recipe_get_settings (const NdRecipe *recipe);
 ND_API NdOrigin nd_recipe_get_origin (const NdRecipe *recipe, NdField field);
 /* Lines that the user should see, such as a guess that may be wrong. NULL-terminated. */
 ND_API const char *const *nd_recipe_get_notes (const NdRecipe *recipe);
+/* The place of a hot, dead or non-finite sample that rendering replaces. They are counted from 0,
+ * row by row; past the last, it returns FALSE. */
+ND_API gboolean nd_recipe_get_defect (const NdRecipe *recipe, guint index, int *x, int *y);
 
 /* White balance. The gains that these functions write have green at 1 and suit NdDevelop.wb. */
 

@@ -258,11 +258,13 @@ resolve_noise (const Analysis *analysis)
     {
       const double dark = disagreement (sensor, &noise, noise.dark);
       const double bright = disagreement (sensor, &noise, noise.bright);
+      const double tolerance =
+          fmax (analysis->recipe->mosaic->sensor.noise_tolerance, NOISE_AGREES);
 
-      if (noise.blocks < ENOUGH_BLOCKS || MAX (dark, bright) < NOISE_AGREES)
+      if (noise.blocks < ENOUGH_BLOCKS || MAX (dark, bright) < tolerance)
         return;
       if (MIN (dark, bright) > NOISE_IS_WRONG)
-        note (analysis, _ ("the file's noise profile does not fit the picture, so the measured "
+        note (analysis, _ ("the noise profile does not fit the picture, so the measured "
                            "noise is used"));
       analysis->recipe->read &= ~ND_FIELD_NOISE;
     }

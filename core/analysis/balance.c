@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Estimates the light's colour from a picture's bright parts and its edges. */
 
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
 
 /* No sensor under white light needs more. A picture that does is of one colour. */
 #define LEAST_GAIN 0.4

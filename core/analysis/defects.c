@@ -6,9 +6,10 @@
  */
 
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
+#include "core/analysis/rows.h"
 #include "core/recipe.h"
 
 #define REACH 3

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Finds the black level and the encoding from the green cast that sensors have. */
 
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
 
 /* Green over the mean of red and blue, in the least green tenth of the brighter blocks: under 1.1
  * in nineteen photographs of twenty, and over 1.3 on most sensors. */

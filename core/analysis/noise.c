@@ -9,9 +9,9 @@
  */
 
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
 
 #define DOUBT                                                                                      \
   4.0            /* texture of 1 / DOUBT times the noise leaves a block a quarter of its weight    \

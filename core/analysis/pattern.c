@@ -2,9 +2,9 @@
 /* Finds the greens' diagonal, and guesses red against blue. */
 
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
 
 /* Where red equals blue, the brighter diagonal is taken for green. Greens differ by less. */
 #define BRIGHTNESS_WEIGHT 0.1

@@ -2,8 +2,9 @@
 /* Finds the range of numbers that a mosaic uses, and where its sensor clips. */
 
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/numbers.h"
+#include "core/analysis/rows.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* What the measurements share: rows as floats, and quantiles. */
+/* A mosaic's rows as floats, for the passes that read every sample. */
 
 #pragma once
 
@@ -16,6 +16,3 @@ nd_padded_width (const NdMosaic *mosaic)
 }
 
 void nd_load_row (const NdMosaic *mosaic, int y, float *restrict row);
-
-/* Reorders the values, of which there is at least one. `share` is from 0 to 1. */
-double nd_quantile (double *values, int count, double share);
