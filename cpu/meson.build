@@ -13,12 +13,14 @@ kernel_options = {
   'pic': true,
 }
 
+# Tracking variables through the unrolled loops takes longer than compiling them.
+vector_flags = cc.get_supported_arguments('-ffp-contract=fast', '-fno-var-tracking-assignments')
 vector_libs = []
 foreach name, flags : instruction_sets
   vector_libs += static_library(
     'kernels-' + name,
     'kernels/vector.c',
-    c_args: flags + ['-ffp-contract=fast'],
+    c_args: flags + vector_flags,
     kwargs: kernel_options,
   )
 endforeach

@@ -167,7 +167,7 @@ multiply_blocks (const float *spectra, ptrdiff_t spectra_step, const float *weig
   product_clear (sums);
   for (ptrdiff_t done = 0; done < inputs; done += ND_PANEL, spectra += spectra_step)
     {
-      UNROLL
+#pragma GCC unroll 1
       for (int k = 0; k < ND_PANEL; k += 4, weights += 4 * ND_PANEL, ahead += ND_PANEL)
         {
           __builtin_prefetch (ahead);
