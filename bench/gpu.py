@@ -123,6 +123,7 @@ def report(results: dict[str, Result]) -> None:
         print(f"  {row:22}{line.replace('nan', '   ')}".rstrip(), flush=True)
 
 
+@torch.no_grad()
 def compare(contest: Contest, rows: list[str]) -> bool:
     results = {}
     sound = True
@@ -159,7 +160,6 @@ def main() -> int:
     usual = [row for row in ROWS if options.compile or "compiled" not in row]
     rows = options.rows.split(",") if options.rows else usual
     torch.backends.cudnn.benchmark = True
-    torch.set_grad_enabled(False)
     width, height = map(int, options.size.split("x"))
     mosaic = peer.make_mosaic(width, height)
     card = torch.cuda.get_device_name() if peer.DEVICE.type == "cuda" else "no GPU"
