@@ -1,4 +1,5 @@
 gegl_dep = dependency('gegl-0.4', version: '>= 0.4.50', include_type: 'system')
+gegl_dir = library_dir / 'gegl-0.4' / 'neural-demosaic'
 
 # Through build_rpath, a copy of this file in GEGL's plug-in folder still finds the library.
 gegl_module = shared_module(
@@ -11,7 +12,9 @@ gegl_module = shared_module(
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   build_rpath: meson.project_build_root() / 'core',
   install: true,
-  install_dir: get_option('libdir') / 'gegl-0.4',
+  install_dir: gegl_dir,
+  install_rpath: rpath_form.format(fs.relative_to(library_dir, gegl_dir)),
 )
+host_links += [[gegl_dep.get_variable('pluginsdir'), gegl_dir]]
 
 gegl_attach_dep = declare_dependency(sources: files('attach.c'), dependencies: values_dep)

@@ -70,7 +70,7 @@ show_problem (gpointer data)
   g_mutex_unlock (&self->lock);
   g_object_get (self, "error", &shown, NULL);
   if (GEGL_OPERATION (self)->node && g_strcmp0 (shown, problem) != 0)
-    g_object_set (self, "error", problem, NULL);
+    g_object_set (self, "error", problem, "error-shown", *problem != 0, NULL);
   return G_SOURCE_REMOVE;
 }
 
@@ -79,9 +79,13 @@ show_problem (gpointer data)
 static void
 report (NdGeglDevelop *self, const GError *error)
 {
-  const char *problem = error ? error->message : "";
+  g_autoptr (GString) text = g_string_new (error ? error->message : "");
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  /* The library's advice lists a value that this operation refuses. */
+  g_string_replace (text, " auto | ", " ", 1);
+  g_string_replace (text, " auto, ", " ", 1);
+  const char *problem = text->str;
   if (g_strcmp0 (self->problem, problem) == 0)
     return;
   g_free (self->problem);
@@ -240,7 +244,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 
   g_value_unset (&self->values[id]);
   g_value_copy (value, g_value_init (&self->values[id], G_VALUE_TYPE (value)));
-  if (!g_str_equal (spec->name, "error"))
+  if (!g_str_has_prefix (spec->name, "error"))
     g_atomic_int_set (&self->changed, TRUE);
 }
 

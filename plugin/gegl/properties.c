@@ -70,19 +70,32 @@ add (GObjectClass *klass, guint *id, GParamSpec *spec)
   g_object_class_install_property (klass, ++*id, spec);
 }
 
+/* GIMP shows an empty error box too, unless a boolean hides it. */
+static void
+add_error (GObjectClass *klass, guint *id)
+{
+  const char *help = _("Why the filter cannot work");
+  GParamSpec *text =
+      g_param_spec_string ("error", _("The mosaic is left as it is"), help, "", FLAGS);
+  GParamSpec *flag = g_param_spec_boolean ("error-shown", "error-shown", help, FALSE, FLAGS);
+
+  gegl_param_spec_set_property_key (text, "error", "true");
+  gegl_param_spec_set_property_key (text, "visible", "error-shown");
+  gegl_param_spec_set_property_key (flag, "visible", "0");
+  add (klass, id, text);
+  add (klass, id, flag);
+}
+
 void
 nd_properties_install (GObjectClass *klass)
 {
-  GParamSpec *problem = g_param_spec_string ("error", _("The mosaic is left as it is"),
-                                                        _("Why the filter cannot work"), "", FLAGS);
   GParamSpec *exposure = gegl_param_spec_double ("exposure", _("Exposure"), _("In stops"), -20, 20,
                                                                               0, -5, 5, 1, FLAGS);
   guint id = 0;
 
   gegl_param_spec_double_set_digits (GEGL_PARAM_SPEC_DOUBLE (exposure), 2);
   gegl_param_spec_double_set_steps (GEGL_PARAM_SPEC_DOUBLE (exposure), 0.1, 1);
-  gegl_param_spec_set_property_key (problem, "error", "true");
-  add (klass, &id, problem);
+  add_error (klass, &id);
   add (klass, &id,
        percentage ("strength", _("Strength"), _("0 only demosaics, 100 removes the measured noise"),
                                                 100, 200));

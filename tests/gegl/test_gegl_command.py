@@ -112,6 +112,7 @@ def test_a_wrong_property_is_named_and_the_mosaic_stays(gegl, numbers, changes, 
     picture, printed = gegl(numbers[:20, :30], **changes)
     (line,) = printed.splitlines()
     assert cause in line
+    assert "auto" not in line
     assert np.array_equal(picture, numbers[:20, :30])
 
 
