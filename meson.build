@@ -53,6 +53,7 @@ subdir('weights')
 subdir('core')
 subdir('gpu')
 subdir('io')
+subdir('adapt')
 subdir('cli')
 
 # Declared here so that it lands at the top of the build folder.

@@ -44,6 +44,7 @@ static const GOptionEntry flags[] = {
   FLAG ("matrix", 0, "NINE,NUMBERS", N_("White-balanced camera RGB to linear sRGB, row by row")),
   FLAG ("noise", 0, "auto|SHOT,READ", N_("Variance = SHOT * x + READ, with black 0 and white 1")),
   FLAG ("camera", 0, "NAME|FILE.json", N_("A camera whose matrix is known, or a file that describes a sensor")),
+  SWITCH ("darktable", 0, N_("For profile: fill in the other ISOs from darktable's noise profiles")),
   FLAG ("same-as", 0, "FILE", N_("Take every detected value from this frame, or from this earlier result")),
   FLAG ("dark", 0, "FILE", N_("Subtract this master dark frame")),
   FLAG ("flat", 0, "FILE", N_("Divide by this master flat field")),
@@ -83,12 +84,14 @@ static void
 describe (GOptionContext *context)
 {
   g_autofree char *summary = g_strdup_printf (
-      "%s\n\n  neural-demosaic info INPUT...   %s\n  neural-demosaic devices         %s",
+      "%s\n\n  neural-demosaic info INPUT...     %s\n  neural-demosaic devices           %s\n"
+      "  neural-demosaic profile INPUT...  %s",
       _("Demosaics and denoises Bayer mosaics with a neural network. An INPUT is a camera's raw "
         "file,\na mosaic in TIFF, PNG, PGM or FITS, a sensor dump, a folder of them, or - for "
         "standard input."),
         _("Print what is read and detected, as a JSON line for each"),
-          _("List the devices, and say how to get the missing ones"));
+          _("List the devices, and say how to get the missing ones"),
+      _("Measure a camera's noise, and save it for its other pictures"));
   g_autofree char *description = g_strdup_printf (
       "%s\n"
       "  neural-demosaic photo.nef -o photo.jpg\n"

@@ -49,5 +49,7 @@ main (int argc, char **argv)
     return nd_command_info (options);
   if (g_str_equal (job, "devices"))
     return nd_command_devices (options);
+  if (g_str_equal (job, "profile"))
+    return nd_command_profile (options);
   return nd_command_develop (options);
 }

@@ -16,7 +16,8 @@ cli_sources = files(
   'outputs.c',
   'pipe.c',
   'prepare.c',
+  'profile.c',
   'stamp.c',
   'workers.c',
 )
-cli_deps = [io_dep, dependency('json-glib-1.0')]
+cli_deps = [adapt_dep]

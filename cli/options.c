@@ -98,6 +98,7 @@ read_camera (NdOptions *options, const char *camera, GError **error)
   if (!g_str_has_suffix (lower, ".json") && !g_file_test (camera, G_FILE_TEST_EXISTS))
     return nd_camera_lookup (camera, &options->sensor, &cause)
            || nd_usage_error (error, "%s", cause->message);
+  options->camera_file = camera;
   if (nd_camera_file_load (camera, &options->sensor, &options->layout, error))
     return TRUE;
   nd_name_error (error, camera);
@@ -162,6 +163,8 @@ read_output (NdOptions *options, GError **error)
 {
   const char *format = get (options, "format");
 
+  if (g_strcmp0 (options->arguments[0], "profile") == 0)
+    return TRUE;
   if (!options->output && g_strv_contains ((const char **)options->arguments, ND_STANDARD_STREAM))
     options->output = ND_STANDARD_STREAM;
   if (!options->suffix)

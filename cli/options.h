@@ -14,6 +14,7 @@ typedef struct
 
   NdSensor sensor; /* from the flags, over the camera file */
   NdDumpLayout layout;
+  const char *camera_file; /* NULL if --camera names none */
   const char *same_as, *dark, *flat, *flat_dark;
   double kelvin, tint; /* of --wb; 0 kelvin if it is no temperature */
 

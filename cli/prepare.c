@@ -3,6 +3,7 @@
 
 #include "cli/prepare.h"
 
+#include "io/profiles.h"
 #include "io/values.h"
 
 #include <string.h>
@@ -149,6 +150,9 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
   prepared->source = source;
   if (!source || !nd_options_get_settings (options, source->kind, &settings, error))
     return FALSE;
+
+  if (options->camera_file)
+    nd_source_use_profile (source, options->camera_file);
 
   NdValues values = {
     .width = nd_mosaic_get_width (source->mosaic),

@@ -3,6 +3,7 @@
 
 #include "cli/stamp.h"
 
+#include "io/profiles.h"
 #include "io/values.h"
 
 #include <string.h>
@@ -80,6 +81,11 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
   append_file (text, options->dark);
   append_file (text, options->flat);
   append_file (text, options->flat_dark);
+  append_file (text, options->camera_file);
+
+  g_autoptr (GPtrArray) profiles = nd_profile_list ();
+  for (guint i = 0; i < profiles->len; i++)
+    append_file (text, profiles->pdata[i]);
   return nd_digest (text->str, (gssize)text->len);
 }
 

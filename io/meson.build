@@ -53,6 +53,7 @@ io_lib = static_library(
     'png-read.c',
     'png-write.c',
     'pnm.c',
+    'profiles.c',
     'provenance.c',
     'raw-describe.c',
     'raw.c',

@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "io/fits.h"
+#include "io/profiles.h"
 #include "io/raw.h"
 
 #include <errno.h>
@@ -150,6 +151,14 @@ read_input (const NdInput *input, GError **error)
   return source;
 }
 
+static NdSource *
+with_profile (NdSource *source)
+{
+  if (source)
+    nd_source_use_profile (source, NULL);
+  return source;
+}
+
 static GMappedFile *
 map_file (const char *path, GError **error)
 {
@@ -191,7 +200,7 @@ nd_source_read (const char *path, const NdReadOptions *options, GError **error)
                     g_mapped_file_get_length (file) };
   if (options)
     input.options = *options;
-  return read_input (&input, error);
+  return with_profile (read_input (&input, error));
 }
 
 NdSource *
@@ -201,5 +210,5 @@ nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **erro
 
   if (options)
     input.options = *options;
-  return read_input (&input, error);
+  return with_profile (read_input (&input, error));
 }

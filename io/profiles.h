@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Noise profiles: camera files with an entry for each ISO, found by the camera's name. */
+
+#pragma once
+
+#include "io/io.h"
+
+#include <json-glib/json-glib.h>
+
+G_BEGIN_DECLS
+
+#define ND_PROFILE_VERSION 1
+#define ND_PROFILE_FROM_DARKTABLE "darktable"
+
+/* The user's folder of profiles, which need not exist. */
+char *nd_profile_folder (void);
+/* The paths of its JSON files, sorted. */
+GPtrArray *nd_profile_list (void);
+/* Its "isos" is an array of objects, each with a usable "iso", "shot" and "read". Errors do not
+ * name the file. */
+JsonNode *nd_profile_load (const char *path, GError **error);
+/* The file in the folder that is this camera's profile, or NULL. Files that cannot be read add a
+ * line to `notes`, which may be NULL. */
+char *nd_profile_find (const char *camera, GPtrArray *notes);
+gboolean nd_profile_is_for (JsonNode *profile, const char *camera);
+gboolean nd_profile_entry_is_measured (JsonNode *entry);
+
+/* Such as "Nikon D5000", or NULL. */
+char *nd_source_get_camera (const NdSource *source);
+/* Gives the mosaic the profile's noise, if the profile's ISOs span the source's. A NULL `path`
+ * looks for the camera in the user's folder. */
+void nd_source_use_profile (NdSource *source, const char *path);
+/* A mosaic with the same samples and gain map, and another sensor. */
+NdMosaic *nd_mosaic_with_sensor (NdMosaic *mosaic, const NdSensor *sensor);
+
+/* For JSON that anyone may have written: what is missing or of another type is NULL or NaN. Each
+ * takes NULL. */
+JsonNode *nd_json_member (JsonNode *object, const char *name);
+JsonNode *nd_json_element (JsonNode *array, guint index);
+const char *nd_json_text (JsonNode *node);
+double nd_json_number (JsonNode *node);
+
+static inline double
+nd_json_get (JsonNode *object, const char *name)
+{
+  return nd_json_number (nd_json_member (object, name));
+}
+
+G_END_DECLS
