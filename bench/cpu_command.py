@@ -89,12 +89,13 @@ def sizes(options: argparse.Namespace) -> None:
             usage = develop(options, source, model, "--pattern", "RGGB")
             ratio = usage.seconds / first.setdefault(model, usage.seconds)
             budget = 150 + 10 * width * height / 1e6
-            print(f"{model:10}{size:12}{usage} (limit {budget:.0f}); {ratio:.2f} times the first")
+            name = f"{Path(model).stem:10}{size:12}"
+            print(f"{name}{usage} (limit {budget:.0f}); {ratio:.2f} times the first", flush=True)
 
 
 def darktable(options: argparse.Namespace) -> None:
     for model in options.models.split(","):
-        print(f"{model:10}{options.raw.name} {develop(options, options.raw, model)}")
+        print(f"{Path(model).stem:10}{options.raw.name} {develop(options, options.raw, model)}")
     if not shutil.which("darktable-cli"):
         print("darktable skipped: darktable-cli is not installed")
         return

@@ -10,12 +10,6 @@
 
 typedef struct
 {
-  const NdCpuNetwork *network;
-  NdRowStore store;
-} Lane;
-
-typedef struct
-{
   const NdPlane *input;
   NdPlane *output;
   int in_channels, out_channels; /* as stored */
@@ -96,28 +90,29 @@ cpu_network_free (gpointer network)
 static NdTiling
 cpu_tiling (gpointer network, int width, int height)
 {
-  return (NdTiling){ 1536, 1536, ((NdCpuNetwork *)network)->model->align, 2 };
+  const NdModel *model = ((NdCpuNetwork *)network)->model;
+  /* Long rows compute less halo, but a wide network's would dwarf a small picture's memory. */
+  const gboolean modest = nd_model_channels (model, 1) > 32 && (gint64)width * height < 8000000;
+
+  return (NdTiling){ modest ? 1024 : 1536, 1536, model->align, 2 };
 }
 
+/* A lane has no memory of its own: the team's rows serve them all. */
 static gpointer
 cpu_lane_new (gpointer network, GError **error)
 {
-  const Lane lane = { network };
-  return g_memdup2 (&lane, sizeof lane);
+  return network;
 }
 
 static void
 cpu_lane_free (gpointer lane)
 {
-  nd_row_store_clear (&((Lane *)lane)->store);
-  g_free (lane);
 }
 
 static gboolean
-cpu_run (gpointer data, const NdTile *tile, GError **error)
+cpu_run (gpointer lane, const NdTile *tile, GError **error)
 {
-  Lane *lane = data;
-  return nd_cpu_run_tile (lane->network, tile, &lane->store, error);
+  return nd_cpu_run_tile (lane, tile, error);
 }
 
 static float *
@@ -154,11 +149,8 @@ cpu_probe (gpointer data, const NdPlane *input, int tensor, NdPlane *output, GEr
   Probe probe = { input, output, nd_cpu_network_channels (network, 0),
                   nd_cpu_network_channels (network, tensor) };
   const NdCpuRun run = { tensor, output->rect, 1, probe_source, probe_sink, &probe };
-  NdRowStore store = { 0 };
 
-  const gboolean ok = nd_cpu_network_run (network, &run, &store, error);
-  nd_row_store_clear (&store);
-  return ok;
+  return nd_cpu_network_run (network, &run, error);
 }
 
 const NdBackend *

@@ -175,8 +175,7 @@ plan_stage (Graph *graph, int index)
 }
 
 gboolean
-nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, NdRowStore *store,
-                    GError **error)
+nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **error)
 {
   const NdModel *model = network->model;
   g_autofree Graph *graph = g_new0 (Graph, 1);
@@ -194,10 +193,11 @@ nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, NdRowStore
     }
   for (int i = 0; i <= sink; i++)
     plan_stage (graph, i);
-  nd_row_store_fit (store, longest * run->passes);
 
   /* The halo above and below, and a band or two at the coarsest level. */
   const int delay = (2 * model->halo + 2 * BAND * model->align) / model->cell;
-  const NdPipeline pipeline = { graph->stages, sink + 1, delay, store, work, graph };
+  const NdPipeline pipeline = {
+    graph->stages, sink + 1, delay, longest * run->passes, work, graph
+  };
   return nd_team_run (network->device->team, &pipeline, error);
 }

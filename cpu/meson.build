@@ -13,14 +13,12 @@ kernel_options = {
   'pic': true,
 }
 
-# Tracking variables through the unrolled loops takes longer than compiling them.
-vector_flags = cc.get_supported_arguments('-ffp-contract=fast', '-fno-var-tracking-assignments')
 vector_libs = []
 foreach name, flags : instruction_sets
   vector_libs += static_library(
     'kernels-' + name,
     'kernels/vector.c',
-    c_args: flags + vector_flags,
+    c_args: flags + ['-ffp-contract=fast'],
     kwargs: kernel_options,
   )
 endforeach
@@ -37,6 +35,7 @@ kernels_lib = static_library(
 cpu_lib = static_library(
   'cpu',
   'backend.c',
+  'flow.c',
   'graph.c',
   'memory.c',
   'network.c',

@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/rect.h"
+#include "cpu/memory.h"
 
 int
 nd_cpu_network_channels (const NdCpuNetwork *network, int tensor)

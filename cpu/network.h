@@ -45,11 +45,9 @@ typedef struct
   gpointer data;
 } NdCpuRun;
 
-gboolean nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, NdRowStore *store,
-                             GError **error);
+gboolean nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **error);
 /* As NdBackend.run. */
-gboolean nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, NdRowStore *store,
-                          GError **error);
+gboolean nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, GError **error);
 
 /* Bytes in one channel of a finished pixel. */
 static inline int

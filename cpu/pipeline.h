@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "cpu/memory.h"
+#include <glib.h>
 
 /* Row y reads `reach` rows of `stage`, from floor ((y * stride - padding) / divisor). */
 typedef struct
@@ -35,7 +35,7 @@ typedef struct
   /* The rows of the first stage that the last must see before it can start. It only bounds memory:
    * a wrong value cannot stall the work. */
   int delay;
-  NdRowStore *store;
+  gsize row_size; /* floats */
   /* Makes a part of the rows from `top` to `bottom`. `scratch` holds ND_SCRATCH_FLOATS. */
   void (*work) (gpointer data, int stage, int top, int bottom, int part, float *scratch);
   gpointer data;
@@ -45,8 +45,8 @@ typedef struct NdTeam NdTeam;
 
 NdTeam *nd_team_new (int threads, GError **error);
 void nd_team_free (NdTeam *team);
-/* Waits for the last stage. Several threads may call it at once: the earliest pipeline goes first,
- * and the others fill its gaps. */
+/* Waits for the last stage. Several threads may call it at once: each pipeline then fills while the
+ * one before it drains. */
 gboolean nd_team_run (NdTeam *team, const NdPipeline *pipeline, GError **error);
 
 static inline int

@@ -117,7 +117,7 @@ classic_sink (gpointer data, int x, int y, int count, const float *const outputs
 }
 
 gboolean
-nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, NdRowStore *store, GError **error)
+nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, GError **error)
 {
   const NdModel *model = network->model;
   const NdRect *area = &tile->area;
@@ -133,5 +133,5 @@ nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, NdRowStore *st
     .data = &ends,
   };
 
-  return nd_cpu_network_run (network, &run, store, error);
+  return nd_cpu_network_run (network, &run, error);
 }

@@ -7,18 +7,10 @@
 
 #pragma once
 
-#include "cpu/kernels/product.h"
+#include "cpu/kernels/pixels.h"
+#include "cpu/kernels/prefetch.h"
 
 #define SIDE ND_WINOGRAD_SIDE
-
-/* The transforms would wait for rows that come from the last cache or from another core, so the
- * products, which need little bandwidth, fetch them beforehand, a few lines at a time. */
-typedef struct
-{
-  uintptr_t next[SIDE + 8]; /* the next batch's input, and this one's output and residual */
-  uintptr_t step[SIDE + 8];
-  int count;
-} Prefetch;
 
 typedef struct
 {
@@ -115,44 +107,6 @@ transform_inputs (const NdFilter *filter, const NdBlockRow *row, const Batch *ba
           else
             transform_block (in, x * inputs + c, inputs, last, out, point_step);
         }
-    }
-}
-
-static void
-prefetch_plan (Prefetch *prefetch, const NdFilter *filter, const NdBlockRow *row,
-               const Batch *batch, int size)
-{
-  const int groups = (filter->outputs + GROUP - 1) / GROUP;
-  const int calls = ND_WINOGRAD_POINTS * groups * (batch->blocks / ROWS);
-  const int pixels = batch->blocks * size;
-  const int ahead = least (pixels, row->count - batch->x - pixels);
-
-  prefetch->count = 0;
-  for (int i = ahead > 0 ? 0 : SIDE; i < SIDE + 8 && calls > 0; i++)
-    {
-      const bool input = i < SIDE;
-      const float *start = input   ? row->in[i]
-                           : i % 2 ? row->out[(i - SIDE) / 2]
-                                   : row->residual[(i - SIDE) / 2];
-      const size_t bytes = sizeof (float) * (input ? filter->inputs : filter->outputs);
-
-      if (!start)
-        continue;
-      prefetch->next[prefetch->count] =
-          (uintptr_t)start + (input ? batch->x + pixels + 2 : batch->x) * bytes;
-      prefetch->step[prefetch->count++] = (input ? ahead : pixels) * bytes / calls + 1;
-    }
-}
-
-ND_INLINE void
-prefetch_some (Prefetch *prefetch)
-{
-  for (int i = 0; i < prefetch->count; i++)
-    {
-      __builtin_prefetch ((void *)prefetch->next[i], 0, 2);
-      if (GROUP > ND_PANEL)
-        __builtin_prefetch ((void *)(prefetch->next[i] + 64), 0, 2);
-      prefetch->next[i] += prefetch->step[i];
     }
 }
 
@@ -293,6 +247,7 @@ winograd (const NdFilter *filter, const NdBlockRow *row, float *scratch)
 {
   const int size = SIDE + 1 - filter->kernel;
   const int most = batch_size (filter);
+  const int groups = (filter->outputs + GROUP - 1) / GROUP;
   /* An odd number of cache lines, so that the 36 points fall into different sets. */
   const ptrdiff_t point_step = ((ptrdiff_t)most * filter->inputs + 15) / 32 * 32 + 16;
   Prefetch prefetch;
@@ -302,7 +257,8 @@ winograd (const NdFilter *filter, const NdBlockRow *row, float *scratch)
     {
       batch.blocks = left < most ? left : most;
       transform_inputs (filter, row, &batch);
-      prefetch_plan (&prefetch, filter, row, &batch, size);
+      prefetch_plan (&prefetch, filter, row, batch.x, batch.blocks * size,
+                     ND_WINOGRAD_POINTS * groups * (batch.blocks / ROWS));
       for (int first = 0; first < filter->outputs; first += GROUP)
         {
           multiply (filter, &batch, &prefetch, first);

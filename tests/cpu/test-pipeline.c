@@ -3,6 +3,7 @@
 
 #include <float.h>
 
+#include "base/parallel.h"
 #include "cpu/pipeline.h"
 #include "neural-demosaic.h"
 
@@ -13,8 +14,9 @@
 typedef struct
 {
   NdStage stages[3];
-  int delivered; /* parts of rows */
-  int lead;      /* the most rows by which the first stage was ahead */
+  int delivered;    /* parts of rows */
+  int lead;         /* the most rows by which the first stage was ahead */
+  GHashTable *rows; /* the addresses that were used */
   GMutex mutex;
 } Sums;
 
@@ -43,37 +45,52 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
       g_assert_cmpfloat (added[y][part], ==, 3.0f * (float)y);
 
   g_mutex_lock (&sums->mutex);
+  for (int y = top; y < bottom && stage < 2; y++)
+    g_hash_table_add (sums->rows, stage == 0 ? numbers[y] : added[y]);
   sums->delivered += stage == 2 ? bottom - top : 0;
   sums->lead = MAX (sums->lead, bottom - sums->delivered / PARTS);
   g_mutex_unlock (&sums->mutex);
 }
 
 static gboolean
-run (NdTeam *team, NdRowStore *store, int delay, Sums *sums, GError **error)
+run (NdTeam *team, gsize row_size, int delay, GError **error)
 {
-  *sums = (Sums){ { { -1, HEIGHT + 1, 4, PARTS },
-                    { 0, HEIGHT, 4, PARTS, 1, { { 0, 1, 1, 1, 3 } } },
-                    { 0, HEIGHT, 2, PARTS, 1, { { 1, 1, 0, 1, 1 } } } } };
-  return nd_team_run (team, &(NdPipeline){ sums->stages, 3, delay, store, work, sums }, error);
+  g_autoptr (GHashTable) rows = g_hash_table_new (NULL, NULL);
+  Sums sums = { { { -1, HEIGHT + 1, 4, PARTS },
+                  { 0, HEIGHT, 4, PARTS, 1, { { 0, 1, 1, 1, 3 } } },
+                  { 0, HEIGHT, 2, PARTS, 1, { { 1, 1, 0, 1, 1 } } } },
+                .rows = rows };
+
+  if (!nd_team_run (team, &(NdPipeline){ sums.stages, 3, delay, row_size, work, &sums }, error))
+    return FALSE;
+  g_assert_cmpint (sums.delivered, ==, HEIGHT * PARTS);
+  g_assert_cmpint (sums.lead, <, 40);
+  g_assert_cmpuint (g_hash_table_size (rows), <, 200);
+  return TRUE;
 }
 
 static void
 test_bounded (void)
 {
   NdTeam *team = nd_team_new (THREADS, NULL);
-  NdRowStore store = { 0 };
-  Sums sums;
 
-  /* A block of the store holds about a hundred such rows. */
-  nd_row_store_fit (&store, 10000);
-  for (int delay = -100; delay <= 10; delay += 110)
-    {
-      g_assert_true (run (team, &store, delay, &sums, NULL));
-      g_assert_cmpint (sums.delivered, ==, HEIGHT * PARTS);
-      g_assert_cmpint (sums.lead, <, 40);
-      g_assert_cmpuint (g_slist_length (store.blocks), ==, 1);
-    }
-  nd_row_store_clear (&store);
+  g_assert_true (run (team, PARTS, 10, NULL));
+  g_assert_true (run (team, PARTS, -100, NULL));
+  nd_team_free (team);
+}
+
+static void
+run_growing (int index, int worker, gpointer team)
+{
+  g_assert_true (run (team, PARTS + 100 * (index / 2), 10, NULL));
+}
+
+static void
+test_overlapping (void)
+{
+  NdTeam *team = nd_team_new (THREADS, NULL);
+
+  nd_parallel_for (8, 3, run_growing, team);
   nd_team_free (team);
 }
 
@@ -81,18 +98,11 @@ static void
 test_out_of_memory (void)
 {
   NdTeam *team = nd_team_new (THREADS, NULL);
-  NdRowStore store = { 0 };
   g_autoptr (GError) error = NULL;
-  Sums sums;
 
-  nd_row_store_fit (&store, G_MAXSIZE / 16);
-  g_assert_false (run (team, &store, 10, &sums, &error));
+  g_assert_false (run (team, G_MAXSIZE / 16, 10, &error));
   g_assert_error (error, ND_ERROR, ND_ERROR_MEMORY);
-
-  nd_row_store_clear (&store);
-  nd_row_store_fit (&store, PARTS);
-  g_assert_true (run (team, &store, 10, &sums, NULL));
-  nd_row_store_clear (&store);
+  g_assert_true (run (team, PARTS, 10, NULL));
   nd_team_free (team);
 }
 
@@ -101,6 +111,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/cpu/pipeline/bounded", test_bounded);
+  g_test_add_func ("/cpu/pipeline/overlapping", test_overlapping);
   g_test_add_func ("/cpu/pipeline/out-of-memory", test_out_of_memory);
   return g_test_run ();
 }
