@@ -124,7 +124,8 @@ local function process(images)
 end
 
 local function process_selection()
-  process(dt.gui.action_images)
+  local selection = dt.gui.selection()
+  process(#selection > 0 and selection or dt.gui.action_images)
 end
 
 local button = dt.new_widget "button" {

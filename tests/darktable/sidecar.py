@@ -46,9 +46,9 @@ def _masks(step):
     )
 
 
-def write_edits(raw, black, white, masked=True):
-    """Brighter, in a drawn circle if `masked`, and cropped. The last step has been undone."""
-    blend = {"blendop_version": 13, "blendop_params": _blend_through_mask()} if masked else {}
+def write_edits(raw, black, white):
+    """Brighter, in a drawn circle, and cropped. The last step has been undone."""
+    blend = {"blendop_version": 13, "blendop_params": _blend_through_mask()}
     steps = [
         _step("rawprepare", 2, "<4i5H2xi", 0, 0, 0, 0, *[black] * 4, white, 0),
         _step("demosaic", 4, "<ifiiif", 0, 0, 0, 5, 1, 0.2),
@@ -60,7 +60,7 @@ def write_edits(raw, black, white, masked=True):
     ]
     history = "".join(_element(num=number, **step) for number, step in enumerate(steps))
     # The masks were last touched in a step that will be dropped.
-    masks = _masks(3) if masked else ""
+    masks = _masks(3)
     raw.with_name(raw.name + ".xmp").write_text(f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
