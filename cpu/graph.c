@@ -132,6 +132,9 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
   const int width = MIN (graph->part_widths[stage], whole->width - left);
   const Piece piece = { stage, part % passes, { whole->x + left, top, width, bottom - top } };
 
+  /* Empty tasks drain the pipeline within milliseconds. */
+  if (g_cancellable_is_cancelled (graph->run->cancellable))
+    return;
   if (stage > 0 && stage <= graph->run->tensor && graph->network->layers[stage - 1].winograd)
     run_winograd (graph, &piece, scratch);
   else
@@ -199,5 +202,6 @@ nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **e
   const NdPipeline pipeline = {
     graph->stages, sink + 1, delay, longest * run->passes, work, graph
   };
-  return nd_team_run (network->device->team, &pipeline, error);
+  return nd_team_run (network->device->team, &pipeline, error)
+         && !g_cancellable_set_error_if_cancelled (run->cancellable, error);
 }

@@ -43,6 +43,7 @@ typedef struct
   void (*source) (gpointer data, int pass, int x, int y, int count, float *input);
   void (*sink) (gpointer data, int x, int y, int count, const float *const outputs[2]);
   gpointer data;
+  GCancellable *cancellable; /* or NULL */
 } NdCpuRun;
 
 gboolean nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **error);

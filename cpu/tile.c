@@ -131,6 +131,7 @@ nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, GError **error
     .source = packed ? packed_source : classic_source,
     .sink = packed ? packed_sink : classic_sink,
     .data = &ends,
+    .cancellable = tile->cancellable,
   };
 
   return nd_cpu_network_run (network, &run, error);

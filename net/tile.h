@@ -23,7 +23,8 @@ typedef struct
   guint passes;        /* NdPass bits; with both, finish.stages has ND_FINISH_MIX */
   NdPack pack;
   NdFinish finish;
-  void *pixels; /* receives `area` at finish.depth, in rows without gaps */
+  void *pixels;              /* receives `area` at finish.depth, in rows without gaps */
+  GCancellable *cancellable; /* or NULL; an engine whose tiles take long gives up early */
 } NdTile;
 
 /* Hands a pass through untouched, as floats. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Whole pictures with each table of kernels that this processor can run. */
 
+#include "cpu/cpu.h"
 #include "cpu/kernels/kernels.h"
 #include "tests/support/support.h"
 
@@ -102,6 +103,39 @@ test_preview (gconstpointer kernels)
 }
 
 static void
+test_cancelled_tile (void)
+{
+  static float samples[512 * 512];
+  const NdBackend *cpu = nd_cpu_backend ();
+  g_autoptr (NdModel) model = nd_model_load (fixture_path (models[0]), NULL);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GError) error = NULL;
+  guint16 pixels[16 * 16 * 3] = { 7 };
+  const NdTile tile = { .area = { 0, 0, 16, 16 },
+                        .samples = samples,
+                        .passes = ND_PASS_DENOISE,
+                        .pixels = pixels,
+                        .cancellable = cancellable };
+
+  g_unsetenv ("ND_CPU");
+  gpointer device = cpu->open (0, 2, NULL);
+  gpointer network = cpu->network_new (device, model, NULL);
+  gpointer lane = cpu->lane_new (network, NULL);
+
+  g_cancellable_cancel (cancellable);
+  g_assert_false (cpu->run (lane, &tile, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  g_assert_cmpint (pixels[0], ==, 7);
+
+  g_cancellable_reset (cancellable);
+  g_assert_true (cpu->run (lane, &tile, NULL));
+  g_assert_cmpint (pixels[0], ==, 0);
+  cpu->lane_free (lane);
+  cpu->network_free (network);
+  cpu->close (device);
+}
+
+static void
 test_unknown_kernels (void)
 {
   const NdEngineOptions options = { "cpu" };
@@ -131,6 +165,7 @@ main (int argc, char **argv)
       add (nd_kernels_get (i)->name, "threads", test_threads);
       add (nd_kernels_get (i)->name, "preview", test_preview);
     }
+  g_test_add_func ("/cpu/cancelled-tile", test_cancelled_tile);
   g_test_add_func ("/cpu/unknown-kernels", test_unknown_kernels);
   return g_test_run ();
 }
