@@ -19,7 +19,8 @@ static const char *const sensor_keys[] = {
 
 /* Keys that set nothing. With the pairs below, they let `info`'s output serve as a camera file. */
 static const char *const remarks[] = {
-  "version", "name", "comment", "input", "frame", "kind", "camera", "iso", "origin", "notes", "isos", NULL,
+  "version", "name", "comment", "input", "frame", "kind",
+  "camera",  "iso",  "origin",  "notes", "isos",  NULL,
 };
 
 static const char *const pairs[][3] = { { "size", "width", "height" },

@@ -14,6 +14,9 @@
 #define SIDE 256
 #define TILE_SAMPLES ((gsize)SIDE * SIDE * 3)
 #define PREDICTOR_FLOAT 3
+/* darktable ignores a linear DNG's BlackLevel, but does measure a masked area. So integer pictures
+ * get this many rows of black below their active area. */
+#define MASKED_ROWS 2
 /* The network's answer for a clipped area lies above this. */
 #define NEARLY_WHITE 0.96
 
@@ -23,6 +26,8 @@ typedef struct
   const NdMosaic *mosaic;
   const NdSensor *sensor;
   int width, height, across;
+  int stored_height; /* with the masked rows */
+  int black;
   gboolean floats;
   guint8 **scratch; /* for each worker */
   int threads;
@@ -127,7 +132,8 @@ encode_tile (Writer *writer, int index, int worker)
                   used);
           restore_clipping (writer, row, left, top + y, width);
         }
-      memset (row + used, 0, row_size - used);
+      for (gsize i = used / 2; i < row_size / 2; i++)
+        ((guint16 *)row)[i] = writer->black;
     }
   writer->tiles[index] = writer->floats
                              ? encode_floats (tile, tile + SIDE * row_size)
@@ -180,7 +186,9 @@ static gboolean
 take_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GError **error)
 {
   Writer *writer = data;
-  const int count = (rows->height + SIDE - 1) / SIDE * writer->across;
+  const int end =
+      rows->y + rows->height == writer->height ? writer->stored_height : rows->y + rows->height;
+  const int count = (end - rows->y + SIDE - 1) / SIDE * writer->across;
 
   writer->rows = *rows;
   writer->pixels = pixels;
@@ -190,27 +198,37 @@ take_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
   return pass_error (writer, error);
 }
 
-/* Room under black for the noise that remains: a power of two, above five sigmas. */
+/* Room under black for four sigmas of the noise that remains. No more than that, since RawTherapee
+ * shows a linear DNG too bright by its black level's share of white. */
 static int
-choose_black (const NdSensor *sensor)
+choose_black (const NdSettings *settings)
 {
+  const double kept = MAX (1 - settings->develop.strength / 100, 0) + settings->develop.grain / 100;
+  const double sigma = sqrt (settings->sensor.read) * CLAMP (kept, 0.1, 1);
   int black = 256;
 
-  while (black < 8192 && black < 5 * sqrt (sensor->read) * G_MAXUINT16)
+  while (black < 8192 && black < 4 * sigma * G_MAXUINT16)
     black *= 2;
   return black;
 }
 
 static void
-describe (const Writer *writer, int black, NdIfd *ifd)
+describe (const Writer *writer, NdIfd *ifd)
 {
+  const double black = writer->black;
   const double white = writer->floats ? 1 : G_MAXUINT16;
 
-  nd_ifd_set_image (ifd, writer->width, writer->height, 3, writer->floats ? 32 : 16,
+  nd_ifd_set_image (ifd, writer->width, writer->stored_height, 3, writer->floats ? 32 : 16,
                     ND_PHOTOMETRIC_LINEAR_RAW,
                     writer->floats ? ND_COMPRESSION_DEFLATE : ND_COMPRESSION_JPEG);
   if (writer->floats)
     nd_ifd_set_number (ifd, ND_TAG_PREDICTOR, ND_TYPE_SHORT, PREDICTOR_FLOAT);
+  else
+    nd_ifd_set_numbers (
+        ifd, ND_TAG_MASKED_AREAS, ND_TYPE_LONG, 4,
+        (const double[]){ writer->height, 0, writer->stored_height, writer->width });
+  nd_ifd_set_numbers (ifd, ND_TAG_ACTIVE_AREA, ND_TYPE_LONG, 4,
+                      (const double[]){ 0, 0, writer->height, writer->width });
   nd_ifd_set_number (ifd, ND_TAG_TILE_WIDTH, ND_TYPE_LONG, SIDE);
   nd_ifd_set_number (ifd, ND_TAG_TILE_HEIGHT, ND_TYPE_LONG, SIDE);
   nd_ifd_set_numbers (ifd, ND_TAG_TILE_OFFSETS, ND_TYPE_LONG, writer->written, writer->offsets);
@@ -235,16 +253,18 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
     .floats = develop.depth == ND_DEPTH_FLOAT,
     .threads = nd_thread_count (job->options.threads),
   };
-  const int black = writer.floats ? 0 : choose_black (writer.sensor);
+
+  writer.black = writer.floats ? 0 : choose_black (settings);
+  writer.stored_height = writer.height + (writer.floats ? 0 : MASKED_ROWS);
 
   develop.space = ND_SPACE_CAMERA_LINEAR;
-  develop.pedestal = (double)black / G_MAXUINT16;
+  develop.pedestal = (double)writer.black / G_MAXUINT16;
   g_autoptr (NdRecipe) linear = nd_recipe_adjust (job->recipe, &develop, error);
   if (!linear)
     return FALSE;
 
   writer.across = (writer.width + SIDE - 1) / SIDE;
-  const int count = writer.across * ((writer.height + SIDE - 1) / SIDE);
+  const int count = writer.across * ((writer.stored_height + SIDE - 1) / SIDE);
   g_autofree guint8 **scratch = writer.scratch = g_new0 (guint8 *, writer.threads);
   g_autofree GBytes **tiles = writer.tiles = g_new0 (GBytes *, count);
   g_autofree double *offsets = writer.offsets = g_new (double, count);
@@ -262,7 +282,7 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
       ok = pass_error (&writer, error);
     }
   if (ok)
-    describe (&writer, black, ifd);
+    describe (&writer, ifd);
 
   for (int i = 0; i < count; i++)
     g_clear_pointer (&tiles[i], g_bytes_unref);

@@ -102,6 +102,23 @@ remove_tags (GExiv2Metadata *exiv, char **tags, NdFormat format, gboolean maker_
   g_strfreev (tags);
 }
 
+/* Some makers keep these only in their notes, where not every program looks. */
+static void
+add_standard_tags (GExiv2Metadata *exiv, const NdSource *source)
+{
+  const char *iso = "Exif.Photo.ISOSpeedRatings";
+  const char *lens = "Exif.Photo.LensModel";
+  /* As text: gexiv2 would store a number as a signed long, and darktable refuse the file. */
+  g_autofree char *speed = g_strdup_printf ("%d", (int)MIN (source->iso, G_MAXUINT16));
+  g_autofree char *name =
+      source->dng ? nd_ifd_get_text (source->dng->exif, ND_TAG_LENS_MODEL) : NULL;
+
+  if (source->iso > 0 && !gexiv2_metadata_try_has_tag (exiv, iso, NULL))
+    gexiv2_metadata_try_set_tag_string (exiv, iso, speed, NULL);
+  if (name && !gexiv2_metadata_try_has_tag (exiv, lens, NULL))
+    gexiv2_metadata_try_set_tag_string (exiv, lens, name, NULL);
+}
+
 static void
 read_with_exiv2 (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gboolean maker_notes)
 {
@@ -122,10 +139,13 @@ read_with_exiv2 (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, g
 
   remove_tags (exiv, gexiv2_metadata_get_exif_tags (exiv), format, maker_notes);
   remove_tags (exiv, gexiv2_metadata_get_xmp_tags (exiv), format, maker_notes);
+  if (gexiv2_metadata_try_has_tag (exiv, "Exif.Photo.ExposureTime", NULL))
+    add_standard_tags (exiv, job->source);
   if (format != ND_FORMAT_DNG && gexiv2_metadata_try_has_tag (exiv, "Exif.Photo.ColorSpace", NULL))
     {
       const gboolean srgb = nd_recipe_get_settings (job->recipe)->develop.space == ND_SPACE_SRGB;
-      gexiv2_metadata_try_set_tag_long (exiv, "Exif.Photo.ColorSpace", srgb ? 1 : 0xffff, NULL);
+      gexiv2_metadata_try_set_tag_string (exiv, "Exif.Photo.ColorSpace", srgb ? "1" : "65535",
+                                          NULL);
     }
 
   g_autofree char *description = gexiv2_metadata_try_get_tag_string (exiv, DESCRIPTION, NULL);

@@ -213,7 +213,8 @@ is_taken_by_length (const NdInput *input, const libraw_data_t *raw)
   g_autofree guint8 *zeros = g_try_malloc0 (input->size);
   g_autoptr (libraw_data_t) blank = libraw_init (0);
   return zeros && blank && libraw_open_buffer (blank, zeros, input->size) == LIBRAW_SUCCESS
-         && g_str_equal (blank->idata.make, raw->idata.make) && !nd_is_tiff (input->data, input->size);
+         && g_str_equal (blank->idata.make, raw->idata.make)
+         && !nd_is_tiff (input->data, input->size);
 }
 
 NdSource *

@@ -128,7 +128,7 @@ def test_a_dng_keeps_colour_geometry_and_corrections(dng, to_dng, sensor):
     for tags, expected in ((result.main, main), (result.raw, raw)):
         for name, value in expected.items():
             assert np.ravel(tags[name]) == pytest.approx(np.ravel(value), abs=1e-5), name
-    assert (result.raw["ImageWidth"], result.raw["ImageLength"]) == (192, 128)
+    assert result.raw["ActiveArea"] == (0, 0, 128, 192)
     assert result.raw["OpcodeList3"] == warp
     assert result.raw[0x7037] == (2, -5, 9)
 

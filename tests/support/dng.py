@@ -236,7 +236,7 @@ class LinearDng:
 
     def pixels(self):
         """With black 0 and white 1."""
-        height, width, side = (self.raw[k] for k in ("ImageLength", "ImageWidth", "TileWidth"))
+        (_, _, height, width), side = self.raw["ActiveArea"], self.raw["TileWidth"]
         places = iter(zip(self.raw["TileOffsets"], self.raw["TileByteCounts"], strict=True))
         picture = np.empty((height, width + side, 3))
         for top in range(0, height, side):
