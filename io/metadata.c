@@ -102,6 +102,18 @@ remove_tags (GExiv2Metadata *exiv, char **tags, NdFormat format, gboolean maker_
   g_strfreev (tags);
 }
 
+/* tifffile, ImageJ and OME describe the layout of their file here. */
+static void
+remove_layout_description (GExiv2Metadata *exiv)
+{
+  static const char *const layouts[] = { "{*", "shape=*", "ImageJ=*", "<?xml*", "<OME*", NULL };
+  const char *tag = "Exif.Image.ImageDescription";
+  g_autofree char *text = gexiv2_metadata_try_get_tag_string (exiv, tag, NULL);
+
+  if (text && matches (text, layouts))
+    gexiv2_metadata_try_clear_tag (exiv, tag, NULL);
+}
+
 /* Some makers keep these only in their notes, where not every program looks. */
 static void
 add_standard_tags (GExiv2Metadata *exiv, const NdSource *source)
@@ -139,6 +151,7 @@ read_with_exiv2 (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, g
 
   remove_tags (exiv, gexiv2_metadata_get_exif_tags (exiv), format, maker_notes);
   remove_tags (exiv, gexiv2_metadata_get_xmp_tags (exiv), format, maker_notes);
+  remove_layout_description (exiv);
   if (gexiv2_metadata_try_has_tag (exiv, "Exif.Photo.ExposureTime", NULL))
     add_standard_tags (exiv, job->source);
   if (format != ND_FORMAT_DNG && gexiv2_metadata_try_has_tag (exiv, "Exif.Photo.ColorSpace", NULL))

@@ -1,6 +1,6 @@
 test(
   'files',
-  executable('test-files', 'test-files.c', dependencies: [support_dep, io_dep]),
+  executable('test-files', 'test-files.c', dependencies: io_dep),
   env: test_env,
   suite: 'io',
   protocol: 'tap',

@@ -5,7 +5,6 @@
 #include "io/ifd.h"
 #include "io/io.h"
 #include "io/ljpeg.h"
-#include "tests/support/support.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -103,15 +102,16 @@ test_provenance_and_cancel (gconstpointer data)
   const NdWriteOptions options = { .provenance = "model=fast strength=50" };
   g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
   g_autofree char *path = g_build_filename (folder, "picture", NULL);
-  g_autoptr (NdMosaic) mosaic = scene_mosaic (40, 30, ND_SAMPLE_U16, 1);
+  g_autoptr (GBytes) samples = g_bytes_new_take (g_malloc0 (COUNT), COUNT);
+  g_autoptr (NdMosaic) mosaic = nd_mosaic_new (samples, ND_SAMPLE_U16, 40, 30, 80, NULL, NULL);
   g_autoptr (NdSource) source = nd_source_new (ND_SOURCE_PICTURE, NULL, mosaic);
-  g_autoptr (NdEngine) engine = engine_for ("cpu", "fast", 0);
+  g_autoptr (NdEngine) engine = nd_engine_new (&(NdEngineOptions){ .device = "cpu" }, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
-  NdSettings settings = scene_settings ();
+  NdSettings settings;
 
-  settings.develop.depth = ND_DEPTH_16;
-  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  nd_settings_init (&settings);
+  g_autoptr (NdRecipe) recipe = nd_analyse (mosaic, &settings, NULL);
   g_assert_null (nd_read_provenance (path));
   g_assert_true (nd_write (path, format, engine, recipe, source, &options, NULL, NULL));
 

@@ -68,6 +68,16 @@ def test_the_profile_leads_back_to_srgb(command, develop, dng, tmp_path, space, 
     assert psnr(np.array(shown) / 255, develop(dng(), space="srgb")) > 43
 
 
+@pytest.mark.parametrize(("given", "kept"), [(None, ""), ("Harbour at dusk", "Harbour at dusk")])
+def test_a_caption_is_kept_but_not_a_layout(command, numbers, sensor, tmp_path, given, kept):
+    tifffile.imwrite(
+        tmp_path / "in.tif", numbers, description=given, metadata=None if given else {}
+    )
+    command(tmp_path / "in.tif", "-o", tmp_path / "out.tif", *sensor.flags())
+    with tifffile.TiffFile(tmp_path / "out.tif") as tiff:
+        assert tiff.pages[0].description == kept
+
+
 def test_camera_values_have_no_profile(command, dng, tmp_path):
     command(dng(), "-o", tmp_path / "a.png", "--space", "camera")
     with Image.open(tmp_path / "a.png") as image:
