@@ -5,3 +5,5 @@ shared_module(
   override_options: ['optimization=2'],
 )
 executable('gpu-device', 'gpu-device.c', dependencies: core_dep)
+
+executable('analysis-time', 'analysis-time.c', dependencies: library_dep)

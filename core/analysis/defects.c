@@ -134,12 +134,37 @@ is_defect (const Search *search, int x, int y, double sample, double median)
          && sign * around.ring <= MAX (least_halo, HALO_SCORE * G_SQRT2 * error);
 }
 
+/* Most suspects are the crests of a texture, which goes on along a diagonal or in the other
+ * colours. That shows without any median. No sample is in two pairs, so a second defect spoils only
+ * one. */
+static gboolean
+is_texture (const NdMosaic *mosaic, int x, int y)
+{
+  static const int pairs[][4] = { { -1, 0, 1, 0 }, { 0, -1, 0, 1 },  { -1, -1, 1, -1 },
+                                  { -1, 1, 1, 1 }, { -2, -2, 2, 0 }, { 2, -2, 0, 2 },
+                                  { 2, 2, -2, 0 }, { -2, 2, 0, -2 } };
+  if (x < 2 || y < 2 || x >= mosaic->width - 2 || y >= mosaic->height - 2)
+    return FALSE;
+
+  const float sample = nd_mosaic_sample (mosaic, x, y);
+  const float step = MAX (fabsf (sample - nd_mosaic_sample (mosaic, x - 2, y)),
+                          fabsf (sample - nd_mosaic_sample (mosaic, x + 2, y)));
+  int large = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (pairs); i++)
+    {
+      const float difference = nd_mosaic_sample (mosaic, x + pairs[i][0], y + pairs[i][1])
+                               - nd_mosaic_sample (mosaic, x + pairs[i][2], y + pairs[i][3]);
+      large += fabsf (difference) > 0.4f * step;
+    }
+  return large >= 2;
+}
+
 static void
 examine (const Search *search, int x, int y, GArray *defects)
 {
   const float sample = nd_mosaic_sample (search->mosaic, x, y);
 
-  if (isfinite (sample) && !search->hot)
+  if (isfinite (sample) && (!search->hot || is_texture (search->mosaic, x, y)))
     return;
 
   double median = median_around (search->mosaic, x, y, 2, 2);

@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Mosaics a folder of photographs, and counts what `info` finds when it is told nothing."""
+
+import argparse
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+from PIL import Image
+
+GAINS = np.array([2.0, 1.0, 1.6])
+BLACK, WHITE, SHOT, READ = 256, 4095, 7e-4, 1e-6
+
+
+def sample(picture: NDArray[Any]) -> NDArray[Any]:
+    y, x = np.indices(picture.shape[:2])
+    return np.asarray(picture[y, x, y % 2 + x % 2])
+
+
+def expose(photo: NDArray[Any]) -> NDArray[np.uint16]:
+    encoded = photo / 255
+    light = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    # A sensor's colours are paler than sRGB's.
+    level = sample((0.6 * light + 0.4 * light.mean(axis=2, keepdims=True)) * 0.9 / GAINS)
+    noisy = np.random.default_rng(0).normal(level, np.sqrt(SHOT * level + READ))
+    return np.asarray(np.clip(np.rint(BLACK + noisy * (WHITE - BLACK)), 0, WHITE), np.uint16)
+
+
+def detect(program: Path, mosaics: list[NDArray[Any]]) -> list[dict[str, Any]]:
+    """One record for each mosaic that is not refused."""
+    with tempfile.TemporaryDirectory() as folder:
+        for index, mosaic in enumerate(mosaics):
+            tifffile.imwrite(Path(folder, f"{index}.tif"), mosaic)
+        done = subprocess.run([program, "info", folder], capture_output=True, check=False)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def angle(record: dict[str, Any], gains: NDArray[Any]) -> float:
+    found, true = 1 / gains, 1 / GAINS
+    found = found if record["pattern"] == "RGGB" else found[::-1]
+    return float(np.degrees(np.arccos(found @ true / np.linalg.norm(found) / np.linalg.norm(true))))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("photos", type=Path)
+    arguments = parser.parse_args()
+    photos = [np.asarray(Image.open(p).convert("RGB")) for p in sorted(arguments.photos.iterdir())]
+
+    raws = detect(arguments.program, [expose(photo) for photo in photos])
+    mosaicked = detect(arguments.program, [sample(photo) for photo in photos])
+    greys = detect(arguments.program, [photo[..., 1] for photo in photos])
+    counts = {
+        "green diagonal": sum(r["pattern"] in ("RGGB", "BGGR") for r in raws),
+        "red and blue": sum(r["pattern"] == "RGGB" for r in raws),
+        "white": sum(r["white"] == WHITE for r in raws),
+        "black within 1 % of white": sum(abs(r["black"][0] - BLACK) < WHITE / 100 for r in raws),
+        "8-bit mosaic taken as sRGB": sum(r["encoding"] == "srgb" for r in mosaicked),
+        "grey picture refused": len(photos) - len(greys),
+    }
+    for name, count in counts.items():
+        print(f"{name:28}{count:4} of {len(photos)}")
+    error = np.median([angle(r, np.array(r["wb"])) for r in raws])
+    print(f"{'white balance, median error':28}{error:6.1f}°")
+
+
+if __name__ == "__main__":
+    main()
