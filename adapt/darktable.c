@@ -13,7 +13,7 @@ load_from (const char *folder)
   g_autofree char *path = g_build_filename (folder, "darktable", "noiseprofiles.json", NULL);
   g_autofree char *text = NULL;
 
-  return g_file_get_contents (path, &text, NULL, NULL) ? json_from_string (text, NULL) : NULL;
+  return g_file_get_contents (path, &text, NULL, NULL) ? nd_json_parse (text, -1, NULL) : NULL;
 }
 
 static JsonNode *
@@ -34,8 +34,9 @@ find_curve (JsonNode *root, JsonNode *profile)
   for (guint i = 0; (maker = nd_json_element (nd_json_member (root, "noiseprofiles"), i)); i++)
     for (guint j = 0; (model = nd_json_element (nd_json_member (maker, "models"), j)); j++)
       {
-        const NdSource named = { .make = (char *)nd_json_text (nd_json_member (maker, "maker")),
-                                 .model = (char *)nd_json_text (nd_json_member (model, "model")) };
+        const NdSource named = { .make = (char *)nd_json_string (nd_json_member (maker, "maker")),
+                                 .model =
+                                     (char *)nd_json_string (nd_json_member (model, "model")) };
         g_autofree char *camera = nd_source_get_camera (&named);
 
         if (camera && nd_profile_is_for (profile, camera))
@@ -47,7 +48,7 @@ find_curve (JsonNode *root, JsonNode *profile)
 static double
 green_slope (JsonNode *entry)
 {
-  return nd_json_number (nd_json_element (nd_json_member (entry, "a"), 1));
+  return nd_json_value (nd_json_element (nd_json_member (entry, "a"), 1));
 }
 
 static gboolean

@@ -90,8 +90,8 @@ draw_entry (const Plot *plot, JsonNode *entry)
       for (guint i = 0; (point = nd_json_element (nd_json_member (channel, "points"), i)); i++)
         g_string_append_printf (
             plot->svg, "<circle cx='%d' cy='%d' r='32' fill='%s' opacity='.7'/>\n",
-            x_of (nd_json_number (nd_json_element (point, 0))),
-            y_of (plot, nd_json_number (nd_json_element (point, 1))), colours[c][1]);
+            x_of (nd_json_value (nd_json_element (point, 0))),
+            y_of (plot, nd_json_value (nd_json_element (point, 1))), colours[c][1]);
     }
 }
 
@@ -99,7 +99,7 @@ char *
 nd_profile_plot (JsonNode *profile)
 {
   JsonNode *entries = nd_json_member (profile, "isos"), *entry;
-  const char *camera = nd_json_text (nd_json_member (profile, "camera"));
+  const char *camera = nd_json_string (nd_json_member (profile, "camera"));
   Plot plot = { g_string_new ("<svg xmlns='http://www.w3.org/2000/svg' width='800' height='540' "
                               "viewBox='0 0 8000 5400' font-family='sans-serif' font-size='130' "
                               "stroke-width='12'>\n" ND_PLOT_MARK "\n"

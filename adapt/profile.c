@@ -92,7 +92,7 @@ print_object (GString *text, JsonObject *object, int depth)
 static void
 print (GString *text, JsonNode *node, int depth)
 {
-  const double number = nd_json_number (node);
+  const double number = nd_json_value (node);
   char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
   if (JSON_NODE_HOLDS_OBJECT (node))

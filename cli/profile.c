@@ -30,7 +30,7 @@ add_item (NdProfiler *profiler, const NdOptions *options, NdItem *item)
 static char *
 choose_path (const NdOptions *options, JsonNode *profile, GError **error)
 {
-  const char *camera = nd_json_text (nd_json_member (profile, "camera"));
+  const char *camera = nd_json_string (nd_json_member (profile, "camera"));
 
   if (options->output)
     return g_strdup (options->output);
@@ -70,7 +70,7 @@ merge_earlier (JsonNode *profile, const char *path, const char *plot_path, GErro
 
   if (g_file_test (path, G_FILE_TEST_EXISTS)
       && !(earlier
-           && nd_profile_is_for (earlier, nd_json_text (nd_json_member (profile, "camera")))))
+           && nd_profile_is_for (earlier, nd_json_string (nd_json_member (profile, "camera")))))
     return refuse_to_replace (path, error);
   if (g_file_test (plot_path, G_FILE_TEST_IS_REGULAR)
       && !(g_file_get_contents (plot_path, &plot, NULL, NULL) && strstr (plot, ND_PLOT_MARK)))

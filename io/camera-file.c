@@ -4,14 +4,13 @@
 #include "io/camera-file.h"
 
 #include "base/i18n.h"
+#include "base/json.h"
 #include "io/values.h"
 
-#include <json-glib/json-glib.h>
 #include <string.h>
 
 #define FORMAT_VERSION 1
 #define MAX_LENGTH (1 << 20)
-#define MAX_DEPTH 16
 
 static const char *const sensor_keys[] = {
   "pattern", "black", "white", "encoding", "wb", "matrix", "noise", "baseline", NULL,
@@ -127,39 +126,19 @@ to_utf8 (const char *text, gsize length)
   return g_utf8_make_valid (length ? text : "", (gssize)length);
 }
 
-/* The parser recurses, and older releases of it have no limit. */
-static gboolean
-is_shallow (const char *text)
-{
-  int depth = 0;
-
-  for (gboolean quoted = FALSE; *text && depth <= MAX_DEPTH; text++)
-    if (*text == '\\' && text[1])
-      text++;
-    else if (*text == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      depth += (*text == '[' || *text == '{') - (depth > 0 && (*text == ']' || *text == '}'));
-  return depth <= MAX_DEPTH;
-}
-
 gboolean
 nd_camera_file_parse (const char *text, gsize length, NdSensor *sensor, NdDumpLayout *layout,
                       GError **error)
 {
   g_autofree char *utf8 = length <= MAX_LENGTH ? to_utf8 (text, length) : NULL;
-  g_autoptr (JsonParser) parser = json_parser_new_immutable ();
   g_autoptr (GError) cause = NULL;
+  g_autoptr (JsonNode) root = utf8 ? nd_json_parse (utf8, -1, &cause) : NULL;
 
-  if (!utf8 || !is_shallow (utf8))
-    return refuse (error, _("it is no camera file: those are JSON of at most 1 MB and 16 levels"));
-  if (!json_parser_load_from_data (parser, utf8, -1, &cause))
-    return refuse (error,
-                   _("it is not valid JSON: %s"),
-                     cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
-
-  JsonNode *root = json_parser_get_root (parser);
-  if (!root || !JSON_NODE_HOLDS_OBJECT (root))
+  if (!utf8)
+    return refuse (error, _("it is no camera file: those are JSON of at most 1 MB"));
+  if (!root)
+    return refuse (error, "%s", cause->message);
+  if (!JSON_NODE_HOLDS_OBJECT (root))
     return refuse (error, _("a camera file is one JSON object, such as %s"),
                             "{\"version\": 1, \"pattern\": \"RGGB\"}");
 

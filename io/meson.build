@@ -5,7 +5,6 @@ values_dep = declare_dependency(link_with: values_lib, dependencies: library_dep
 io_libraries = [
   dependency('cfitsio'),
   dependency('gexiv2', version: '>= 0.14'),
-  dependency('json-glib-1.0'),
   dependency('lcms2'),
   dependency('libjpeg'),
   dependency('libpng'),

@@ -14,38 +14,6 @@
 /* A measured profile loses only to a picture that is plainly different, such as a long exposure. */
 #define TOLERANCE 1.5
 
-JsonNode *
-nd_json_member (JsonNode *object, const char *name)
-{
-  return object && JSON_NODE_HOLDS_OBJECT (object)
-             ? json_object_get_member (json_node_get_object (object), name)
-             : NULL;
-}
-
-JsonNode *
-nd_json_element (JsonNode *array, guint index)
-{
-  JsonArray *elements = array && JSON_NODE_HOLDS_ARRAY (array) ? json_node_get_array (array) : NULL;
-
-  return elements && index < json_array_get_length (elements)
-             ? json_array_get_element (elements, index)
-             : NULL;
-}
-
-const char *
-nd_json_text (JsonNode *node)
-{
-  return node && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
-}
-
-double
-nd_json_number (JsonNode *node)
-{
-  const GType type = node ? json_node_get_value_type (node) : G_TYPE_INVALID;
-
-  return type == G_TYPE_DOUBLE || type == G_TYPE_INT64 ? json_node_get_double (node) : NAN;
-}
-
 char *
 nd_profile_folder (void)
 {
@@ -76,7 +44,7 @@ nd_profile_load (const char *path, GError **error)
   const gboolean readable = g_file_test (path, G_FILE_TEST_IS_REGULAR)
                             && g_stat (path, &status) == 0 && status.st_size <= MAX_LENGTH
                             && g_file_get_contents (path, &text, NULL, NULL);
-  g_autoptr (JsonNode) profile = readable ? json_from_string (text, NULL) : NULL;
+  g_autoptr (JsonNode) profile = readable ? nd_json_parse (text, -1, NULL) : NULL;
 
   if (nd_json_get (profile, "version") > ND_PROFILE_VERSION)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
@@ -91,7 +59,7 @@ nd_profile_load (const char *path, GError **error)
 gboolean
 nd_profile_is_for (JsonNode *profile, const char *camera)
 {
-  const char *own = nd_json_text (nd_json_member (profile, "camera"));
+  const char *own = nd_json_string (nd_json_member (profile, "camera"));
   g_autofree char *own_key = nd_camera_key (NULL, own ? own : "");
   g_autofree char *key = nd_camera_key (NULL, camera ? camera : "");
 
@@ -172,7 +140,7 @@ nd_mosaic_with_sensor (NdMosaic *mosaic, const NdSensor *sensor)
 gboolean
 nd_profile_entry_is_measured (JsonNode *entry)
 {
-  return g_strcmp0 (nd_json_text (nd_json_member (entry, "method")), ND_PROFILE_FROM_DARKTABLE)
+  return g_strcmp0 (nd_json_string (nd_json_member (entry, "method")), ND_PROFILE_FROM_DARKTABLE)
          != 0;
 }
 

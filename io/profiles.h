@@ -3,9 +3,8 @@
 
 #pragma once
 
+#include "base/json.h"
 #include "io/io.h"
-
-#include <json-glib/json-glib.h>
 
 G_BEGIN_DECLS
 
@@ -32,18 +31,5 @@ char *nd_source_get_camera (const NdSource *source);
 void nd_source_use_profile (NdSource *source, const char *path);
 /* A mosaic with the same samples and gain map, and another sensor. */
 NdMosaic *nd_mosaic_with_sensor (NdMosaic *mosaic, const NdSensor *sensor);
-
-/* For JSON that anyone may have written: what is missing or of another type is NULL or NaN. Each
- * takes NULL. */
-JsonNode *nd_json_member (JsonNode *object, const char *name);
-JsonNode *nd_json_element (JsonNode *array, guint index);
-const char *nd_json_text (JsonNode *node);
-double nd_json_number (JsonNode *node);
-
-static inline double
-nd_json_get (JsonNode *object, const char *name)
-{
-  return nd_json_number (nd_json_member (object, name));
-}
 
 G_END_DECLS

@@ -3,7 +3,7 @@
  * before them. */
 
 #include "base/i18n.h"
-#include "net/json.h"
+#include "base/json.h"
 #include "net/model-parts.h"
 
 #define MAX_OPERATIONS (3 * ND_MAX_LAYERS)
@@ -240,7 +240,7 @@ gboolean
 nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error)
 {
   const char *text = nd_tensor_file_metadata (file, "graph");
-  g_autoptr (JsonNode) root = nd_json_parse (text ? text : "[]", -1, error);
+  g_autoptr (JsonNode) root = nd_model_parse_json (text ? text : "[]", -1, error);
   JsonArray *list = nd_json_array (root);
   const guint count = list ? json_array_get_length (list) : 0;
 

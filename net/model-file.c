@@ -2,7 +2,7 @@
 /* The project's model file: its format version and its transform. docs/models.md describes it. */
 
 #include "base/i18n.h"
-#include "net/json.h"
+#include "base/json.h"
 #include "net/model-parts.h"
 
 #define FORMAT_VERSION 1
@@ -48,7 +48,7 @@ static gboolean
 read_transform (NdTransform *transform, const NdTensorFile *file, GError **error)
 {
   const char *text = nd_tensor_file_metadata (file, "transform");
-  g_autoptr (JsonNode) node = nd_json_parse (text ? text : "{}", -1, error);
+  g_autoptr (JsonNode) node = nd_model_parse_json (text ? text : "{}", -1, error);
   const char *name = nd_json_string (nd_json_member (node, "name"));
   gint64 version;
 

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "base/json.h"
 #include "net/model.h"
 #include "net/safetensors.h"
 
@@ -11,6 +12,8 @@
 
 /* Sets ND_ERROR_MODEL with the reason, and returns FALSE. */
 gboolean nd_model_damaged (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* nd_json_parse (), with that error. */
+JsonNode *nd_model_parse_json (const char *text, gssize length, GError **error);
 
 /* Little-endian halves or floats, which must be finite. */
 float *nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error);

@@ -19,6 +19,17 @@ nd_model_damaged (GError **error, const char *format, ...)
   return FALSE;
 }
 
+JsonNode *
+nd_model_parse_json (const char *text, gssize length, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  JsonNode *root = nd_json_parse (text, length, &cause);
+
+  if (!root)
+    nd_model_damaged (error, "%s", cause->message);
+  return root;
+}
+
 NdModel *
 nd_model_from_bytes (GBytes *bytes, const char *name, GError **error)
 {

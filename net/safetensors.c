@@ -4,7 +4,7 @@
 #include "net/safetensors.h"
 
 #include "base/i18n.h"
-#include "net/json.h"
+#include "base/json.h"
 #include "net/model-parts.h"
 
 #include <string.h>
@@ -43,7 +43,7 @@ nd_tensor_file_new (GBytes *bytes, GError **error)
       return NULL;
     }
 
-  JsonNode *header = nd_json_parse (data + LENGTH_SIZE, (gssize)length, error);
+  JsonNode *header = nd_model_parse_json (data + LENGTH_SIZE, (gssize)length, error);
   if (!header)
     return NULL;
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reading JSON that may be damaged. */
 
-#include "net/json.h"
+#include "base/json.h"
 
 #include "base/i18n.h"
-#include "net/model-parts.h"
+#include "neural-demosaic.h"
 
+#include <math.h>
 #include <string.h>
 
 /* json-glib recurses once for each level. It also takes single quotes and comments, in which
@@ -38,14 +39,20 @@ nd_json_parse (const char *text, gssize length, GError **error)
 {
   const gsize size = length < 0 ? strlen (text) : (gsize)length;
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
+  g_autoptr (GError) cause = NULL;
 
   if (size > 0 && is_shallow (text, size)
-      && json_parser_load_from_data (parser, text, (gssize)size, NULL)
+      && json_parser_load_from_data (parser, text, (gssize)size, &cause)
       && json_parser_get_root (parser))
     return json_parser_steal_root (parser);
 
-  nd_model_damaged (error, _("its JSON is malformed or nested more than %d deep"),
-                             ND_MAX_JSON_DEPTH);
+  if (cause)
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                 _("it is not valid JSON: %s"),
+                   cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
+  else
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                 _("it is not valid JSON, or has more than %d levels"), ND_MAX_JSON_DEPTH);
   return NULL;
 }
 
@@ -61,6 +68,16 @@ JsonArray *
 nd_json_array (JsonNode *node)
 {
   return node && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+}
+
+JsonNode *
+nd_json_element (JsonNode *array, guint index)
+{
+  JsonArray *elements = nd_json_array (array);
+
+  return elements && index < json_array_get_length (elements)
+             ? json_array_get_element (elements, index)
+             : NULL;
 }
 
 static gboolean
@@ -91,4 +108,18 @@ nd_json_integer (JsonNode *node, gint64 low, gint64 high, gint64 *value)
     return FALSE;
   *value = json_node_get_int (node);
   return *value >= low && *value <= high;
+}
+
+double
+nd_json_value (JsonNode *node)
+{
+  double value;
+
+  return nd_json_number (node, -G_MAXDOUBLE, G_MAXDOUBLE, &value) ? value : NAN;
+}
+
+double
+nd_json_get (JsonNode *object, const char *name)
+{
+  return nd_json_value (nd_json_member (object, name));
 }

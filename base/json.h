@@ -7,12 +7,17 @@
 
 #define ND_MAX_JSON_DEPTH 16
 
-/* `length` may be -1. Errors are ND_ERROR_MODEL. */
+/* `length` may be -1. The error is ND_ERROR_INPUT, and says where the text is malformed. */
 JsonNode *nd_json_parse (const char *text, gssize length, GError **error);
 
 /* Each takes NULL, and gives NULL or FALSE for a node that is missing or of another type. */
 JsonNode *nd_json_member (JsonNode *object, const char *name);
 JsonArray *nd_json_array (JsonNode *node);
+JsonNode *nd_json_element (JsonNode *array, guint index);
 const char *nd_json_string (JsonNode *node);
 gboolean nd_json_number (JsonNode *node, double low, double high, double *value);
 gboolean nd_json_integer (JsonNode *node, gint64 low, gint64 high, gint64 *value);
+
+/* A number, and an object's member that is one; else NaN. */
+double nd_json_value (JsonNode *node);
+double nd_json_get (JsonNode *object, const char *name);
