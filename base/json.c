@@ -52,7 +52,8 @@ nd_json_parse (const char *text, gssize length, GError **error)
                    cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
   else
     g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                 _("it is not valid JSON, or has more than %d levels"), ND_MAX_JSON_DEPTH);
+                 _("it is not valid JSON, or is nested more than %d levels deep"),
+                   ND_MAX_JSON_DEPTH);
   return NULL;
 }
 
