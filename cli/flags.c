@@ -36,6 +36,7 @@ static const GOptionEntry flags[] = {
   FLAG ("look", 0, "auto|standard|none", N_("A camera-like tone curve; auto gives it to raw files developed for display")),
   FLAG ("repair-highlights", 0, "auto|yes|no", N_("Rebuild clipped colours from the others; auto is yes")),
   FLAG ("repair-hot-pixels", 0, "auto|yes|no", N_("Replace hot and dead pixels; auto is yes, except for FITS")),
+  FLAG ("keep-flux", 0, "auto|yes|no", N_("At strength 0, in camera space and floats, keep each colour's flux; auto is yes for FITS")),
 
   FLAG ("pattern", 0, "auto|RGGB|BGGR|GRBG|GBRG", N_("The colours of the first 2×2 pixels in the file")),
   FLAG ("black", 0, "N[,N,N,N]", N_("The black level in the file's own units, or those of the first 2×2 pixels")),
@@ -91,7 +92,7 @@ describe (GOptionContext *context)
         "standard input."),
         _("Print what is read and detected, as a JSON line for each"),
           _("List the devices, and say how to get the missing ones"),
-      _("Measure a camera's noise, and save it for its other pictures"));
+            _("Measure a camera's noise, and save it for its other pictures"));
   g_autofree char *description = g_strdup_printf (
       "%s\n"
       "  neural-demosaic photo.nef -o photo.jpg\n"

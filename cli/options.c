@@ -69,6 +69,13 @@ nd_options_get_format (const NdOptions *options, NdSourceKind kind)
 }
 
 gboolean
+nd_options_keep_flux (const NdOptions *options, NdSourceKind kind)
+{
+  return options->keep_flux < 0 ? nd_is_astronomy (kind, nd_options_get_format (options, kind))
+                                : options->keep_flux;
+}
+
+gboolean
 nd_options_get_settings (const NdOptions *options, NdSourceKind kind, NdSettings *settings,
                          GError **error)
 {
@@ -206,6 +213,17 @@ read_count (const NdOptions *options, const char *flag, int low, int high, int *
   return TRUE;
 }
 
+static gboolean
+read_keep_flux (NdOptions *options, GError **error)
+{
+  static const char *const choices[] = { "auto", "no", "yes", NULL };
+  const char *text = get (options, "keep-flux");
+  const int choice = text ? nd_find_name (choices, text) : 0;
+
+  options->keep_flux = choice - 1;
+  return choice >= 0 || nd_usage_error (error, _("--keep-flux takes auto, yes or no"));
+}
+
 NdOptions *
 nd_options_new (char **argv, GError **error)
 {
@@ -230,6 +248,7 @@ nd_options_new (char **argv, GError **error)
 
   const gboolean valid =
       read_sensor (options, error) && read_layout (options, error) && read_output (options, error)
+      && read_keep_flux (options, error)
       && read_count (options, "quality", 1, 100, &options->quality, error)
       && read_count (options, "tile", 0, ND_MAX_SIDE, &options->engine.tile, error)
       && read_count (options, "threads", 0, MAX_THREADS, &options->engine.threads, error)

@@ -25,6 +25,7 @@ typedef struct
   gboolean has_format;
   NdFormat format;
   int quality;
+  int keep_flux; /* negative for auto */
   gboolean overwrite, json;
 
   GStrv devices;
@@ -38,6 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdOptions, nd_options_free)
 
 gboolean nd_options_has (const NdOptions *options, const char *flag);
 NdFormat nd_options_get_format (const NdOptions *options, NdSourceKind kind);
+gboolean nd_options_keep_flux (const NdOptions *options, NdSourceKind kind);
 /* The defaults for that kind of input, with the flags over them. */
 gboolean nd_options_get_settings (const NdOptions *options, NdSourceKind kind, NdSettings *settings,
                                   GError **error);

@@ -67,7 +67,7 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
   /* clang-format off */
   const double numbers[] = {
     item->number, nd_options_get_format (options, item->kind), options->quality,
-    options->kelvin, options->tint, same_wb[0], same_wb[2],
+    nd_options_keep_flux (options, item->kind), options->kelvin, options->tint, same_wb[0], same_wb[2],
     l->width, l->height, l->bits, l->big_endian, l->align_high, l->mipi,
     (double)l->stride, (double)l->offset, (double)l->frame_stride,
   };

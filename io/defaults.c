@@ -7,11 +7,17 @@
 
 #include <math.h>
 
+gboolean
+nd_is_astronomy (NdSourceKind kind, NdFormat format)
+{
+  return kind == ND_SOURCE_FITS || format == ND_FORMAT_FITS;
+}
+
 void
 nd_settings_init_for (NdSettings *settings, NdSourceKind kind, NdFormat format)
 {
   nd_settings_init (settings);
-  if (kind == ND_SOURCE_FITS || format == ND_FORMAT_FITS)
+  if (nd_is_astronomy (kind, format))
     {
       settings->develop.strength = 0;
       settings->repair_hot_pixels = FALSE;

@@ -7,8 +7,11 @@
 
 G_BEGIN_DECLS
 
-/* nd_settings_init (), but FITS on either side means that frames will be stacked: strength 0 and
- * no hot-pixel repair. Space and depth suit the format. */
+/* FITS on either side means that frames will be stacked and measured. */
+gboolean nd_is_astronomy (NdSourceKind kind, NdFormat format);
+
+/* nd_settings_init (), but astronomy gets strength 0 and no hot-pixel repair. Space and depth suit
+ * the format. */
 void nd_settings_init_for (NdSettings *settings, NdSourceKind kind, NdFormat format);
 
 /* What the look "auto" means: standard for a camera's raw that is developed for display. */

@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "io/fits.h"
+#include "io/flux.h"
 #include "io/values.h"
 
 #include <fitsio.h>
@@ -113,6 +114,8 @@ write_history (fitsfile *file, const NdWriteJob *job, const Scale *scale, int *s
   add_history (file, status, "Pattern %s as stored, strength %s, hot pixels %s",
                nd_pattern_names[settings->sensor.pattern], strength,
                settings->repair_hot_pixels ? "repaired" : "kept");
+  if (nd_flux_applies (job))
+    add_history (file, status, "Each colour keeps the flux of its own samples");
   if (nd_space_describe (settings->develop.space))
     add_history (file, status, "Developed to %s", nd_space_names[settings->develop.space]);
   else

@@ -122,6 +122,7 @@ typedef struct
   int threads;            /* 0 uses every processor that the process may */
   /* Holds the whole picture in memory, so that the engine is free while it is encoded. */
   gboolean buffered;
+  gboolean keep_flux; /* see io/flux.h */
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

@@ -38,6 +38,7 @@ io_lib = static_library(
     'fits-levels.c',
     'fits-read.c',
     'fits-write.c',
+    'flux.c',
     'frame.c',
     'icc.c',
     'ifd-read.c',

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/platform.h"
 #include "io/fits.h"
+#include "io/flux.h"
 
 #include <string.h>
 
@@ -112,7 +113,16 @@ nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpoi
       rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
   g_autofree guint8 *memory =
       job->options.buffered ? g_try_malloc (stride * rect.height + LARGE_PAGE) : NULL;
+  g_autoptr (NdFlux) flux = NULL;
 
+  if (nd_flux_applies (job))
+    {
+      flux = nd_flux_new (job->recipe, &rect, sink, sink_data, error);
+      if (!flux)
+        return FALSE;
+      sink = nd_flux_take;
+      sink_data = flux;
+    }
   if (memory)
     return render_buffered (job, &rect, memory + -(guintptr)memory % LARGE_PAGE, stride, sink,
                             sink_data, error);
