@@ -10,6 +10,8 @@
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
 /* The first frames of a capture are often black or blown, so later ones get a vote too. */
 #define VOTERS 3
+/* In a pipe the first frame that can be analysed decides, if it is among so many. */
+#define MAX_READ_AHEAD 16
 
 static NdSource *
 read_master (const NdOptions *options, const char *path, GError **error)
@@ -105,7 +107,7 @@ try_item (const NdContext *context, const NdItem *original)
   item->kind = original->kind;
   item->number = original->number;
   item->bytes = original->bytes ? g_bytes_ref (original->bytes) : NULL;
-  if (!nd_prepare (context, item, FALSE, &prepared, NULL))
+  if (original->error || !nd_prepare (context, item, FALSE, &prepared, NULL))
     return NULL;
 
   /* What its reader had to say holds for this frame alone. */
@@ -140,7 +142,7 @@ elect (const GPtrArray *voters)
 /* A batch of dumps, or of FITS frames, comes from one sensor. What their files leave open is
  * decided once. Gain may change from one file to the next, so noise is shared only within one. */
 static void
-decide_sequence (NdContext *context, const NdInputs *inputs)
+decide_sequence (NdContext *context, NdInputs *inputs)
 {
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_item_free);
@@ -173,13 +175,20 @@ decide_sequence (NdContext *context, const NdInputs *inputs)
         return;
     }
 
+  while (voters->len == 0 && inputs->items->len < MAX_READ_AHEAD && nd_inputs_read_ahead (inputs))
+    {
+      NdItem *item = try_item (context, inputs->items->pdata[inputs->items->len - 1]);
+      if (item)
+        g_ptr_array_add (voters, item);
+    }
+
   const NdItem *winner = elect (voters);
   if (winner)
     share_item (&context->sequence, winner, fields & ~winner->values.given);
 }
 
 NdContext *
-nd_context_new (const NdOptions *options, const NdInputs *inputs, GError **error)
+nd_context_new (const NdOptions *options, NdInputs *inputs, GError **error)
 {
   g_autoptr (NdContext) context = g_new0 (NdContext, 1);
 

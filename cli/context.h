@@ -5,7 +5,7 @@
 
 #include "cli/prepare.h"
 
-/* The context refers to the options. */
-NdContext *nd_context_new (const NdOptions *options, const NdInputs *inputs, GError **error);
+/* The context refers to the options. It may read ahead in a pipe. */
+NdContext *nd_context_new (const NdOptions *options, NdInputs *inputs, GError **error);
 void nd_context_free (NdContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdContext, nd_context_free)

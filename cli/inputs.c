@@ -198,7 +198,7 @@ nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **er
     else if (nd_is_pipe (*path))
       {
         inputs->pipe = nd_pipe_new (*path, layout);
-        g_ptr_array_add (inputs->items, nd_pipe_next (inputs->pipe));
+        nd_inputs_read_ahead (inputs);
       }
     else if (g_file_test (*path, G_FILE_TEST_IS_DIR))
       add_folder (inputs, *path);
@@ -215,6 +215,16 @@ nd_inputs_free (NdInputs *inputs)
   g_ptr_array_unref (inputs->items);
   g_clear_pointer (&inputs->pipe, nd_pipe_free);
   g_free (inputs);
+}
+
+gboolean
+nd_inputs_read_ahead (NdInputs *inputs)
+{
+  NdItem *item = inputs->pipe ? nd_pipe_next (inputs->pipe) : NULL;
+
+  if (item)
+    g_ptr_array_add (inputs->items, item);
+  return item != NULL;
 }
 
 NdItem *

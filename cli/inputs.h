@@ -18,6 +18,8 @@ NdInputs *nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, G
 void nd_inputs_free (NdInputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdInputs, nd_inputs_free)
 
+/* Adds a pipe's next frame to the items, or returns FALSE. */
+gboolean nd_inputs_read_ahead (NdInputs *inputs);
 /* Hands over the next frame, or NULL at the end. It waits for a pipe. */
 NdItem *nd_inputs_next (NdInputs *inputs);
 

@@ -33,6 +33,7 @@ typedef struct
    * NULL for a pipe. */
   char *place, *content, *state;
 
+  int threads; /* its share of the processors, or 0 for all that the options allow */
   char *output;
   char *request; /* a digest of all that the result depends on, or NULL for a pipe */
 

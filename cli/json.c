@@ -125,13 +125,25 @@ finish (GString *json, const NdItem *item)
   return g_string_free (g_string_append (json, "]}"), FALSE);
 }
 
+/* Many models repeat their maker, as in "NIKON CORPORATION" and "NIKON D5000". */
+static char *
+name_camera (const NdSource *source)
+{
+  const char *make = source->make ? source->make : "";
+  const char *model = source->model ? source->model : "";
+
+  if (g_ascii_strncasecmp (make, model, strcspn (make, " ")) == 0)
+    make = "";
+  return g_strstrip (g_strjoin (" ", make, model, NULL));
+}
+
 char *
 nd_json_describe_input (const NdItem *item, const NdSource *source)
 {
   GString *json = start (item);
-  g_autofree char *camera = g_strjoin (" ", source->make ? source->make : "", source->model, NULL);
+  g_autofree char *camera = name_camera (source);
 
-  if (*g_strstrip (camera))
+  if (*camera)
     add_string (json, "camera", camera);
   if (source->iso > 0)
     add_number (json, "iso", source->iso);

@@ -142,7 +142,8 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
             GError **error)
 {
   const NdOptions *options = context->options;
-  NdSource *source = nd_item_read (item, &options->layout, options->engine.threads, error);
+  const int threads = item->threads ? item->threads : options->engine.threads;
+  NdSource *source = nd_item_read (item, &options->layout, threads, error);
   int back[4] = { 0, 1, 2, 3 };
   guint measured = 0;
   NdSettings settings;
@@ -159,6 +160,7 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
     .height = nd_mosaic_get_height (source->mosaic),
     .kind = source->kind,
   };
+  settings.threads = threads;
   apply_same_as (&context->same_as, source, &settings, item);
   const guint decided = apply_sequence (&context->sequence, source, &settings, item);
 

@@ -3,6 +3,7 @@
 
 #include "cli/workers.h"
 
+#include "base/parallel.h"
 #include "cli/deliver.h"
 #include "cli/stamp.h"
 
@@ -78,7 +79,12 @@ take_task (NdWorkers *workers)
 
   g_mutex_lock (&workers->mutex);
   if (task)
-    g_queue_push_tail (&workers->tasks, task);
+    {
+      /* Some more than an even share, since not every frame is decoding or encoding at once. */
+      const int processors = nd_thread_count (workers->context->options->engine.threads);
+      item->threads = CLAMP (3 * processors / workers->wanted, 1, processors);
+      g_queue_push_tail (&workers->tasks, task);
+    }
   else
     workers->running--;
   unlock_changed (workers);
@@ -130,7 +136,7 @@ render (Task *task, const NdPrepared *prepared, int thread_count, GBytes **resul
     .write = {
       .provenance = stamp,
       .quality = options->quality,
-      .threads = options->engine.threads,
+      .threads = item->threads,
       .keep_flux = nd_options_keep_flux (options, item->kind),
       /* A GPU is done long before the encoder, and other frames are waiting for it. */
       .buffered = thread_count > 1 && !nd_engine_is_cpu (engine),
@@ -146,7 +152,7 @@ render (Task *task, const NdPrepared *prepared, int thread_count, GBytes **resul
 
 /* Frames reach standard output in their order. */
 static gboolean
-send (Task *task, GBytes *result)
+send_in_turn (Task *task, GBytes *result)
 {
   NdWorkers *workers = task->workers;
 
@@ -187,7 +193,7 @@ develop (Task *task)
       g_mutex_lock (&workers->mutex);
       workers->writing--;
       unlock_changed (workers);
-      done = send (task, result);
+      done = send_in_turn (task, result);
     }
 
   if (g_error_matches (item->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))

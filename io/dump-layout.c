@@ -220,7 +220,19 @@ is_padded (const NdDumpLayout *layout, gint64 length)
 {
   const gint64 padding = length / layout->height - nd_dump_row_size (layout);
 
-  return length % layout->height == 0 && padding >= 0 && padding <= LIKELY_EXTRA;
+  return length % (4 * (gint64)layout->height) == 0 && padding >= 0 && padding <= LIKELY_EXTRA;
+}
+
+/* Many drivers round up both the stride and the count of rows. Returns that stride, or 0. */
+static gint64
+find_rounded_stride (const NdDumpLayout *layout, gint64 length)
+{
+  const gint64 rows = (layout->height + 15) / 16 * 16;
+
+  for (int unit = 16; unit <= 256 && rows > layout->height; unit *= 2)
+    if ((nd_dump_row_size (layout) + unit - 1) / unit * unit * rows == length)
+      return length / rows;
+  return 0;
 }
 
 static char *
@@ -234,6 +246,9 @@ suggest (const NdDumpLayout *layout, gint64 length, gint64 count)
   packed.mipi = can_pack (layout->bits);
   if (other_samples)
     return other_samples;
+  if (find_rounded_stride (layout, length))
+    return g_strdup_printf (_("Are its rows and its end padded? Try --stride %lld --frames 1."),
+                              (long long)find_rounded_stride (layout, length));
   if (count <= 1 && is_padded (layout, length))
     return g_strdup_printf (_("Are its rows padded? Try --stride %lld."),
                               (long long)(length / layout->height));

@@ -63,10 +63,21 @@ nd_fits_get_value (GBytes *cards, const char *keyword)
   return value ? g_strstrip (g_string_free (value, FALSE)) : NULL;
 }
 
+/* Ours is the header's last keyword. A program that saves the file again adds its own after it, and
+ * then the file is no longer ours to replace. */
 char *
 nd_fits_read_provenance (const guint8 *data, gsize size)
 {
-  g_autoptr (GBytes) cards = g_bytes_new_static (data, size);
+  const char *last = NULL;
+  const char *card = (const char *)data;
 
-  return nd_is_fits (data, size) ? nd_fits_get_value (cards, ND_FITS_PROVENANCE) : NULL;
+  if (!nd_is_fits (data, size))
+    return NULL;
+  for (; size >= ND_FITS_CARD && !nd_fits_card_is (card, "END");
+       card += ND_FITS_CARD, size -= ND_FITS_CARD)
+    if (!nd_fits_card_is (card, "CONTINUE"))
+      last = card;
+
+  g_autoptr (GBytes) cards = g_bytes_new_static (last, last ? card - last : 0);
+  return nd_fits_get_value (cards, ND_FITS_PROVENANCE);
 }

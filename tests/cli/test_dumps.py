@@ -69,6 +69,7 @@ def mosaic(scene, sensor):
         (lambda m: bytes(100) + lay_out(m, 12), "--bits 12", "--offset 100"),
         (lambda m: lay_out(m[:121], 12), "--bits 12", "--size 192x121"),
         (lambda m: lay_out(m, 12)[:-7], "--bits 12", "cut off"),
+        (lambda m: bytes(416 * 128), "--bits 12 --size 200x120", "--stride 416 --frames 1"),
         (lambda m: b"", "--bits 12", "0 bytes"),
         (lambda m: lay_out(m, 12), "--bits 12 --frames 2", "holds only 1"),
         (lambda m: lay_out(m, 12), "--bits 10", "Try --bits 12"),

@@ -172,7 +172,7 @@ def test_a_tiny_flat_frame_stays_flat(command, tmp_path, shape):
         ((64, 64), RGGB, lambda b: b[:9000], "cut off"),
         ((64, 64), RGGB, lambda b: b[:500], "cut off"),
         ((64, 64), RGGB, lambda b: b.replace(b"   64", b"30000"), "cut off"),
-        ((64, 64), RGGB, lambda b: b.replace(b"     64", b"9999999"), "limit"),
+        ((64, 64), RGGB, lambda b: b.replace(b"     64", b"9999999"), "at most"),
     ],
 )
 def test_what_is_no_mosaic_is_named(command, tmp_path, shape, cards, edit, words):
@@ -180,6 +180,13 @@ def test_what_is_no_mosaic_is_named(command, tmp_path, shape, cards, edit, words
     if edit:
         path.write_bytes(edit(path.read_bytes()))
     assert words in command.refuses(path)
+
+
+def test_a_result_that_was_worked_on_is_not_replaced(command, tmp_path, counts):
+    develop(command, save(tmp_path / "in.fits", counts))
+    with fits.open(tmp_path / "out.fits", "update") as result:
+        result[0].header.append(("HISTORY", "Gradient removed"), end=True)
+    assert "--overwrite" in command.refuses(tmp_path / "in.fits", "-o", tmp_path / "out.fits")
 
 
 def test_any_mosaic_becomes_fits(command, mosaic_file, scene, sensor):

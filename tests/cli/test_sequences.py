@@ -51,10 +51,11 @@ def test_a_batch_of_dumps_is_decided_once(command, tmp_path, dumps):
     assert (distinct(each, FIXED), distinct(each, ["develop"])) == (1, 4)
 
 
-def test_a_black_first_frame_decides_nothing(command, tmp_path, frames):
+@pytest.mark.parametrize("name", ["clip.raw", "-"])
+def test_a_black_first_frame_decides_nothing(command, tmp_path, frames, name):
     clip = tmp_path / "clip.raw"
     clip.write_bytes(b"".join(lay_out(f, 16) for f in (frames[3] * 0, frames[3], frames[3])))
-    records = command("info", clip, *DUMP).records
+    records = command("info", name, *DUMP, stdin=clip.read_bytes(), cwd=tmp_path).records
     assert len(records) == 3
     assert distinct(records, (*FIXED, "shot", "read")) == 1
     assert records[0]["white"] == 4095
