@@ -72,7 +72,9 @@ def make_stars(sky: Sky, side: int, rng: np.random.Generator) -> list[Star]:
         kind = ("bright", "medium", "medium", "faint", "faint", "faint", "faint")[index % 7]
         colour = list(sky.colours)[index // 7 % len(sky.colours)]
         peak = noise * np.exp(rng.uniform(*np.log(CLASSES[kind]))) * np.array(sky.colours[colour])
-        stars.append(Star(x + rng.uniform(-0.5, 0.5), y + rng.uniform(-0.5, 0.5), peak, kind, colour))
+        stars.append(
+            Star(x + rng.uniform(-0.5, 0.5), y + rng.uniform(-0.5, 0.5), peak, kind, colour)
+        )
     return stars
 
 
@@ -206,7 +208,9 @@ def compare(sky: Sky, options: argparse.Namespace, folder: Path) -> bool:
     command = [options.command, *options.flags]
     methods = {"RCD": run_rcd(lights)}
     methods |= {f"strength {s}": run_ours(command, lights, s) for s in options.strengths}
-    figures = {n: measure(stack(p, dithers), truth, stars, options.fwhm) for n, p in methods.items()}
+    figures = {
+        n: measure(stack(p, dithers), truth, stars, options.fwhm) for n, p in methods.items()
+    }
 
     faint = sum(star.kind == "faint" for star in stars)
     for name, f in figures.items():

@@ -58,7 +58,7 @@ survey_words (const NdDumpLayout *layout, const guint8 *frame)
 {
   const int hop = layout->height / 256 + 1;
   Words words = { 0 };
-  double count = 0;
+  int count = 0;
 
   for (int y = hop / 2; y < layout->height; y += hop, count += layout->width)
     for (int swapped = 0; swapped < 2; swapped++)

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-
 from support.scene import make_scene
 
 
@@ -166,10 +165,9 @@ def test_ctrl_c_leaves_no_partial_file(command, tmp_path, large_mosaic, number):
     folder = tmp_path / "out"
     folder.mkdir()
     with subprocess.Popen(
-        command.argv(*inputs, "--device", "cpu", "-o", folder),
+        command.interruptible(*inputs, "--device", "cpu", "-o", folder),
         env=command.environment(),
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         while not any(folder.iterdir()) and process.poll() is None:
             time.sleep(0.005)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import tifffile
 from astropy.io import fits
-
 from support.dumps import lay_out
 from support.scene import psnr, sample
 

@@ -13,7 +13,6 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-
 from support.scene import PATTERNS, psnr
 
 CAMERA = ("--space", "camera", "--depth", "float")
@@ -96,8 +95,7 @@ def test_devices_and_version(command):
 
 
 def test_the_manual_names_every_flag(command, repo):
-    pages = ("command", "astronomy", "embedded")
-    manual = "".join((repo / "docs" / f"{page}.md").read_text() for page in pages)
+    manual = "".join(page.read_text() for page in (repo / "docs").glob("*.md"))
     flags = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", command("--help").stdout, re.M))
     assert len(flags) > 30
     assert {flag for flag in flags if not re.search(rf"{flag}(?![a-z-])", manual)} == set()

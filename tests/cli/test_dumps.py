@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import tifffile
-
 from support.dumps import lay_out, pack_mipi
 
 SIZE = ("--size", "192x128")

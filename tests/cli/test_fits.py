@@ -8,9 +8,9 @@ import pytest
 import tifffile
 from astropy.io import fits
 from scipy.ndimage import gaussian_filter
+from support.scene import make_scene, psnr, sample
 
 from bench import stars
-from support.scene import make_scene, psnr, sample
 
 RGGB = {"BAYERPAT": "RGGB"}
 

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-
 from support.dumps import lay_out
 from support.scene import make_scene
 
@@ -96,12 +95,11 @@ def test_a_pipe_is_decided_once_and_may_fill_a_folder(command, tmp_path, dumps):
 
 def open_pipe(command):
     return subprocess.Popen(
-        command.argv("-", *DUMP, "--depth", "8", "-q"),
+        command.interruptible("-", *DUMP, "--depth", "8", "-q"),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=command.environment(),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -128,7 +126,9 @@ def test_a_closed_output_ends_the_run(command, dumps):
 
 
 def test_a_pipe_that_ends_inside_a_frame_fails(command, dumps):
-    result = command("-", *DUMP, "--depth=8", "-q", stdin=dumps[3].read_bytes() + bytes(9), status=1)
+    result = command(
+        "-", *DUMP, "--depth=8", "-q", stdin=dumps[3].read_bytes() + bytes(9), status=1
+    )
     assert len(result.output) == FRAME_SIZE
     assert "frame 2: it ends after 9 bytes" in result.stderr
     assert "49152" in result.stderr

@@ -31,6 +31,10 @@ class Command:
     def argv(self, *arguments):
         return [str(self.program), *map(str, arguments)]
 
+    def interruptible(self, *arguments):
+        """Like argv, for tests that run as a background job, which ignores Ctrl-C."""
+        return ["env", "--default-signal=INT,TERM", *self.argv(*arguments)]
+
     def environment(self, extra=None):
         return {
             **os.environ,
