@@ -141,3 +141,32 @@ nd_settings_check (const NdSettings *settings, GError **error)
 {
   return nd_sensor_check (&settings->sensor, error) && nd_develop_check (&settings->develop, error);
 }
+
+void
+nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields)
+{
+  fields &= from->known;
+  if (fields & ND_FIELD_PATTERN)
+    to->pattern = from->pattern;
+  if (fields & ND_FIELD_BLACK)
+    memcpy (to->black, from->black, sizeof to->black);
+  if (fields & ND_FIELD_WHITE)
+    to->white = from->white;
+  if (fields & ND_FIELD_ENCODING)
+    to->encoding = from->encoding;
+  if (fields & ND_FIELD_WB)
+    memcpy (to->wb, from->wb, sizeof to->wb);
+  if (fields & ND_FIELD_MATRIX)
+    {
+      memcpy (to->matrix, from->matrix, sizeof to->matrix);
+      memcpy (to->daylight, from->daylight, sizeof to->daylight);
+    }
+  if (fields & ND_FIELD_NOISE)
+    {
+      to->shot = from->shot;
+      to->read = from->read;
+    }
+  if (fields & ND_FIELD_BASELINE)
+    to->baseline = from->baseline;
+  to->known |= fields;
+}

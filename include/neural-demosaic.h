@@ -93,6 +93,9 @@ typedef struct
   gint64 reserved[12];
 } NdSensor;
 
+/* Copies those of `fields`, a set of NdField bits, that `from` knows. */
+ND_API void nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields);
+
 typedef struct
 {
   int x, y, width, height;

@@ -231,20 +231,3 @@ nd_settings_from_string (NdSettings *settings, const char *line, GError **error)
     }
   return TRUE;
 }
-
-void
-nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields)
-{
-  fields &= from->known;
-  for (gsize i = 0; i < G_N_ELEMENTS (all_settings); i++)
-    {
-      const Setting *setting = &all_settings[i];
-      gsize offset = setting->offset - G_STRUCT_OFFSET (NdSettings, sensor);
-      if (setting->field & fields)
-        memcpy (G_STRUCT_MEMBER_P (to, offset), G_STRUCT_MEMBER_P (from, offset),
-                setting->count ? setting->count * sizeof (double) : sizeof (int));
-    }
-  if (fields & ND_FIELD_MATRIX)
-    memcpy (to->daylight, from->daylight, sizeof to->daylight);
-  to->known |= fields;
-}

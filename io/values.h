@@ -48,7 +48,4 @@ char *nd_settings_to_string (const NdSettings *settings);
 /* Sets those that such a line names. Names that it does not know are skipped. */
 gboolean nd_settings_from_string (NdSettings *settings, const char *line, GError **error);
 
-/* Copies those of `fields`, a set of NdField bits, that `from` knows. */
-void nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields);
-
 G_END_DECLS

@@ -43,34 +43,6 @@ note (const Analysis *analysis, const char *format, ...)
 #define NUMBER(value)                                                                              \
   g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]){ 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%.5g", value)
 
-static void
-take_fields (NdSensor *to, const NdSensor *from, guint fields)
-{
-  if (fields & ND_FIELD_PATTERN)
-    to->pattern = from->pattern;
-  if (fields & ND_FIELD_BLACK)
-    memcpy (to->black, from->black, sizeof to->black);
-  if (fields & ND_FIELD_WHITE)
-    to->white = from->white;
-  if (fields & ND_FIELD_ENCODING)
-    to->encoding = from->encoding;
-  if (fields & ND_FIELD_WB)
-    memcpy (to->wb, from->wb, sizeof to->wb);
-  if (fields & ND_FIELD_MATRIX)
-    {
-      memcpy (to->matrix, from->matrix, sizeof to->matrix);
-      memcpy (to->daylight, from->daylight, sizeof to->daylight);
-    }
-  if (fields & ND_FIELD_NOISE)
-    {
-      to->shot = from->shot;
-      to->read = from->read;
-    }
-  if (fields & ND_FIELD_BASELINE)
-    to->baseline = from->baseline;
-  to->known |= fields;
-}
-
 /* A field that a file has filled with nonsense, such as a matrix of zeros, counts as missing. */
 static void
 merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
@@ -91,8 +63,8 @@ merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
     }
 
   *analysis->sensor = (NdSensor){ .wb = { 1, 1, 1 }, .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
-  take_fields (analysis->sensor, read, recipe->read);
-  take_fields (analysis->sensor, given, recipe->given);
+  nd_sensor_copy_fields (analysis->sensor, read, recipe->read);
+  nd_sensor_copy_fields (analysis->sensor, given, recipe->given);
 }
 
 static gboolean
@@ -195,11 +167,18 @@ check_levels (const Analysis *analysis, GError **error)
   NdSensor levels = *analysis->sensor;
 
   levels.known = ND_FIELD_BLACK | ND_FIELD_WHITE;
-  if (nd_sensor_check (&levels, error))
-    return TRUE;
-  if (error && !by_user)
-    (*error)->code = ND_ERROR_INPUT;
-  return FALSE;
+  if (!nd_sensor_check (&levels, error))
+    {
+      if (error && !by_user)
+        (*error)->code = ND_ERROR_INPUT;
+      return FALSE;
+    }
+
+  const NdSurvey *survey = analysis->survey;
+  if (by_user && (survey->high < nd_mean_black (&levels) || survey->low > levels.white))
+    note (analysis, _("the samples run from about %s to %s, outside the black and white levels; give those in the file's own units"),
+                      NUMBER (survey->low), NUMBER (survey->high));
+  return TRUE;
 }
 
 static void

@@ -7,6 +7,7 @@ analysis_sources = files(
   'pattern.c',
   'rows.c',
   'scale.c',
+  'spectrum.c',
   'spot.c',
   'survey.c',
   'temperature.c',

@@ -83,6 +83,22 @@ test_contradicted_file (void)
 }
 
 static void
+test_levels_in_the_wrong_units (void)
+{
+  NdSensor sensor = camera (1e-4, 1e-7);
+
+  set_levels (&sensor, 512, 16383);
+  g_autofree float *samples = expose (chart, &sensor);
+  for (int i = 0; i < 3; i++)
+    {
+      const double factor = pow (64, i - 1);
+      set_levels (&sensor, 512 * factor, 16383 * factor);
+      g_autoptr (NdRecipe) recipe = examined (samples, &sensor, LEVELS);
+      g_assert_cmpint (has_note (recipe, "own units"), ==, i != 1);
+    }
+}
+
+static void
 test_floats_keep_0_and_1 (void)
 {
   const NdSensor sensor = camera (1e-2, 1e-4);
@@ -154,6 +170,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/levels/bits-aligned-low-and-high", test_bits_aligned_low_and_high);
+  g_test_add_func ("/analysis/levels/wrong-units", test_levels_in_the_wrong_units);
   g_test_add_func ("/analysis/levels/plateau", test_plateau);
   g_test_add_func ("/analysis/levels/haze-is-no-pedestal", test_haze_is_no_pedestal);
   g_test_add_func ("/analysis/levels/contradicted-file", test_contradicted_file);

@@ -105,6 +105,20 @@ test_quantising_counts (void)
 }
 
 static void
+test_heavy_tails (void)
+{
+  NdSensor sensor = camera (0, 1e-4);
+  const NdSensor wide = camera (0, 16e-4);
+  g_autofree float *samples = expose (ramp, &sensor);
+  g_autofree float *tails = expose (ramp, &wide);
+
+  for (int i = 0; i < PIXELS; i += 53)
+    samples[i] = tails[i];
+  sensor.read += (wide.read - sensor.read) / 53;
+  assert_noise (samples, &sensor, 0.1, 0.08);
+}
+
+static void
 test_what_is_not_white_noise (void)
 {
   const NdSensor sensor = camera (1e-4, 1e-6);
@@ -148,6 +162,7 @@ main (int argc, char **argv)
   g_test_add_func ("/analysis/noise/texture-is-no-noise", test_texture_is_no_noise);
   g_test_add_func ("/analysis/noise/srgb-has-encoded-units", test_srgb_has_encoded_units);
   g_test_add_func ("/analysis/noise/clamped-and-clipped", test_clamped_and_clipped);
+  g_test_add_func ("/analysis/noise/heavy-tails", test_heavy_tails);
   g_test_add_func ("/analysis/noise/quantising-counts", test_quantising_counts);
   g_test_add_func ("/analysis/noise/what-is-not-white-noise", test_what_is_not_white_noise);
   g_test_add_func ("/analysis/noise/file-is-a-hint", test_file_is_a_hint);
