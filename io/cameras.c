@@ -70,11 +70,15 @@ static void
 add_listed (GHashTable *table, const char *make, const char *first, const char *series,
             const char *alias)
 {
-  Listed *listed = g_new (Listed, 1);
-  g_autofree char *model = g_strconcat (series, alias, NULL);
+  g_autofree char *name = g_strconcat (make, " ", series, alias, NULL);
+  g_autofree char *key = nd_camera_key (NULL, name);
 
-  *listed = (Listed){ g_strdup (make), g_strdup (first), g_strjoin (" ", make, model, NULL) };
-  g_hash_table_insert (table, nd_camera_key (NULL, listed->name), listed);
+  if (g_hash_table_contains (table, key))
+    return;
+
+  Listed *listed = g_new (Listed, 1);
+  *listed = (Listed){ g_strdup (make), g_strdup (first), g_steal_pointer (&name) };
+  g_hash_table_insert (table, g_steal_pointer (&key), listed);
 }
 
 /* An entry reads "Canon EOS 550D / Rebel T2i / Kiss X4" or "Sony ILCE-7M3 (A7 III)". */

@@ -81,6 +81,11 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
   int white = top - band;
   while (white < top && green[white] < pile / 32)
     white++;
+  if (trusted && white < sensor->white - range / 50)
+    nd_frame_note (
+        frame,
+        _("the sensor clips at %d, under the file's white level of %d, so that is taken as white"),
+          white, (int)sensor->white);
   sensor->white = white;
 }
 

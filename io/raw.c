@@ -42,7 +42,7 @@ set_libraw_error (GError **error, int code)
     nd_set_damaged (error, code == LIBRAW_IO_ERROR ? NULL : libraw_strerror (code));
 }
 
-/* LibRaw would print these and carry on with garbage. */
+/* LibRaw would print these. A few cameras' sound files have them too, so they are no error. */
 static void
 on_data_error (void *data, const char *file,
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
@@ -96,11 +96,18 @@ unpack (NdFrame *frame, libraw_data_t *taken, const NdInput *input, const gboole
   if (!nd_check_size (sizes->raw_width, sizes->raw_height, error))
     return FALSE;
 
-  /* No format takes less than a bit for a pixel. */
-  int code = (gsize)sizes->raw_width * sizes->raw_height / 8 > input->size ? LIBRAW_IO_ERROR
-                                                                           : libraw_unpack (raw);
-  if (code == 0 && (*damaged || !raw->rawdata.raw_image))
+  /* No format takes less than a bit for a pixel. Panasonic's takes 128 for 14, and its decoder
+   * would not notice the end of the file. */
+  const gboolean panasonic =
+      g_str_has_prefix (libraw_unpack_function_name (raw), "panasonic_load_raw");
+  const double least =
+      (double)sizes->raw_width * sizes->raw_height * (panasonic ? 16 / 14.0 : 1 / 8.0);
+  int code = least > (double)input->size ? LIBRAW_IO_ERROR : libraw_unpack (raw);
+  if (code == 0 && !raw->rawdata.raw_image)
     code = LIBRAW_DATA_ERROR;
+  if (code == 0 && *damaged)
+    nd_frame_note (frame,
+                   _("LibRaw met invalid data in the file; look for streaks in the picture"));
   if (code == 0 && g_str_has_prefix (libraw_unpack_function_name (raw), "phase_one"))
     code = correct_phase_one (raw);
   if (code != 0)
@@ -189,8 +196,13 @@ check_directories (const NdInput *input, const GPtrArray *ifds, GError **error)
               _("LibRaw cannot decode Nikon's High Efficiency files. Convert them with Adobe DNG Converter, or set the camera to lossless compression."));
           return FALSE;
         }
-      /* Some cameras state the uncompressed size of a compressed strip. */
-      if (nd_ifd_get_int (ifd, ND_TAG_COMPRESSION, 1) == ND_COMPRESSION_NONE
+      /* Not every decoder notices the end of the file. A compressed strip that claims the
+       * uncompressed size says nothing, though. */
+      const double whole = (double)nd_ifd_get_int (ifd, ND_TAG_WIDTH, 0)
+                           * nd_ifd_get_int (ifd, ND_TAG_HEIGHT, 0)
+                           * nd_ifd_get_int (ifd, ND_TAG_BITS, 0) / 8;
+      if ((nd_ifd_get_int (ifd, ND_TAG_COMPRESSION, 1) == ND_COMPRESSION_NONE
+           || nd_ifd_get_int (ifd, ND_TAG_STRIP_SIZES, 0) < whole)
           && !nd_ifd_pixels_fit (ifd, input->size))
         {
           nd_set_damaged (error, NULL);

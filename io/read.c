@@ -91,9 +91,9 @@ read_tiff_family (const NdInput *input, GError **error)
       has_bytes (input, 8, "CR\2") || has_bytes (input, 8, "IIII") || has_bytes (input, 8, "MMMM");
   const gboolean whole = !branded && nd_ifd_find (first, ND_TAG_WIDTH)
                          && (nd_ifd_get_int (first, ND_TAG_SUBFILE_TYPE, 0) & 1) == 0;
-  const gboolean plain = whole && !cfa;
-  if (plain && nd_ifd_get_int (first, ND_TAG_PHOTOMETRIC, 1) <= ND_PHOTOMETRIC_GREY
-      && nd_ifd_get_int (first, ND_TAG_SAMPLES, 1) <= 2)
+  const int photometric = nd_ifd_get_int (first, ND_TAG_PHOTOMETRIC, ND_PHOTOMETRIC_GREY);
+  const gboolean plain = whole && !cfa && photometric != ND_PHOTOMETRIC_LINEAR_RAW;
+  if (plain && photometric <= ND_PHOTOMETRIC_GREY && nd_ifd_get_int (first, ND_TAG_SAMPLES, 1) <= 2)
     return nd_read_tiff (input, error);
 
   g_autoptr (GError) refusal = NULL;

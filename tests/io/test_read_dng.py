@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.dng import gain_map, opcodes, xyz_matrix
-from support.scene import PATTERNS, psnr
+from support import ljpeg
+from support.dng import gain_map, opcodes, write_dng, xyz_matrix
+from support.scene import PATTERNS, make_scene, psnr
 
 NOISE = ("--noise", "2e-4,2e-6")
 MIXING = np.array([[0.7, 0.25, 0.05], [0.1, 0.75, 0.15], [0.05, 0.3, 0.65]])
@@ -189,6 +190,16 @@ def test_middle_strengths_keep_the_brightness_and_show_no_grid(develop, dng, sen
         np.testing.assert_allclose(picture, develop(path, "--strength", strength), atol=2e-3)
         parts = picture.reshape(4, 64, 4, 64, 3).mean(axis=(1, 3))
         np.testing.assert_allclose(parts / sensor.see(0.2), 1, atol=0.015)
+
+
+def test_the_far_corner_of_45_megapixels(develop, tmp_path, sensor):
+    tile = sensor.capture(make_scene(256, 256))
+    stored = {"tile": (256, 256), "codec": ljpeg.encode(tile), "Compression": 7}
+    corner = {"DefaultCropOrigin": (7936 + 64, 5376 + 64), "DefaultCropSize": (128, 128)}
+    path = write_dng(
+        tmp_path / "big.dng", np.zeros((5632, 8192), np.uint16), sensor, **stored, **corner
+    )
+    assert psnr(develop(path), sensor.see(make_scene(256, 256))[64:192, 64:192]) > 36
 
 
 def test_the_daylight_matrix_is_used(develop, dng, sensor):
