@@ -76,9 +76,8 @@ nd_sensor_set_xyz_matrix (NdSensor *sensor, const double xyz_to_camera[9])
 gboolean
 nd_sensor_get_xyz_matrix (const NdSensor *sensor, double xyz_to_camera[9])
 {
-  const double *daylight = sensor->daylight;
-  const double *gains =
-      daylight[0] > 0 && daylight[1] > 0 && daylight[2] > 0 ? daylight : sensor->wb;
+  const double *d65 = sensor->daylight;
+  const double *gains = d65[0] > 0 && d65[1] > 0 && d65[2] > 0 ? d65 : sensor->wb;
   double to_xyz[9];
 
   nd_matrix_multiply (srgb_to_xyz, sensor->matrix, to_xyz);

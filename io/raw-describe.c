@@ -7,7 +7,6 @@
 #include "io/raw.h"
 
 #include <string.h>
-#include <time.h>
 
 /* How far darktable's crop may reach beyond LibRaw's active area and still be the same sensor. */
 #define CROP_SLACK 16
