@@ -22,7 +22,7 @@ build_product() {
   local folder=$1 log=${1##*/}-ninja
   shift
   lock
-  [[ -f $folder/built ]] || say "Building in $folder."
+  [[ -f $folder/built ]] || say "Building in $folder. With CUDA this takes a few minutes."
   configure "$folder" -Dtests=false "$@"
   if ! logged "$log" ninja -C "$folder"; then
     # An nvcc that does not suit the compiler should not cost the user the whole program.

@@ -17,7 +17,8 @@ make_root() {
   local partial=$root.partial/root mirror proxy=${http_proxy-}
   [[ ! -e $root ]] || rmdir "$root" || die "$root is no Debian root. Point ND_ROOT elsewhere."
   have apt-get || die "making a Debian root needs apt. See docs/install.md."
-  say "This system has no GIMP 3, so a Debian 13 root will be made in $root (up to 4 GB)."
+  say "This system has no GIMP 3, so a Debian 13 root will be made in $root." \
+    "It takes 2 GB, and 5 GB with the tools of ./check."
   install_packages '' bubblewrap debian-archive-keyring debootstrap
 
   mapfile -t mirror < <(debian_mirror)

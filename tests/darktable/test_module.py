@@ -78,10 +78,10 @@ def exported(folder, name):
     return gaussian_filter(picture, (2, 2, 0))
 
 
-def assert_alike(folder):
+def assert_alike(folder, size=(160, 240)):
     raw, result = exported(folder, "raw"), exported(folder, "result")
-    assert raw.shape == result.shape == (160, 240, 3)
-    assert np.abs(raw - result).mean() < 1.5
+    assert raw.shape == result.shape == (*size, 3)
+    assert np.abs(raw - result).mean() < 1
     assert np.abs(raw - result).max() < 10
 
 
@@ -170,3 +170,17 @@ def test_in_german_and_without_sidecars(darktable, tmp_path, sensor, speaking):
     assert_alike(tmp_path)
     assert sorted(path.name for path in raw.parent.iterdir()) == ["edited-nd.dng", "edited.dng"]
     assert notes["label"] == ["Stärke"]
+
+
+def test_raw_that_was_never_opened_and_its_result_export_alike(darktable, tmp_path, sensor):
+    write_raws(tmp_path, sensor, "new")
+    code = """
+        local raw = import "new.dng"
+        neural.process { raw }
+        note("leader", raw.group_leader.filename)
+        export(raw, "raw")
+        export(raw.group_leader, "result")
+    """
+    workflow = {"plugins/darkroom/workflow": "scene-referred (sigmoid)"}
+    assert darktable(tmp_path, code, **workflow)["leader"] == ["new-nd.dng"]
+    assert_alike(tmp_path, (256, 384))

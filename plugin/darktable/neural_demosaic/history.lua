@@ -66,6 +66,19 @@ local function current_sidecar(image)
   return assert(xmp, _("its edits cannot be copied; is the temporary folder full?"))
 end
 
+-- darktable fills in a raw's default edits only when it first renders it, and its defaults for a
+-- linear DNG are darker. So a raw that it has not rendered yet is rendered now.
+local function settled_sidecar(image)
+  local xmp = current_sidecar(image)
+  if number(xmp, "auto_presets_applied") == 1 and number(xmp, "num") then return xmp end
+
+  local format, scrap = dt.new_format "jpeg", os.tmpname()
+  format.max_width, format.max_height = 32, 32
+  format:write_image(image, scrap)
+  os.remove(scrap)
+  return current_sidecar(image)
+end
+
 local history = {}
 
 -- Imports `path` with the source's edits. A sidecar that is there already holds edits made to an
@@ -74,7 +87,7 @@ function history.import_with_edits(source, path)
   local sidecar = path .. ".xmp"
   if read(sidecar) then return dt.database.import(path) end
 
-  local xmp = filter(current_sidecar(source))
+  local xmp = filter(settled_sidecar(source))
   local file = assert(io.open(sidecar .. ".part", "wb"))
   assert(file:write(xmp))
   assert(file:close())
