@@ -53,6 +53,8 @@ class Run:
         self.options, self.device = options, device
         network, self.position = _starting_point(options)
         self.network = network.to(device)
+        if options.bf16 and device.type == "cpu":
+            self.network.inner_dtype = torch.bfloat16
         teacher = modelfile.load(options.teacher).to(device) if options.teacher else None
         multiple = max(alignment(n) for n in (network, teacher) if n)
         if options.patch % multiple:

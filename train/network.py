@@ -22,6 +22,8 @@ class Layer:
 class Network:
     layers: list[Layer]
     weights: dict[str, Tensor]
+    # For all convolutions but the first and last, which see whole pixel values and need the bits.
+    inner_dtype: torch.dtype | None = None
 
     @property
     def is_classic(self) -> bool:
@@ -70,6 +72,11 @@ class Network:
         bias = self.weights.get(f"{layer.name}.bias")
         if layer.op == "prelu":
             return torch.prelu(x, weight.to(x.dtype))
+        if self.inner_dtype:
+            outer = layer is self.layers[0] or layer is self.layers[-1]
+            dtype = weight.dtype if outer else self.inner_dtype
+            x, weight = x.to(dtype), weight.to(dtype)
+            bias = None if bias is None else bias.to(dtype)
         if layer.op == "deconv":
             return torch.conv_transpose2d(x, weight, bias, layer.stride)
         outputs = weight.shape[0]

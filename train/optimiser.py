@@ -19,12 +19,12 @@ ADAM_BETAS = (0.9, 0.99)
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-def orthogonalise(matrices: Tensor) -> Tensor:
+def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     """Brings every singular value of each matrix near 1."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalise(matrices.mT).mT
+        return orthogonalise(matrices.mT, dtype).mT
     x = matrices / (matrices.square().sum((1, 2), keepdim=True).sqrt() + 1e-12)
-    x = x.bfloat16() if x.is_cuda else x
+    x = x.to(dtype)
     a, b, c = NEWTON_SCHULZ
     for _ in range(5):
         gram = x @ x.mT
@@ -67,6 +67,7 @@ class Optimiser:
             weights[name] = _view_as(part, weights[name].shape).detach().requires_grad_()
         self.parameters = [weights[name] for name in names]
 
+        self.dtype = torch.bfloat16 if self.values.is_cuda else network.inner_dtype or torch.float32
         self.gradient = torch.zeros_like(self.values)
         self.rate = self.values.new_zeros(())
         self.state = {
@@ -90,7 +91,9 @@ class Optimiser:
         momentum.lerp_(gradient, 1 - MOMENTUM)
         parts = gradient.lerp(momentum, MOMENTUM).split([n * r * c for n, r, c in self.stacks])
         stacks = zip(parts, self.stacks, strict=True)
-        update = torch.cat([orthogonalise(part.view(shape)).flatten() for part, shape in stacks])
+        update = torch.cat(
+            [orthogonalise(part.view(shape), self.dtype).flatten() for part, shape in stacks]
+        )
         values -= self.rate * update.add(values, alpha=DECAY)
 
     def _adam(self, values: Tensor, gradient: Tensor, momentum: Tensor) -> None:

@@ -68,6 +68,7 @@ def _add_fit(parser: ArgumentParser) -> None:
     add("--checkpoint-every", type=_within(float, 0), default=600, metavar="SECONDS", help="(600)")
     add("--pause-at", type=_within(int, 1), metavar="STEP", help="stop there, as Ctrl-C would")
     add("--resume", action="store_true", help="go on from the output folder's last checkpoint")
+    add("--bf16", action="store_true", help="faster on a CPU with AVX512-BF16 or AMX")
     add("--eager", action="store_true", help="do without a CUDA graph")
 
 

@@ -68,6 +68,14 @@ def test_each_loss_falls(loss):
     assert measure() < before - 0.05 * abs(before)
 
 
+def test_bf16_stays_close_to_full_precision():
+    torch.manual_seed(0)
+    network, x = architectures.build(TINY), 4 * torch.rand(1, 8, 16, 16)
+    exact = network(x)
+    network.inner_dtype = torch.bfloat16
+    assert 0 < (network(x) - exact).abs().max() < 0.01 * exact.abs().max()
+
+
 def test_rehearsal_leaves_no_trace():
     step = make_step(torch.device("cpu"))
     step(0.01)
@@ -81,7 +89,7 @@ def test_rehearsal_leaves_no_trace():
 def test_orthogonalising_evens_out_singular_values(shape):
     torch.manual_seed(0)
     matrices = torch.randn(shape) * torch.logspace(-1, 0, shape[2])
-    values = torch.linalg.svdvals(optimiser.orthogonalise(matrices))
+    values = torch.linalg.svdvals(optimiser.orthogonalise(matrices, torch.float32))
     assert 0.6 < values.min() < values.max() < 1.25
 
 
