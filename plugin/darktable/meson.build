@@ -7,6 +7,7 @@ install_data(
   'neural_demosaic/command.lua',
   'neural_demosaic/history.lua',
   'neural_demosaic/library.lua',
+  'neural_demosaic/masks.lua',
   'neural_demosaic/translate.lua',
   install_dir: parts_dir,
 )

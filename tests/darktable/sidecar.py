@@ -3,7 +3,7 @@
 
 import struct
 
-CIRCLE, GROUP = 101, 102
+CIRCLE, PATH, GROUP = 101, 102, 103
 
 
 def _element(**values):
@@ -27,9 +27,11 @@ def _blend_through_mask():
 
 
 def _masks(step):
+    corners = [(0.72, 0.55), (0.82, 0.55), (0.82, 0.7), (0.72, 0.7)]
     shapes = [
-        (CIRCLE, 1, struct.pack("<4f", 0.45, 0.5, 0.2, 0.05)),
-        (GROUP, 4, struct.pack("<3if", CIRCLE, GROUP, 3, 1)),
+        (CIRCLE, 1, [struct.pack("<4f", 0.45, 0.5, 0.2, 0.05)]),
+        (PATH, 2, [struct.pack("<8fi", *corner * 3, 0.02, 0.02, 2) for corner in corners]),
+        (GROUP, 4, [struct.pack("<3if", n, GROUP, s, 1) for n, s in ((CIRCLE, 3), (PATH, 11))]),
     ]
     return "".join(
         _element(
@@ -38,19 +40,19 @@ def _masks(step):
             mask_type=kind,
             mask_name=f"shape {number}",
             mask_version=6,
-            mask_points=points.hex(),
-            mask_nb=1,
+            mask_points=b"".join(points).hex(),
+            mask_nb=len(points),
             mask_src=bytes(8).hex(),
         )
         for number, kind, points in shapes
     )
 
 
-def write_edits(raw, black, white):
-    """Brighter, in a drawn circle, and cropped. The last step has been undone."""
+def write_edits(raw, sensor, border):
+    """Brighter, in two drawn shapes, and cropped. The last step has been undone."""
     blend = {"blendop_version": 13, "blendop_params": _blend_through_mask()}
     steps = [
-        _step("rawprepare", 2, "<4i5H2xi", 0, 0, 0, 0, *[black] * 4, white, 0),
+        _step("rawprepare", 2, "<4i5H2xi", *border, 0, 0, *[sensor.black] * 4, sensor.white, 0),
         _step("demosaic", 4, "<ifiiif", 0, 0, 0, 5, 1, 0.2),
         _exposure(1, **blend),
         _step("hotpixels", 1, "<2f2i", 0.25, 0.05, 0, 0),
@@ -59,8 +61,9 @@ def write_edits(raw, black, white):
         _exposure(-3),
     ]
     history = "".join(_element(num=number, **step) for number, step in enumerate(steps))
-    # The masks were last touched in a step that will be dropped.
-    masks = _masks(3)
+    # darktable puts its six default steps first but leaves this number, so that the masks come to
+    # belong to the raw levels: a step that the module drops.
+    masks = _masks(6)
     raw.with_name(raw.name + ".xmp").write_text(f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">

@@ -13,6 +13,7 @@ from support.scene import make_scene
 
 AWKWARD = """-it's $(touch ran) `touch ran` "é" \\n; %s"""
 SHOOT = 12
+LEFT, TOP = 32, 16
 
 WORK = """
 local edited, awkward, jpeg = import "edited.dng", import(AWKWARD .. ".dng"), import "snap.jpg"
@@ -68,8 +69,9 @@ note("cancelled", done, #problems)
 
 def write_raws(folder, sensor, *names, size=(256, 384)):
     (folder / "raws").mkdir(exist_ok=True)
-    samples = sensor.capture(make_scene(*size))
-    return [write_dng(folder / "raws" / f"{name}.dng", samples, sensor) for name in names]
+    samples = np.pad(sensor.capture(make_scene(*size)), [(TOP, 0), (LEFT, 0)])
+    area = (TOP, LEFT, *samples.shape)
+    return [write_dng(folder / f"raws/{n}.dng", samples, sensor, ActiveArea=area) for n in names]
 
 
 def exported(folder, name):
@@ -82,7 +84,8 @@ def assert_alike(folder, size=(160, 240)):
     raw, result = exported(folder, "raw"), exported(folder, "result")
     assert raw.shape == result.shape == (*size, 3)
     assert np.abs(raw - result).mean() < 1
-    assert np.abs(raw - result).max() < 10
+    # darktable's own demosaicing is off at the very edge.
+    assert np.abs(raw - result)[6:-6, 6:-6].max() < 8
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +96,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def work(darktable, folder, sensor):
     edited, *_ = write_raws(folder, sensor, "edited", "other", AWKWARD)
-    write_edits(edited, sensor.black, sensor.white)
+    write_edits(edited, sensor, (LEFT, TOP))
     write_raws(folder, sensor, *range(1, SHOOT + 1), size=(768, 1024))
     Image.new("RGB", (64, 64), "orange").save(folder / "raws/snap.jpg")
     return darktable(folder, f"local AWKWARD, SHOOT = [[{AWKWARD}]], {SHOOT}\n{WORK}")
@@ -119,16 +122,17 @@ def test_result_gets_rating_labels_title_and_tags(work):
 
 def test_edited_cropped_raw_and_its_result_export_alike(work, folder):
     assert_alike(folder)
-    # The edits did take effect: brighter inside the drawn circle, and only there.
+    # The edits did take effect: brighter inside the drawn shapes, and only there.
     gain = exported(folder, "result") / exported(folder, "unedited")[32:192, 96:336]
-    assert gain[80:110, 60:90].mean() > 1.25
+    assert gain[100:125, 15:45].mean() > 1.25
+    assert gain[108:136, 178:206].mean() > 1.25
     assert gain[:30, 200:].mean() == pytest.approx(1, abs=0.03)
 
 
 def test_history_leaves_out_what_the_network_replaced(work, folder):
     sidecar = (folder / "raws/edited-nd.dng.xmp").read_text()
     operations = set(re.findall(r'darktable:operation="(\w+)"', sidecar))
-    assert operations >= {"exposure", "crop"}
+    assert operations >= {"exposure", "crop", "mask_manager"}
     assert not operations & {"demosaic", "hotpixels", "nlmeans"}
 
 
@@ -155,7 +159,7 @@ def test_cancelling_keeps_what_is_finished_and_leaves_nothing_partial(work, fold
 
 def test_in_german_and_without_sidecars(darktable, tmp_path, sensor, speaking):
     (raw,) = write_raws(tmp_path, sensor, "edited")
-    write_edits(raw, sensor.black, sensor.white)
+    write_edits(raw, sensor, (LEFT, TOP))
     code = """
         local raw = import "edited.dng"
         os.remove(raw.sidecar)

@@ -2,6 +2,7 @@
 -- Carries a raw's edits over to its DNG, less those that the network has replaced.
 
 local dt = require "darktable"
+local masks = require "neural_demosaic.masks"
 local _ = require "neural_demosaic.translate"
 
 local REPLACED = {
@@ -67,10 +68,11 @@ local function current_sidecar(image)
 end
 
 -- darktable fills in a raw's default edits only when it first renders it, and its defaults for a
--- linear DNG are darker. So a raw that it has not rendered yet is rendered now.
+-- linear DNG are darker. Only then, too, does it learn the size that masks are measured by.
 local function settled_sidecar(image)
   local xmp = current_sidecar(image)
-  if number(xmp, "auto_presets_applied") == 1 and number(xmp, "num") then return xmp end
+  local has_defaults = number(xmp, "auto_presets_applied") == 1 and number(xmp, "num")
+  if has_defaults and not number(xmp, "mask_num") then return xmp end
 
   local format, scrap = dt.new_format "jpeg", os.tmpname()
   format.max_width, format.max_height = 32, 32
@@ -87,7 +89,7 @@ function history.import_with_edits(source, path)
   local sidecar = path .. ".xmp"
   if read(sidecar) then return dt.database.import(path) end
 
-  local xmp = filter(settled_sidecar(source))
+  local xmp = filter(masks.move(settled_sidecar(source), source, path))
   local file = assert(io.open(sidecar .. ".part", "wb"))
   assert(file:write(xmp))
   assert(file:close())

@@ -1,0 +1,102 @@
+-- SPDX-License-Identifier: GPL-3.0-or-later
+-- Moves drawn masks from a raw to its DNG. darktable measures them in fractions of the whole
+-- stored frame, and the two files have different borders around the same picture.
+-- A frame is its stored `width` and `height`, and the `left` and `top` of the picture within it.
+
+-- What each 32-bit word of a shape's point means: x, y, a length, or something else.
+local LAYOUTS = {
+  [1] = "xyll", -- circle
+  [2] = "xyxyxyll-", -- path
+  [16] = "xy", -- gradient
+  [32] = "xyll", -- ellipse
+  [64] = "xyxyxyll---", -- brush
+}
+local CLONE, NOT_CLONE = 8, 128
+
+local SUB_IFDS, WIDTH, HEIGHT, CROP_ORIGIN = 330, 256, 257, 50719
+
+-- Lua has no zlib, but gzip unpacks the same stream once the header is its own. It complains of
+-- the checksum only after it has written everything.
+local INFLATE = [[{ printf '\037\213\010\0\0\0\0\0\0\0'; echo %s | base64 -d | tail -c +3; } |
+  gzip -dc 2>/dev/null]]
+
+-- darktable writes short binary values in hex, and long ones compressed in base 64.
+local function decode(text)
+  local packed = text:match "^gz%d%d([%w+/=]+)$"
+  if not packed then
+    return (text:gsub("%x%x", function(pair) return string.char(tonumber(pair, 16)) end))
+  end
+  local pipe <close> = assert(io.popen(INFLATE:format(packed)))
+  return assert(pipe:read "a":match ".+", "gzip cannot unpack a mask")
+end
+
+local function to_hex(bytes)
+  return (bytes:gsub(".", function(byte) return string.format("%02x", byte:byte()) end))
+end
+
+-- The command writes little-endian files whose first sub-directory holds the picture.
+local function dng_frame(path)
+  local file <close> = assert(io.open(path, "rb"))
+  local function read(offset, format)
+    file:seek("set", offset)
+    return string.unpack(format, file:read(format:packsize()))
+  end
+  local function directory(offset)
+    local values = {}
+    for index = 0, read(offset, "<I2") - 1 do
+      local tag, value = read(offset + 2 + 12 * index, "<I2xxxxxxI4")
+      values[tag] = value
+    end
+    return values
+  end
+
+  local raw = directory(directory((read(4, "<I4")))[SUB_IFDS])
+  local left, top = read(raw[CROP_ORIGIN], "<I4I4")
+  return { width = raw[WIDTH], height = raw[HEIGHT], left = left, top = top }
+end
+
+-- The border is the first thing in the parameters of the last raw black/white point step.
+local function raw_frame(image, xmp)
+  local params = xmp:match '.*darktable:operation="rawprepare"[^<]*darktable:params="([^"]+)"'
+  local left, top = string.unpack("<i4i4", params and decode(params) or ("\0"):rep(8))
+  return { width = image.width, height = image.height, left = left, top = top }
+end
+
+local function move_words(text, layout, from, to)
+  local scale = math.min(from.width, from.height) / math.min(to.width, to.height)
+  local moves = {
+    x = function(x) return (x * from.width - from.left + to.left) / to.width end,
+    y = function(y) return (y * from.height - from.top + to.top) / to.height end,
+    l = function(l) return l * scale end,
+  }
+  local index = 0
+  return to_hex(decode(text):gsub("....", function(word)
+    index = index + 1
+    local move = moves[layout:sub(index, index)]
+    return move and string.pack("<f", move((string.unpack("<f", word))))
+  end))
+end
+
+-- Rewrites the text of the sidecar of `image`, which darktable has loaded, for the DNG at `path`.
+local function move(xmp, image, path)
+  if not xmp:find "darktable:mask_points" then return xmp end
+  local from, to = raw_frame(image, xmp), dng_frame(path)
+  local moved = {} -- each step of the history repeats all the shapes
+
+  return (xmp:gsub('<rdf:li%s+darktable:mask_num="[^<]*/>', function(shape)
+    local function rewrite(name, layout)
+      shape = shape:gsub("(darktable:" .. name .. '=")([^"]+)', function(before, text)
+        local key = layout .. text
+        moved[key] = moved[key] or move_words(text, layout, from, to)
+        return before .. moved[key]
+      end)
+    end
+    local kind = tonumber(shape:match 'darktable:mask_type="(%d+)"')
+    local points = tonumber(shape:match 'darktable:mask_nb="(%d+)"')
+    rewrite("mask_points", (LAYOUTS[kind & ~(CLONE | NOT_CLONE)] or ""):rep(points))
+    if kind & CLONE ~= 0 then rewrite("mask_src", "xy") end
+    return shape
+  end))
+end
+
+return { move = move }
