@@ -50,8 +50,8 @@ ND_INLINE float
 nd_finish_look (float v)
 {
   const float x = nd_max (v, 0.0f);
-  const float toe = x * (x + 0.028f) / (x + 0.08f) * (1.08f / 1.028f);
-  return nd_min (toe * 1.5f / (toe + 0.5f), 1.0f) + nd_min (v, 0.0f);
+  const float toe = x * (x + 0.022f) / (x + 0.17f) * (1.17f / 1.022f);
+  return nd_min (toe * 1.46f / (toe + 0.46f), 1.0f) + nd_min (v, 0.0f);
 }
 
 /* How surely a channel has clipped. */

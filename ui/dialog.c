@@ -80,6 +80,7 @@ controls_new (NdPreview *preview)
   nd_session_watch (session, follow_look, nd_form_add_choice (form, config, "look"));
   nd_form_add_balance (form, colour, preview);
   nd_form_add (form, NULL, NULL, nd_patterns_new (session));
+  nd_form_add (form, NULL, NULL, gimp_prop_check_button_new (config, "editable", NULL));
 
   nd_form_add_sensor (
       add_fold (form, _("Sensor _data"), _("Levels, encoding and noise"), nd_form_new ()), session);

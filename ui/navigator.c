@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define HEIGHT 136
+#define HEIGHT 128
 
 static gboolean
 draw (GtkWidget *widget, cairo_t *cr, NdPreview *preview)

@@ -73,7 +73,7 @@ add_sensor (GimpProcedure *procedure)
   add_choice (procedure, "pattern", nd_pattern_names, nd_pattern_names,
               _("Pattern"), _("The colours of the layer's top left 2×2 pixels"));
   add_text (procedure, "black", "auto",
-            _("_Black level"),
+            _("Blac_k level"),
               _("The number that means no light: one, or four for the top left 2×2 pixels"));
   add_text (procedure, "white", "auto",
             _("_White level"), _("The number at which the sensor clips, such as 4095 for 12 bits"));
@@ -229,4 +229,29 @@ nd_arguments_read_for_layer (GimpProcedureConfig *config, GimpImage *image, cons
   request->settings.develop.depth = target->depth;
   request->format = target->as_float;
   return TRUE;
+}
+
+void
+nd_arguments_yield (GimpProcedureConfig *config, GimpImage *image, const NdSensor *recorded)
+{
+  static const struct
+  {
+    const char *name;
+    NdField field;
+  } arguments[] = {
+    { "pattern", ND_FIELD_PATTERN },   { "black", ND_FIELD_BLACK },
+    { "white", ND_FIELD_WHITE },       { "encoding", ND_FIELD_ENCODING },
+    { "as-shot", ND_FIELD_WB },        { "camera", ND_FIELD_MATRIX },
+    { "matrix", ND_FIELD_MATRIX },     { "noise", ND_FIELD_NOISE },
+    { "baseline", ND_FIELD_BASELINE },
+  };
+  /* GIMP keeps an image's own last values under this name. */
+  g_autofree char *own = g_strconcat (G_OBJECT_TYPE_NAME (config), "-last", NULL);
+  g_auto (GStrv) parasites = gimp_image_get_parasite_list (image);
+
+  if (parasites && g_strv_contains ((const char *const *)parasites, own))
+    return;
+  for (gsize i = 0; i < G_N_ELEMENTS (arguments); i++)
+    if (recorded->known & arguments[i].field)
+      gimp_config_reset_property (G_OBJECT (config), arguments[i].name);
 }

@@ -17,3 +17,6 @@ gboolean nd_arguments_read (GimpProcedureConfig *config, NdSourceKind kind, NdFo
 gboolean nd_arguments_read_for_layer (GimpProcedureConfig *config, GimpImage *image,
                                       const NdSource *source, NdRequest *request, NdTarget *target,
                                       GError **error);
+
+/* Last values that come from another image give way to what this one's file has recorded. */
+void nd_arguments_yield (GimpProcedureConfig *config, GimpImage *image, const NdSensor *recorded);

@@ -4,7 +4,9 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
+#include "plugin/gegl/attach.h"
 #include "plugin/gimp/arguments.h"
+#include "plugin/gimp/commit.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
 #include "plugin/gimp/result.h"
@@ -12,19 +14,9 @@
 
 typedef struct
 {
-  GimpLayer *selected;
-  GimpLayer *mosaic; /* the selected layer, or the one that it was developed from */
-  NdSource *source;  /* held only while it is needed */
-  NdMemo memo;
-  NdRect crop;
-  GeglBuffer *pixels; /* NULL if the selection misses the layer */
-} Job;
-
-typedef struct
-{
   GimpImage *image;
   GimpProcedureConfig *config;
-  Job *jobs;
+  NdLayerJob *jobs;
   int count;
   NdTarget target;
   NdEngine *engine;
@@ -86,7 +78,7 @@ crop_to_selection (GimpLayer *layer, NdSource *source)
 }
 
 static gboolean
-read_job (Job *job, GError **error)
+read_job (NdLayerJob *job, GError **error)
 {
   if (!job->source)
     job->source = nd_mosaic_layer_read (job->mosaic, &job->memo, error);
@@ -99,19 +91,48 @@ read_job (Job *job, GError **error)
 }
 
 static gboolean
+is_editable (const Run *run)
+{
+  gboolean editable = FALSE;
+
+  g_object_get (run->config, "editable", &editable, NULL);
+  return editable;
+}
+
+static gboolean
+read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *target,
+                GError **error)
+{
+  if (!nd_arguments_read_for_layer (run->config, run->image, source, request, target, error))
+    return FALSE;
+  if (!is_editable (run))
+    return TRUE;
+
+  /* So that the preview shows what the filter will. It runs inside GIMP, and keeps off the GPU. */
+  request->engine.device = g_intern_static_string ("cpu");
+  if (source->pixel_aspect == 1 && !nd_mosaic_get_gain_map (source->mosaic))
+    return nd_gegl_check (error);
+
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                       _("This camera's vignetting or pixel shape cannot be corrected in an editable layer. Turn Keep editable off."));
+  return FALSE;
+}
+
+static gboolean
 read_request (NdRequest *request, gpointer data, GError **error)
 {
   Run *run = data;
-  return nd_arguments_read_for_layer (run->config, run->image, run->jobs[0].source, request,
-                                      &run->target, error);
+  return read_arguments (run, run->jobs[0].source, request, &run->target, error);
 }
 
 static gboolean
 ask (GimpProcedure *procedure, Run *run, GError **error)
 {
-  Job *job = &run->jobs[0];
+  NdLayerJob *job = &run->jobs[0];
   if (!read_job (job, error))
     return FALSE;
+
+  nd_arguments_yield (run->config, run->image, nd_mosaic_get_sensor (job->source->mosaic));
 
   const NdSubject subject = {
     .mosaic = job->source->mosaic,
@@ -131,7 +152,7 @@ ask (GimpProcedure *procedure, Run *run, GError **error)
 static gboolean
 render_job (Run *run, int index, GError **error)
 {
-  Job *job = &run->jobs[index];
+  NdLayerJob *job = &run->jobs[index];
   NdRequest request;
   NdTarget target;
 
@@ -139,7 +160,7 @@ render_job (Run *run, int index, GError **error)
     return FALSE;
 
   g_autoptr (NdSource) source = g_steal_pointer (&job->source);
-  if (!nd_arguments_read_for_layer (run->config, run->image, source, &request, &target, error))
+  if (!read_arguments (run, source, &request, &target, error))
     return FALSE;
   if (!crop_to_selection (job->mosaic, source))
     return TRUE;
@@ -153,61 +174,21 @@ render_job (Run *run, int index, GError **error)
   NdProgress progress = { index, run->count };
   const NdMonitor monitor = nd_progress_monitor (&progress);
   gimp_progress_set_text_printf (_("Developing on %s"), nd_engine_get_device_name (run->engine));
-  job->pixels = nd_result_render (source, run->engine, recipe, target.format, &monitor, error);
-  if (!job->pixels)
-    return FALSE;
+  if (!is_editable (run))
+    {
+      job->pixels = nd_result_render (source, run->engine, recipe, target.format, &monitor, error);
+      if (!job->pixels)
+        return FALSE;
+    }
 
+  job->done = TRUE;
+  job->resolved = *nd_recipe_get_settings (recipe);
+  job->model = request.engine.model ? request.engine.model
+                                    : g_intern_string (nd_engine_get_model (run->engine, recipe));
   job->crop = source->crop;
   run->target = target;
   nd_report_record (&run->report, source, run->engine, recipe);
   return TRUE;
-}
-
-static GimpLayer *
-insert_job (Job *job, gboolean masked)
-{
-  g_autofree char *old_name = gimp_item_get_name (GIMP_ITEM (job->mosaic));
-  g_autofree char *name =
-      job->memo.kind == ND_SOURCE_PICTURE ? g_strdup_printf (_("%s, developed"), old_name)
-                                          : g_strdup (_("Developed"));
-
-  if (!nd_memo_exists (job->mosaic))
-    nd_memo_attach (&job->memo, job->mosaic);
-
-  GimpLayer *layer = nd_result_insert (job->pixels, name, job->mosaic, &job->crop, job->selected);
-  if (masked)
-    {
-      gimp_layer_add_mask (layer, gimp_layer_create_mask (layer, GIMP_ADD_MASK_SELECTION));
-      gimp_layer_set_edit_mask (layer, FALSE);
-    }
-  return layer;
-}
-
-/* The only part that touches the image. Returns the new layers. */
-static GimpLayer **
-commit (Run *run, GError **error)
-{
-  if (!run->report.device)
-    {
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _("The selection misses the mosaic. Move it, or select nothing."));
-      return NULL;
-    }
-
-  GimpLayer **layers = NULL;
-  const gboolean masked = !gimp_selection_is_empty (run->image);
-
-  gimp_image_undo_group_start (run->image);
-  if (nd_target_prepare (&run->target, run->image, error))
-    {
-      layers = g_new0 (GimpLayer *, run->count + 1);
-      for (int i = 0, made = 0; i < run->count; i++)
-        if (run->jobs[i].pixels)
-          layers[made++] = insert_job (&run->jobs[i], masked);
-      gimp_image_set_selected_layers (run->image, (const GimpLayer **)layers);
-    }
-  gimp_image_undo_group_end (run->image);
-  return layers;
 }
 
 static GimpLayer **
@@ -222,7 +203,12 @@ develop (Run *run, GError **error)
 
   /* This takes the Cancel button away, so that the image cannot be left half changed. */
   gimp_progress_end ();
-  return rendered ? commit (run, error) : NULL;
+  if (rendered && run->report.device)
+    return nd_commit (run->image, &run->target, run->jobs, run->count, error);
+  if (rendered)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("The selection misses the mosaic. Move it, or select nothing."));
+  return NULL;
 }
 
 static GimpValueArray *
@@ -237,7 +223,7 @@ run_filter (GimpProcedure *procedure, GimpRunMode mode, GimpImage *image, GimpDr
   gegl_init (NULL, NULL);
   g_auto (Run) run = { .image = image, .config = config };
   run.count = (int)gimp_core_object_array_get_length ((GObject **)drawables);
-  run.jobs = g_new0 (Job, run.count);
+  run.jobs = g_new0 (NdLayerJob, run.count);
   for (int i = 0; i < run.count; i++)
     {
       run.jobs[i].selected = GIMP_LAYER (drawables[i]);
@@ -276,6 +262,10 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
           NULL);
 
   nd_arguments_add (procedure, FALSE);
+  gimp_procedure_add_boolean_argument (
+      procedure, "editable",
+      _("Keep edita_ble"), _("Makes the new layer a copy of the mosaic with a filter on it, whose settings can be changed at any time. It is slower."),
+                             FALSE, G_PARAM_READWRITE);
   gimp_procedure_add_layer_return_value (
       procedure, "layer", _("Layer"), _("The first new layer"), FALSE, G_PARAM_READWRITE);
   gimp_procedure_add_core_object_array_return_value (

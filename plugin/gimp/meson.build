@@ -1,5 +1,6 @@
 plug_in_sources = files(
   'arguments.c',
+  'commit.c',
   'files.c',
   'filter.c',
   'load.c',

@@ -45,6 +45,16 @@ copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *rgba)
     rgba[4 * i + 3] = source[channels * i + channels - 1];
 }
 
+void
+nd_result_place (GimpLayer *layer, GimpLayer *mosaic, GimpLayer *below)
+{
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (mosaic));
+
+  gimp_image_insert_layer (image, layer, (GimpLayer *)gimp_item_get_parent (GIMP_ITEM (below)),
+                           gimp_image_get_item_position (image, GIMP_ITEM (below)));
+  nd_memo_link (layer, mosaic);
+}
+
 GimpLayer *
 nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const NdRect *crop,
                   GimpLayer *below)
@@ -78,9 +88,7 @@ nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const
   int y = 0;
   gimp_drawable_get_offsets (GIMP_DRAWABLE (mosaic), &x, &y);
   gimp_layer_set_offsets (layer, x + crop->x, y + crop->y);
-  nd_memo_link (layer, mosaic);
-  gimp_image_insert_layer (image, layer, (GimpLayer *)gimp_item_get_parent (GIMP_ITEM (below)),
-                           gimp_image_get_item_position (image, GIMP_ITEM (below)));
+  nd_result_place (layer, mosaic, below);
   return layer;
 }
 

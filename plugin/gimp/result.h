@@ -18,6 +18,9 @@ GeglBuffer *nd_result_render (const NdSource *source, NdEngine *engine, const Nd
 GimpLayer *nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic,
                              const NdRect *crop, GimpLayer *below);
 
+/* Only the last step of that, for a layer that is filled already. */
+void nd_result_place (GimpLayer *layer, GimpLayer *mosaic, GimpLayer *below);
+
 /* The part of GIMP's progress bar that a render fills. */
 typedef struct
 {

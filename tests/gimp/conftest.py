@@ -14,7 +14,14 @@ def profile(build, tmp_path_factory):
     plug_in = build / "plugin/gimp/neural-demosaic/neural-demosaic"
     if not plug_in.is_file() or not shutil.which("gimp-console"):
         pytest.skip("GIMP 3 is absent, or the plug-in is not built")
-    return lambda *lines, **more: make_profile(tmp_path_factory.mktemp("g"), build, *lines, **more)
+
+    def make(*preferences, **more):
+        folder = tmp_path_factory.mktemp("g")
+        (folder / "data/gegl-0.4/plug-ins").mkdir(parents=True)
+        shutil.copy(build / "plugin/gegl/nd-gegl.so", folder / "data/gegl-0.4/plug-ins")
+        return make_profile(folder, build, *preferences, **more)
+
+    return make
 
 
 @pytest.fixture(scope="session")

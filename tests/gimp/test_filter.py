@@ -38,8 +38,6 @@ def test_every_control_means_what_its_flag_does(gimp, mosaic_file, given, by_com
         "exposure": 0.7,
         "look": "standard",
         "wb": "4300K,-12",
-        "as-shot": "2,1,1.6",
-        "baseline": "0.4",
         "black": "250,256,258,260",
         "camera": "Nikon D5000",
         "repair-highlights": "no",
@@ -172,6 +170,23 @@ def test_a_selection_keeps_the_pattern_anchored_to_the_layer(gimp, mosaic, given
     assert tuple(offsets) == (34, 21)
     assert np.abs(result.astype(int) - expected[21:71, 31:112]).max() <= 7
     assert (mask[0, 0], mask[25, 40]) == (0, 65535)
+
+
+def test_as_shot_and_baseline(gimp, mosaic, given):
+    gimp("image = new_image(mosaic)", mosaic=mosaic, given=given | {"look": "standard"})
+    wanted = gimp("pixels(develop(image, exposure=1, **given))")
+    gimp("given |= {'wb': 'camera', 'as-shot': given['wb'], 'baseline': '1'}")
+    assert np.array_equal(gimp("pixels(develop(image, **given))"), wanted)
+
+
+def test_an_editable_layer_shows_the_same(gimp, mosaic_file, by_command):
+    code = """
+        image = load(path)
+        layer = develop(image, editable=True, strength=70)
+        len(layer.get_filters()), pixels(Gimp.Layer.new_from_visible(image, image, "seen"))"""
+    filters, seen = gimp(code, path=mosaic_file)
+    assert filters == 1
+    assert psnr(seen[..., :3] / 65535, by_command(mosaic_file, "--strength", 70) / 65535) > 80
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (3, 5), (131, 7)])

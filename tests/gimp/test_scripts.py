@@ -42,7 +42,7 @@ def test_the_manuals_example(manual, profile, folder, by_command, language, name
 def test_script_fu_gets_the_layer_and_the_device(gimp, mosaic):
     script = """
         (let ((values (plug-in-neural-demosaic #:run-mode RUN-NONINTERACTIVE #:image {0}
-                        #:drawables (car (gimp-image-get-layers {0})) #:device "cpu" #:pattern "RGGB")))
+                        #:drawables (car (gimp-image-get-layers {0})) #:device "cpu")))
           (gimp-item-set-name (car values) (caddr values)))"""
     code = """
         image = new_image(mosaic)
@@ -54,7 +54,7 @@ def test_script_fu_gets_the_layer_and_the_device(gimp, mosaic):
 def test_the_manual_lists_every_argument_in_order(gimp, manual):
     """Scripts may pass them by position, so the order is a promise too."""
     rows = re.findall(r"^\| `([a-z-]+)` \| (?:number|string|integer|boolean|list)", manual, re.M)
-    shared, files = rows[:-4], rows[-4:]
+    shared, files = rows[:-5], rows[-4:]
     for procedure, own in {
         "plug-in-neural-demosaic": ["run-mode", "image", "drawables"],
         "plug-in-neural-demosaic-files": files,
@@ -62,7 +62,7 @@ def test_the_manual_lists_every_argument_in_order(gimp, manual):
         "file-neural-demosaic-fits-load": ["run-mode", "file"],
     }.items():
         code = "[a.name for a in Gimp.get_pdb().lookup_procedure(name).get_arguments()]"
-        assert gimp(code, name=procedure) == own + shared
+        assert gimp(code, name=procedure) == own + shared + (rows[-5:-4] if "image" in own else [])
 
 
 def develop_files(gimp, inputs, output, **more):

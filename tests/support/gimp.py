@@ -17,6 +17,7 @@ STOCK = [
     "python-eval",
     "script-fu",
     "file-fits",
+    "file-glob",
     "file-jpeg",
     "file-png",
     "file-raw-placeholder",
