@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import tifffile
+from support.desktop import Desktop
 from support.gimp import Gimp, make_profile
 
 
@@ -66,3 +67,11 @@ def by_command(command, tmp_path_factory):
 def expected(by_command, scene, sensor, tmp_path_factory):
     """What the command makes of the mosaic."""
     return by_command(sensor.save(tmp_path_factory.mktemp("m") / "m.tif", scene), *sensor.flags())
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("Xvfb or xdotool is absent")
+    with Desktop(tmp_path_factory.mktemp("screen")) as running:
+        yield running

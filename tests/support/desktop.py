@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from support.gimp import wait_for
+from support.gimp import PATIENCE, wait_for
 
 WIDTH, HEIGHT = 1366, 768
 
@@ -67,10 +67,13 @@ class Desktop:
     def keys(self, *keys):
         self.xdotool("key", *keys)
 
+    def type(self, text):
+        self.xdotool("type", "--", text)
+
     def fill(self, mnemonic, text):
         """Replaces what a field holds, and leaves it."""
         self.keys(f"alt+{mnemonic}", "ctrl+a", "BackSpace")
-        self.xdotool("type", "--", text)
+        self.type(text)
         self.keys("Tab")
 
     def click(self, x, y):
@@ -90,7 +93,7 @@ class Desktop:
         """Waits until a 16-bit picture is on the screen, and returns its corner."""
         self.xdotool("mousemove", 0, HEIGHT - 1)
         wanted = np.rint(picture / 257)
-        return wait_for(lambda: locate(wanted, self.screen()), what, 120)
+        return wait_for(lambda: locate(wanted, self.screen()), what, PATIENCE // 3)
 
     def settled(self, seconds=1.0):
         """The screen, once it has stopped changing."""

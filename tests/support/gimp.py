@@ -11,7 +11,7 @@ import textwrap
 import time
 from pathlib import Path
 
-PATIENCE = 300
+PATIENCE = int(os.environ.get("ND_PATIENCE", "300"))  # seconds
 # Asking all of GIMP's plug-ins what they offer would take most of the first start.
 STOCK = [
     "python-eval",
@@ -112,9 +112,14 @@ class Gimp:
     def plug_ins(self):
         """The process ids of this GIMP's running copies of our plug-in."""
         found = subprocess.run(
-            ["pgrep", "-P", str(self.process.pid), "neural-demosaic"], capture_output=True
+            ["pgrep", "-P", str(self.process.pid), "-r", "R,S,D", "neural-demosaic"],
+            capture_output=True,
         )
         return [int(pid) for pid in found.stdout.split()]
+
+    def kill_plug_ins(self):
+        for pid in self.plug_ins():
+            os.kill(pid, signal.SIGKILL)
 
     def complaints(self):
         """The warnings and criticals that our plug-in has printed."""
@@ -127,8 +132,7 @@ class Gimp:
         return self
 
     def __exit__(self, *exception):
-        for pid in self.plug_ins():
-            os.kill(pid, signal.SIGKILL)
+        self.kill_plug_ins()
         self.wire.close()
         self.socket.close()
         self.process.kill()

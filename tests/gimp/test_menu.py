@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The whole of GIMP with its window: the menu, undo, repeat and cancel."""
+
+import numpy as np
+import pytest
+import tifffile
+from support.gimp import Gimp, wait_for
+from support.scene import psnr
+
+TITLE = "^Neural Demosaic$"
+
+
+@pytest.fixture(scope="module")
+def console(profile, desktop):
+    with Gimp(profile() | desktop.variables, ("gimp", "--no-splash")) as running:
+        yield running
+
+
+@pytest.fixture
+def gimp(console):
+    yield console
+    console("image.clean_all(); display.delete()")
+    assert console.complaints() == []
+
+
+def show(gimp, desktop, path):
+    gimp("image = load(path); display = Gimp.Display.new(image)", path=path)
+    desktop.focus(path.stem)
+
+
+def open_from_menu(desktop):
+    desktop.keys("alt+r")
+    desktop.settled(0.5)
+    desktop.keys("h")
+    desktop.settled(0.5)
+    desktop.keys("u")
+    desktop.focus(TITLE)
+
+
+def wait_for_layers(gimp, count):
+    wait_for(lambda: gimp("len(image.get_layers())") == count and not gimp.plug_ins(), "the layers")
+
+
+def test_menu_undo_and_repeat(gimp, desktop, mosaic_file, by_command):
+    show(gimp, desktop, mosaic_file)
+    before = gimp("state(image)")
+    wanted = by_command(mosaic_file, "--strength", 55)
+
+    open_from_menu(desktop)
+    desktop.fill("t", "55")
+    desktop.keys("alt+o")
+    wait_for_layers(gimp, 2)
+    assert np.array_equal(gimp("pixels(image.get_layers()[0])"), wanted)
+
+    desktop.focus(mosaic_file.stem)
+    desktop.keys("ctrl+z")
+    wait_for_layers(gimp, 1)
+    assert gimp("state(image)") == before
+    assert gimp("image.get_layers()[0].get_parasite_list()") == []
+
+    desktop.keys("ctrl+f")
+    wait_for_layers(gimp, 2)
+    assert np.array_equal(gimp("pixels(image.get_layers()[0])"), wanted)
+
+
+def test_cancel_in_the_progress_bar_leaves_the_image(gimp, desktop, tmp_path, mosaic):
+    tifffile.imwrite(path := tmp_path / "large.tif", np.tile(mosaic, (24, 24)))
+    show(gimp, desktop, path)
+    gimp("before = state(image); image.clean_all()")
+    _x, _y, _width, _height = desktop.geometry(desktop.focus(path.stem))
+    desktop.settled()
+
+    open_from_menu(desktop)
+    desktop.keys("alt+o")
+    wait_for(lambda: not desktop.find(TITLE), "the dialog to close")
+    CANCEL
+    wait_for(lambda: not gimp.plug_ins(), "the plug-in to stop")
+    assert gimp("state(image) == before, image.is_dirty(), len(Gimp.get_images())") == (
+        True,
+        False,
+        1,
+    )
+
+
+def test_a_raws_numbers_in_a_tiff(gimp, desktop, shared, command, by_command, tmp_path):
+    """With the levels, balance and matrix typed in, the picture is the one made from the raw."""
+    raw = shared / "data/raws/nikon_d5000.dng"
+    info = command.info(raw)
+    code = "image = load(path); numbers = pixels(image.get_layers()[1])[..., 0]; image.delete(); numbers"
+    tifffile.imwrite(path := tmp_path / "nikon.tif", gimp(code, path=raw))
+    show(gimp, desktop, path)
+
+    open_from_menu(desktop)
+    desktop.keys("alt+r", "alt+f")
+    desktop.settled()
+    desktop.keys("alt+k", "End", "alt+d", "Tab")
+    black, white, wb, matrix = (
+        ",".join(map(str, np.ravel(info[name]))) for name in ("black", "white", "wb", "matrix")
+    )
+    desktop.type(f"{black}\t{white}")
+    desktop.keys("alt+u", "Tab")
+    desktop.type(f"{wb}\t\t{matrix}")
+    desktop.settled(2)
+    desktop.keys("alt+o")
+    wait_for_layers(gimp, 2)
+
+    result, wanted = gimp("pixels(image.get_layers()[0])"), by_command(raw)
+    print(psnr(result / 65535, wanted / 65535))
+    assert psnr(result / 65535, wanted / 65535) > 60
