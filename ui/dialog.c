@@ -32,6 +32,7 @@ static void
 unfolded (GtkExpander *expander, GParamSpec *spec, GtkWidget *folded)
 {
   gtk_widget_set_visible (folded, gtk_expander_get_expanded (expander));
+  gtk_widget_grab_focus (GTK_WIDGET (expander));
 
   if (gtk_expander_get_expanded (expander))
     g_signal_connect_after (expander, "size-allocate", G_CALLBACK (reveal), NULL);

@@ -252,7 +252,7 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
 
   /* Indexed images too: a message helps more than a greyed menu item. */
   gimp_procedure_set_image_types (procedure, "*");
-  gimp_procedure_set_menu_label (procedure, _("Ne_ural Demosaic…"));
+  gimp_procedure_set_menu_label (procedure, _("Neural De_mosaic…"));
   gimp_procedure_add_menu_path (procedure, "<Image>/Filters/Enhance");
   gimp_procedure_set_documentation (
       procedure,

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import tifffile
 from support.desktop import Desktop
-from support.gimp import Gimp, make_profile
+from support.gimp import WINDOWED, Gimp, make_profile
 
 
 @pytest.fixture(scope="session")
@@ -74,4 +74,11 @@ def desktop(tmp_path_factory):
     if not shutil.which("Xvfb") or not shutil.which("xdotool"):
         pytest.skip("Xvfb or xdotool is absent")
     with Desktop(tmp_path_factory.mktemp("screen")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def windowed(profile, desktop):
+    """A GIMP with its window. Only that one gives plug-ins its theme."""
+    with Gimp(profile() | desktop.variables, WINDOWED) as running:
         yield running

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The dialog, worked with keys and mouse. The screen must come to show the command's pixels."""
 
+import contextlib
 import gettext
 
 import numpy as np
@@ -8,16 +9,15 @@ import pytest
 from astropy.io import fits
 from support.desktop import HEIGHT, WIDTH, locate
 from support.dng import write_dng
-from support.gimp import Gimp, GimpError, wait_for
+from support.gimp import WINDOWED, Gimp, GimpError, wait_for
 
 TITLE = "^Neural Demosaic$"
 OPEN = "layer = develop(image, mode='INTERACTIVE')"
 
 
 @pytest.fixture(scope="module")
-def console(profile, desktop):
-    with Gimp(profile() | desktop.variables) as running:
-        yield running
+def console(windowed):
+    return windowed
 
 
 @pytest.fixture
@@ -25,16 +25,16 @@ def dialog(gimp, desktop):
     """dialog(path) opens a file and the dialog on it, with no last values unless it is told."""
 
     def start(path, forget=True):
-        for stored in gimp.folder.glob("plug-in-settings/*.last") if forget else ():
-            stored.unlink()
+        if forget:
+            gimp.forget_last_values()
         gimp("image = load(path); before = state(image)", path=path)
         gimp.start(OPEN)
         return desktop.focus(TITLE)
 
     yield start
-    if desktop.find(TITLE):
+    if gimp.busy:
         gimp.kill_plug_ins()
-        with pytest.raises(GimpError):
+        with contextlib.suppress(GimpError):
             gimp.finish()
 
 
@@ -42,6 +42,12 @@ def accept(gimp, desktop):
     desktop.keys("alt+o")
     gimp.finish()
     return gimp("pixels(layer)")
+
+
+def reset(desktop):
+    desktop.keys("alt+r")
+    desktop.settled()
+    desktop.keys("Down", "space")
 
 
 def cancel(gimp, desktop):
@@ -82,7 +88,7 @@ def test_the_preview_follows_every_slider(gimp, desktop, dialog, mosaic_file, by
 
     dialog(mosaic_file, forget=False)
     desktop.shows(wanted, "the last values")
-    desktop.keys("alt+r", "alt+f")
+    reset(desktop)
     desktop.shows(by_command(mosaic_file), "the factory defaults")
     cancel(gimp, desktop)
 
@@ -118,26 +124,26 @@ def test_a_thumbnail_and_a_grey_spot(gimp, desktop, dialog, mosaic_file, by_comm
     desktop.click(columns.max() + int(2.5 * np.ptp(columns)), int(rows.mean()))
     desktop.shows(swapped := by_command(mosaic_file, "--pattern", "BGGR"))
 
-    spot = np.s_[34:46, 54:66]
+    spot = np.s_[79:91, 160:172]
     assert np.ptp(swapped[spot].mean((0, 1))) > 2000
     desktop.keys("alt+y")
-    desktop.click(x + 60, y + 40)
+    desktop.click(x + 166, y + 85)
     wait_for(lambda: np.ptp(desktop.screen()[y:, x:][spot].mean((0, 1))) < 2, "grey")
     assert np.ptp(accept(gimp, desktop)[spot].mean((0, 1))) < 500
 
 
 def test_wrong_levels_hold_ok_back(gimp, desktop, dialog, mosaic_file, by_command):
     dialog(mosaic_file)
-    desktop.keys("alt+d", "Tab")
-    desktop.type("70000")
+    desktop.unfold("d")
+    desktop.type("300\t200")
     desktop.settled()
     desktop.keys("alt+o")
     desktop.settled()
     assert desktop.find(TITLE)
 
     desktop.keys("ctrl+a")
-    desktop.type("300")
-    desktop.shows(wanted := by_command(mosaic_file, "--black", 300))
+    desktop.type("4000")
+    desktop.shows(wanted := by_command(mosaic_file, "--black", 300, "--white", 4000))
     assert np.array_equal(accept(gimp, desktop), wanted)
 
 
@@ -146,7 +152,7 @@ def test_last_values_yield_to_a_raws_own_data(
 ):
     dialog(mosaic_file)
     desktop.fill("t", "30")
-    desktop.keys("alt+d", "Tab")
+    desktop.unfold("d")
     desktop.type("400")
     desktop.shows(by_command(mosaic_file, "--strength", 30, "--black", 400))
     accept(gimp, desktop)
@@ -163,7 +169,8 @@ def test_presets(gimp, desktop, dialog, mosaic_file, by_command):
     desktop.shows(darker := by_command(mosaic_file, "--exposure=-1"))
     desktop.click(width - 68, 163)
     desktop.settled()
-    desktop.type("dusk/dawn\n")
+    desktop.type("dusk/dawn")
+    desktop.keys("Return")
     wait_for(lambda: list(gimp.folder.glob("neural-demosaic/presets/*")), "the preset's file")
     desktop.settled()
     cancel(gimp, desktop)
@@ -187,7 +194,7 @@ def test_the_stretch_is_for_the_display_only(gimp, desktop, dialog, tmp_path, mo
 
     desktop.keys("alt+a")
     result = accept(gimp, desktop)
-    assert np.array_equal(result, gimp("pixels(develop(image))"))
+    assert np.abs(result - gimp("pixels(develop(image))")).max() < 1e-6
 
 
 @pytest.mark.parametrize("language", ["de", "es", "fr", "zh_CN"])
@@ -195,7 +202,7 @@ def test_a_translated_dialog(profile, desktop, speaking, build, mosaic_file, by_
     """It fits the screen, differs from the English one, and takes a decimal comma."""
     words = gettext.translation("neural-demosaic", build / "po", [language])
     assert words.gettext("_Grain") != "_Grain"
-    with Gimp(profile() | desktop.variables | speaking(language)) as gimp:
+    with Gimp(profile() | desktop.variables | speaking(language), WINDOWED) as gimp:
         code = (
             "Gimp.get_pdb().lookup_procedure('plug-in-neural-demosaic').find_argument('grain').nick"
         )

@@ -4,28 +4,25 @@
 import numpy as np
 import pytest
 import tifffile
-from support.gimp import Gimp, wait_for
+from support.gimp import wait_for
 from support.scene import psnr
 
 TITLE = "^Neural Demosaic$"
 
 
-@pytest.fixture(scope="module")
-def console(profile, desktop):
-    with Gimp(profile() | desktop.variables, ("gimp", "--no-splash")) as running:
-        yield running
-
-
 @pytest.fixture
-def gimp(console):
-    yield console
-    console("image.clean_all(); display.delete()")
-    assert console.complaints() == []
+def gimp(windowed):
+    earlier = len(windowed.complaints())
+    windowed.forget_last_values()
+    yield windowed
+    windowed.kill_plug_ins()
+    windowed("image.clean_all(); display.delete()")
+    assert windowed.complaints()[earlier:] == []
 
 
 def show(gimp, desktop, path):
     gimp("image = load(path); display = Gimp.Display.new(image)", path=path)
-    desktop.focus(path.stem)
+    desktop.focus("GIMP")
 
 
 def open_from_menu(desktop):
@@ -33,7 +30,7 @@ def open_from_menu(desktop):
     desktop.settled(0.5)
     desktop.keys("h")
     desktop.settled(0.5)
-    desktop.keys("u")
+    desktop.keys("m")
     desktop.focus(TITLE)
 
 
@@ -52,7 +49,7 @@ def test_menu_undo_and_repeat(gimp, desktop, mosaic_file, by_command):
     wait_for_layers(gimp, 2)
     assert np.array_equal(gimp("pixels(image.get_layers()[0])"), wanted)
 
-    desktop.focus(mosaic_file.stem)
+    desktop.focus("GIMP")
     desktop.keys("ctrl+z")
     wait_for_layers(gimp, 1)
     assert gimp("state(image)") == before
@@ -67,43 +64,43 @@ def test_cancel_in_the_progress_bar_leaves_the_image(gimp, desktop, tmp_path, mo
     tifffile.imwrite(path := tmp_path / "large.tif", np.tile(mosaic, (24, 24)))
     show(gimp, desktop, path)
     gimp("before = state(image); image.clean_all()")
-    _x, _y, _width, _height = desktop.geometry(desktop.focus(path.stem))
-    desktop.settled()
+    x, y, width, height = desktop.geometry(desktop.focus("GIMP"))
 
     open_from_menu(desktop)
     desktop.keys("alt+o")
     wait_for(lambda: not desktop.find(TITLE), "the dialog to close")
-    CANCEL
-    wait_for(lambda: not gimp.plug_ins(), "the plug-in to stop")
-    assert gimp("state(image) == before, image.is_dirty(), len(Gimp.get_images())") == (
-        True,
-        False,
-        1,
-    )
+
+    def stopped():
+        desktop.click(x + width - 283, y + height - 18)
+        return not gimp.plug_ins()
+
+    wait_for(stopped, "the plug-in to stop")
+    assert gimp("state(image) == before and not image.is_dirty()")
+    assert gimp("len(Gimp.get_images())") == 1
 
 
 def test_a_raws_numbers_in_a_tiff(gimp, desktop, shared, command, by_command, tmp_path):
     """With the levels, balance and matrix typed in, the picture is the one made from the raw."""
     raw = shared / "data/raws/nikon_d5000.dng"
     info = command.info(raw)
-    code = "image = load(path); numbers = pixels(image.get_layers()[1])[..., 0]; image.delete(); numbers"
+    code = "image = load(path); kept = pixels(image.get_layers()[1]); image.delete(); kept[..., 0]"
     tifffile.imwrite(path := tmp_path / "nikon.tif", gimp(code, path=raw))
     show(gimp, desktop, path)
 
     open_from_menu(desktop)
-    desktop.keys("alt+r", "alt+f")
-    desktop.settled()
-    desktop.keys("alt+k", "End", "alt+d", "Tab")
+    desktop.keys("alt+k", "End")
+    desktop.unfold("d")
     black, white, wb, matrix = (
         ",".join(map(str, np.ravel(info[name]))) for name in ("black", "white", "wb", "matrix")
     )
     desktop.type(f"{black}\t{white}")
-    desktop.keys("alt+u", "Tab")
+    desktop.unfold("u")
     desktop.type(f"{wb}\t\t{matrix}")
     desktop.settled(2)
     desktop.keys("alt+o")
     wait_for_layers(gimp, 2)
 
-    result, wanted = gimp("pixels(image.get_layers()[0])"), by_command(raw)
+    # The raw's default crop leaves out 8 pixels all round.
+    result, wanted = gimp("pixels(image.get_layers()[0])[8:-8, 8:-8]"), by_command(raw)
     print(psnr(result / 65535, wanted / 65535))
     assert psnr(result / 65535, wanted / 65535) > 60

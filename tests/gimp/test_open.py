@@ -77,7 +77,8 @@ def test_a_cropped_mosaic_does_not_trust_its_old_pattern(gimp, tmp_path, mosaic,
 def test_camera_data_that_cannot_be_read_is_refused(gimp, mosaic, stored, words):
     code = """
         image = new_image(mosaic)
-        image.get_layers()[0].attach_parasite(Gimp.Parasite.new("neural-demosaic-mosaic", 1, stored))
+        parasite = Gimp.Parasite.new("neural-demosaic-mosaic", 1, stored)
+        image.get_layers()[0].attach_parasite(parasite)
         develop(image)"""
     with pytest.raises(GimpError, match=words):
         gimp(code, mosaic=mosaic, stored=stored)
@@ -154,5 +155,5 @@ def test_the_standard_look_is_as_bright_as_the_cameras_jpeg(gimp, shared, name, 
     levels = [
         np.percentile(np.dot(picture, (0.21, 0.72, 0.07)), [10, 50, 90]) for picture in (ours, jpeg)
     ]
-    print(name, *np.round(levels))
+
     assert np.abs(levels[0] - levels[1]).max() < 14

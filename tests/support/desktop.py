@@ -76,6 +76,13 @@ class Desktop:
         self.type(text)
         self.keys("Tab")
 
+    def unfold(self, mnemonic):
+        """Opens a fold and goes to its first control, once that has been laid out."""
+        self.settled()
+        self.keys(f"alt+{mnemonic}")
+        self.settled()
+        self.keys("Tab")
+
     def click(self, x, y):
         self.xdotool("mousemove", x, y, "click", 1)
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """A real GIMP that stays open and runs the tests' code, since starting one takes seconds."""
 
+import contextlib
 import os
 import pickle
 import shutil
@@ -23,6 +24,11 @@ STOCK = [
     "file-raw-placeholder",
     "file-tiff",
 ]
+
+
+WINDOWED = ("gimp", "--no-splash")
+# libgimp says these in any plug-in: at its exit, without a main window, and of odd maker notes.
+NOT_OURS = ["gimp_flush(): error: Broken pipe", "gimp_window_transient", "considered invalid"]
 
 
 def wait_for(condition, what, patience=PATIENCE):
@@ -75,6 +81,7 @@ class Gimp:
     def __init__(self, environment, program=("gimp-console",)):
         self.folder = Path(environment["GIMP3_DIRECTORY"])
         self.log = self.folder / "log"
+        self.busy = False
         inside = str(Path(__file__).with_name("gimp_inside.py"))
         script = f"import runpy; runpy.run_path({inside!r}, run_name='__main__')"
         batch = ["--batch-interpreter=python-fu-eval", "-b", script, "--quit"]
@@ -97,9 +104,11 @@ class Gimp:
     def start(self, code, **names):
         pickle.dump((textwrap.dedent(code), names), self.wire)
         self.wire.flush()
+        self.busy = True
 
     def finish(self):
         outcome, value = pickle.load(self.wire)
+        self.busy = False
         if outcome == "refused":
             raise GimpError(*value)
         assert outcome == "done", value
@@ -117,16 +126,20 @@ class Gimp:
         )
         return [int(pid) for pid in found.stdout.split()]
 
+    def forget_last_values(self):
+        for stored in self.folder.glob("plug-in-settings/*.last"):
+            stored.unlink()
+
     def kill_plug_ins(self):
         for pid in self.plug_ins():
-            os.kill(pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def complaints(self):
         """The warnings and criticals that our plug-in has printed."""
         lines = self.log.read_text(errors="replace").splitlines()
         ours = [line for line in lines if "(neural-demosaic:" in line or "fatal error" in line]
-        # GIMP may hang up before libgimp has said goodbye, with any plug-in.
-        return [line for line in ours if "gimp_flush(): error: Broken pipe" not in line]
+        return [line for line in ours if not any(words in line for words in NOT_OURS)]
 
     def __enter__(self):
         return self
