@@ -7,3 +7,6 @@ shared_module(
 executable('gpu-device', 'gpu-device.c', dependencies: core_dep)
 
 executable('analysis-time', 'analysis-time.c', dependencies: library_dep)
+if gimpui_dep.found()
+  executable('gimp-copy', 'gimp-copy.c', dependencies: dependency('gimp-3.0', include_type: 'system'))
+endif
