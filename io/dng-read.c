@@ -11,10 +11,8 @@
 
 #define MAX_BLACK_SIDE 64
 
-/* Local name, baseline sharpness, linear limit, shadow scale, private data and its safety. */
-static const guint16 main_tags[] = {
-  ND_TAG_UNIQUE_MODEL, 50709, 50732, 50734, 50739, 50740, 50741
-};
+/* Local name, baseline sharpness, linear limit, shadow scale and maker note safety. */
+static const guint16 main_tags[] = { ND_TAG_UNIQUE_MODEL, 50709, 50732, 50734, 50739, 50741 };
 /* Anti-alias strength, user crop, and the profile's gain table. */
 static const guint16 raw_tags[] = { 50738, 51125, 52525, ND_TAG_OPCODES_3 };
 
@@ -166,6 +164,28 @@ read_geometry (NdSource *source, const NdIfd *first, const NdIfd *raw)
   source->pixel_aspect = nd_plausible_aspect (scale[0] / scale[1]);
 }
 
+/* Private data holds the original maker note, and often a preview within it. That is blanked where
+ * it lies, since offsets point past it. */
+static void
+keep_private_data (NdIfd *kept, const NdTag *tag)
+{
+  if (!tag)
+    return;
+
+  g_autofree guint8 *bytes = g_memdup2 (tag->data, tag->count);
+  gsize start = G_MAXSIZE;
+  for (gsize i = 0; i + 2 <= tag->count; i++)
+    if (start == G_MAXSIZE && i + 4 <= tag->count && memcmp (bytes + i, "\xff\xd8\xff", 3) == 0
+        && bytes[i + 3] >= 0xc0 && bytes[i + 3] < 0xf0)
+      start = i;
+    else if (start != G_MAXSIZE && memcmp (bytes + i, "\xff\xd9", 2) == 0)
+      {
+        memset (bytes + start, 0, i + 2 - start);
+        start = G_MAXSIZE;
+      }
+  nd_ifd_set (kept, tag->id, ND_TYPE_BYTE, tag->count, bytes);
+}
+
 static void
 describe (NdSource *source, const NdInput *input, const NdIfd *first, const NdIfd *raw)
 {
@@ -184,6 +204,7 @@ describe (NdSource *source, const NdInput *input, const NdIfd *first, const NdIf
   for (gsize i = 0; i < G_N_ELEMENTS (raw_tags); i++)
     nd_ifd_copy_tag (source->dng->raw, nd_ifd_find (raw, raw_tags[i]));
   nd_dng_keep_lens_tags (source->dng, raw);
+  keep_private_data (source->dng->main, nd_ifd_find (first, ND_TAG_PRIVATE_DATA));
 }
 
 static void

@@ -64,7 +64,8 @@ nd_ifd_parse (const guint8 *file, gsize size, guint64 offset)
       NdTag tag = { .id = nd_load (entry, 2, big),
                     .type = nd_load (entry + 2, 2, big),
                     .count = MIN (nd_load (entry + 4, word, big), G_MAXUINT32),
-                    .big_endian = big };
+                    .big_endian = big,
+                    .entry = entry - file };
       const guint64 bytes = (guint64)tag.count * nd_type_size (tag.type);
       const guint64 start = bytes > (guint64)word ? nd_load (entry + 4 + word, word, big)
                                                   : (guint64)(entry + 4 + word - file);

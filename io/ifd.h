@@ -36,6 +36,7 @@ typedef struct
   const guint8 *data;
   gboolean big_endian;
   gboolean owned;
+  gsize entry; /* its offset in the file that it was read from */
 } NdTag;
 
 typedef struct

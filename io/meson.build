@@ -48,6 +48,7 @@ io_lib = static_library(
     'ljpeg-decode.c',
     'ljpeg-encode.c',
     'matrix.c',
+    'metadata-exiv2.c',
     'metadata.c',
     'output.c',
     'png-read.c',

@@ -22,6 +22,9 @@ typedef struct
  * more than `limit` bytes; 0 is no limit. */
 void nd_metadata_collect (NdMetadata *metadata, const NdWriteJob *job, NdFormat format,
                           gsize limit);
+/* A step of that: fills the empty `head`, `ifd` and `xmp` from the source's file, if it can. */
+void nd_metadata_read_source (NdMetadata *metadata, const NdWriteJob *job, NdFormat format,
+                              gboolean maker_notes);
 void nd_metadata_clear (NdMetadata *metadata);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdMetadata, nd_metadata_clear)
 

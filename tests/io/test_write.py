@@ -155,7 +155,10 @@ def test_a_dng_has_colour_tags_that_the_source_lacks(dng, to_dng, sensor, fault)
 
 
 def test_the_preview_is_fresh(dng, to_dng, scene):
-    result = to_dng(dng(Orientation=3))
+    old = io.BytesIO()
+    Image.new("RGB", (32, 32)).save(old, "JPEG")
+    result = to_dng(dng(Orientation=3, DNGPrivateData=b"Maker\0" + old.getvalue() + b"lens"))
+    assert result.main[50740] == b"Maker\0" + bytes(old.tell()) + b"lens"
     assert bytes((255, 0, 255)) * 16 not in result.data
     preview = np.array(Image.open(io.BytesIO(result.preview)).convert("L"))
     truth = scene[..., 1].reshape(64, 2, 96, 2).mean(axis=(1, 3))
@@ -166,6 +169,14 @@ def canon_maker_note(offset, order):
     """A lens name, at an offset that counts from the start of the file."""
     name = b"EF50mm f/1.8 STM\0"
     return struct.pack(f"{order}HHHIII", 1, 0x95, ASCII, len(name), offset + 18, 0) + name
+
+
+def test_a_maker_note_keeps_its_own_byte_order(dng, to_dng):
+    time_zone = struct.pack(">HHIhBB", 0x24, UNDEFINED, 4, 60, 1, 2)
+    note = b"Nikon\0\2\x10\0\0MM\0*" + struct.pack(">IH", 8, 1) + time_zone + bytes(4)
+    tags = {"Make": "NIKON CORPORATION", "DNGPrivateData": b"Adobe\0MakN" + bytes(40)}
+    result = to_dng(dng(exif={37500: (UNDEFINED, note)}, **tags))
+    assert note in result.data
 
 
 XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/">

@@ -27,6 +27,7 @@ MAIN_TAGS = {
     "AsShotNeutral": (50728, RATIONAL),
     "AsShotWhiteXY": (50729, RATIONAL),
     "BaselineExposure": (50730, SRATIONAL),
+    "DNGPrivateData": (50740, BYTE),
     "CalibrationIlluminant1": (50778, SHORT),
     "CalibrationIlluminant2": (50779, SHORT),
     "ForwardMatrix1": (50964, SRATIONAL),
