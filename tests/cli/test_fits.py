@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """FITS in and out, checked with astropy and Siril."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -222,7 +223,7 @@ def test_bands_leave_no_seam_in_the_flux_correction(command, tmp_path, sensor):
 
 
 @pytest.mark.skipif(not stars.has_siril(), reason="Siril is not installed")
-def test_siril_registers_and_stacks_the_results(command, tmp_path):
+def test_siril_registers_and_stacks_the_results(command, tmp_path, repo):
     rng = np.random.default_rng(3)
     points = np.zeros((3, 256, 256))
     points[:, *rng.integers(24, 232, (2, 45))] = rng.uniform(3e4, 3e5, 45) * [[0.7], [1], [0.5]]
@@ -231,9 +232,9 @@ def test_siril_registers_and_stacks_the_results(command, tmp_path):
         stars.expose(np.roll(light, shift, (1, 2)) + 200, tmp_path / f"light_{i + 1:05}.fits", rng)
     command(tmp_path, "-o", tmp_path / "colour")
 
-    script = "setext fits\nregister light\nstack r_light mean none -nonorm -out=stack"
-    stars.run_siril(tmp_path / "colour", script)
-    stack, header = fits.getdata(tmp_path / "colour/stack.fits", header=True)
+    manual = (repo / "docs/astronomy.md").read_text()
+    stars.run_siril(tmp_path, re.search(r"```\n(cd colour.*?)```", manual, re.S)[1])
+    stack, header = fits.getdata(tmp_path / "stack.fit", header=True)
     assert header["STACKCNT"] == 4
     inside = np.s_[:, 12:-12, 12:-12]
     result = (stack * 65535 - 200 - stars.OFFSET)[inside]

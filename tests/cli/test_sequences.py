@@ -152,7 +152,8 @@ def german(tmp_path_factory):
         pytest.skip("cannot make a German locale")
     env = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
     assert subprocess.check_output(["locale", "decimal_point"], env=env).strip() == b","
-    return env
+    # glibc leaks its copy of LOCPATH.
+    return env | {"LSAN_OPTIONS": "detect_leaks=0"}
 
 
 @pytest.mark.parametrize("ending", ["tif", "dng", "fits"])
