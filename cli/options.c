@@ -146,7 +146,8 @@ read_layout (NdOptions *options, GError **error)
           g_prefix_error (error, "--");
           return FALSE;
         }
-      if (text && !options->layout.width)
+      /* People give --bits for a PNG or TIFF too, and get a note. */
+      if (text && !options->layout.width && !g_str_equal (*name, "bits"))
         return nd_usage_error (error, _("--%s describes a dump, which needs --size too"), *name);
     }
   return nd_dump_layout_check (&options->layout, error);

@@ -139,7 +139,7 @@ def test_a_nan_is_a_dead_pixel(command, tmp_path, scene, sensor):
         ("--threads -1", "--threads"),
         ("--format bmp", "--format"),
         ("--keep-flux maybe", "--keep-flux"),
-        ("--bits 12", "--size"),
+        ("--stride 12", "--size"),
         ("--size 4x4", "--bits"),
         ("--flat-dark bias.tif", "--flat"),
         ("-o out.bmp", "out.bmp"),

@@ -88,6 +88,12 @@ def test_swapped_bytes_of_16_bits_get_a_note(command, tmp_path, mosaic):
     assert "--byte-order" not in command("info", *flags, "--byte-order", "big").stderr
 
 
+def test_bits_do_not_apply_to_a_file_with_a_header(command, mosaic_file):
+    record = command.info(mosaic_file, "--bits", "10")
+    assert record["white"] == 4095
+    assert any("--bits" in note for note in record["notes"])
+
+
 def test_a_dump_is_not_taken_for_a_camera_of_its_length(command, tmp_path, mosaic):
     (tmp_path / "in.raw").write_bytes(lay_out(np.tile(mosaic, (9, 10))[:1080], 12))
     assert "--size" in command.refuses("info", tmp_path / "in.raw")
