@@ -8,8 +8,8 @@
  *
  *   result = network + K * (bilinear - T * network)
  *
- * T is the blur of bilinear interpolation. K undoes T's second moment, so that stars keep their
- * width too, and passes nothing at the mosaic's own frequency. */
+ * T is the blur of bilinear interpolation. K undoes it up to an eighth of a cycle a pixel, so that
+ * stars keep their width too, and passes nothing at the mosaic's own frequency. */
 
 #include "io/flux.h"
 
@@ -19,11 +19,11 @@
 #define RING 8
 #define PLAIN_ROWS 32
 
-/* K along each axis, by distance. Green's T has half the second moment of the others'. */
+/* K along each axis, by distance. Green has twice the samples, and less blur to undo. */
 static const float taps[REACH + 1][3] = {
-  { 3.0f / 4, 11.0f / 16, 3.0f / 4 },
+  { 13.0f / 16, 23.0f / 32, 13.0f / 16 },
   { 1.0f / 4, 1.0f / 4, 1.0f / 4 },
-  { -1.0f / 8, -3.0f / 32, -1.0f / 8 },
+  { -5.0f / 32, -7.0f / 64, -5.0f / 32 },
 };
 
 /* T for the pixel itself, its four neighbours and the four corners. */
