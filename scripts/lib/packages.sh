@@ -57,13 +57,14 @@ choose_root() {
 
 # provide_packages run|check: also sets $root.
 provide_packages() {
-  local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1
+  local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1 system=
   [[ $1 == run ]] || lists+=("$top/scripts/packages/$1.txt")
   mapfile -t wanted < <(grep -h '^[a-z]' "${lists[@]}")
+  [[ ! -f /etc/os-release ]] || read -r system </etc/os-release
 
   # While dpkg's records are older than the stamp, nothing can have gone missing.
   for root in "${ND_ROOT:-$top/.root}" ''; do
-    if holds "$stamp" "${ND_ROOT-}:$root:${wanted[*]}" && [[ -z $root || -d $root ]] &&
+    if holds "$stamp" "$system:${ND_ROOT-}:$root:${wanted[*]}" && [[ -z $root || -d $root ]] &&
       [[ $stamp -nt $root/var/lib/dpkg/status ]]; then
       return
     fi
@@ -75,7 +76,7 @@ provide_packages() {
     have bwrap || install_packages '' bubblewrap
   fi
   if have dpkg-query; then install_packages "$root" "${wanted[@]}"; fi
-  echo "${ND_ROOT-}:$root:${wanted[*]}" >"$stamp"
+  echo "$system:${ND_ROOT-}:$root:${wanted[*]}" >"$stamp"
 }
 
 # Puts the tools from PyPI on the PATH, from a virtual environment of their own.

@@ -145,12 +145,8 @@ def test_a_whole_file_passes_through_pipes(command, tmp_path, mosaic_file):
 
 
 @pytest.fixture(scope="module")
-def german(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("locales")
-    make = ["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"]
-    if not shutil.which("localedef") or subprocess.run(make, capture_output=True).returncode:
-        pytest.skip("cannot make a German locale")
-    env = {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8", "LANGUAGE": "de"}
+def german(speaking):
+    env = speaking("de")
     assert subprocess.check_output(["locale", "decimal_point"], env=env).strip() == b","
     # glibc leaks its copy of LOCPATH.
     return env | {"LSAN_OPTIONS": "detect_leaks=0"}
