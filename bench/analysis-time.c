@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Times nd_analyse () at 24 MP, beside the CPU's render. Its one argument is a thread count. */
+/* The processor time of nd_analyse () at 24 MP, beside the render's. Its argument is the threads.
+ */
 
 #include "neural-demosaic.h"
 
 #include <math.h>
+#include <time.h>
 
 #define WIDTH 6000
 #define HEIGHT 4000
@@ -36,26 +38,26 @@ time_render (const NdRecipe *recipe, int threads)
   g_autoptr (NdEngine) engine = nd_engine_new (&options, NULL);
   const gsize stride = WIDTH * nd_pixel_size (ND_DEPTH_16);
   g_autofree void *pixels = g_malloc (stride * HEIGHT);
-  const gint64 start = g_get_monotonic_time ();
+  const clock_t start = clock ();
 
   if (!engine || !nd_render (engine, recipe, NULL, pixels, stride, NULL, NULL))
     g_error ("the CPU engine failed");
-  return (double)(g_get_monotonic_time () - start) / 1000;
+  return (double)(clock () - start) * 1000 / CLOCKS_PER_SEC;
 }
 
 static double
 time_analysis (NdMosaic *mosaic, const NdSettings *settings)
 {
-  gint64 best = G_MAXINT64;
+  clock_t best = G_MAXLONG;
 
   for (int run = 0; run < RUNS; run++)
     {
-      const gint64 start = g_get_monotonic_time ();
+      const clock_t start = clock ();
       nd_recipe_unref (nd_analyse (mosaic, settings, NULL));
-      const gint64 took = g_get_monotonic_time () - start;
+      const clock_t took = clock () - start;
       best = MIN (best, took);
     }
-  return (double)best / 1000;
+  return (double)best * 1000 / CLOCKS_PER_SEC;
 }
 
 int
