@@ -5,6 +5,7 @@
 
 #include "base/platform.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 #define DOMAIN_NAME "neural-demosaic"
@@ -58,6 +59,8 @@ nd_text_domain (void)
 
   if (g_once_init_enter (&bound))
     {
+      /* Callers pass _() and g_strerror (errno) to one function, in no fixed order. */
+      const int callers_errno = errno;
       g_autofree char *own = nd_platform_own_folder ();
       g_autofree char *found = search_from (own);
 
@@ -66,6 +69,7 @@ nd_text_domain (void)
         bindtextdomain (DOMAIN_NAME, found ? found : ND_LOCALE_DIR);
       bind_textdomain_codeset (DOMAIN_NAME, "UTF-8");
       g_once_init_leave (&bound, 1);
+      errno = callers_errno;
     }
   return DOMAIN_NAME;
 }

@@ -54,10 +54,8 @@ read_file (const char *path, GError **error)
   char *data;
   gsize size;
 
-  if (g_stat (path, &status) != 0)
-    g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
-                 _("cannot read the model: %s"), g_strerror (errno));
-  else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || status.st_size > ND_MAX_MODEL_SIZE)
+  if (g_stat (path, &status) == 0
+      && (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || status.st_size > ND_MAX_MODEL_SIZE))
     g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
                  _("a model is a file of at most %d MB"), ND_MAX_MODEL_SIZE >> 20);
   else if (!g_file_get_contents (path, &data, &size, NULL))

@@ -102,7 +102,7 @@ choose_scale (const NdMosaic *mosaic)
       for (int x = 0; x < nd_mosaic_get_width (mosaic); x++)
         top = isfinite (row[x]) && row[x] > top ? row[x] : top;
     }
-  return exp2 (ceil (log2 (top)));
+  return exp2 (ceil (log2 ((double)top)));
 }
 
 static void
