@@ -3,11 +3,16 @@
 
 #include "plugin/gimp/result.h"
 
+#include "io/format.h"
 #include "plugin/gimp/memo.h"
 #include "plugin/gimp/pixels.h"
 
-/* Holds 24 MP in 16 bits. GEGL moves what is more to its swap file. */
-#define CACHE_BYTES ((guint64)192 << 20)
+/* The large cache holds 24 MP in 16 bits. A result that is more passes through the small one into
+ * GEGL's swap file. */
+#define LARGE_CACHE ((guint64)160 << 20)
+#define SMALL_CACHE ((guint64)32 << 20)
+
+#define SLAB_ROWS 1024
 
 static gboolean
 store_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer buffer, GError **error)
@@ -17,17 +22,59 @@ store_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer buffe
   return TRUE;
 }
 
+typedef struct
+{
+  const NdMonitor *whole;
+  double start, share;
+} Slab;
+
+static void
+show_slab_progress (double fraction, gpointer data)
+{
+  const Slab *slab = data;
+  slab->whole->progress (slab->start + fraction * slab->share, slab->whole->data);
+}
+
+/* Slower than band by band, as the device rests between slabs, but with half the rows in memory. */
+static gboolean
+render_slabs (const NdRect *crop, NdEngine *engine, const NdRecipe *recipe, GeglBuffer *buffer,
+              const NdMonitor *monitor, GError **error)
+{
+  const gsize stride =
+      (gsize)crop->width * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (buffer));
+  g_autofree void *pixels = nd_try_alloc (stride * SLAB_ROWS, error);
+
+  for (int y = 0; pixels && y < crop->height; y += SLAB_ROWS)
+    {
+      const NdRect area = { crop->x, crop->y + y, crop->width, MIN (SLAB_ROWS, crop->height - y) };
+      Slab slab = { monitor, (double)y / crop->height, (double)area.height / crop->height };
+      const NdMonitor part = { .progress = show_slab_progress, .data = &slab };
+
+      if (!nd_render (engine, recipe, &area, pixels, stride, &part, error))
+        return FALSE;
+      store_rows (&(NdRect){ 0, y, area.width, area.height }, pixels, stride, buffer, NULL);
+    }
+  return pixels != NULL;
+}
+
 GeglBuffer *
 nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *recipe,
                   const Babl *format, const NdMonitor *monitor, GError **error)
 {
   GeglRectangle extent = { 0 };
 
-  g_object_set (gegl_config (), "tile-cache-size", CACHE_BYTES, NULL);
   nd_source_get_picture_size (source, &extent.width, &extent.height);
+  const guint64 size =
+      (guint64)extent.width * extent.height * babl_format_get_bytes_per_pixel (format);
+  g_object_set (gegl_config (), "tile-cache-size", size < LARGE_CACHE ? LARGE_CACHE : SMALL_CACHE,
+                NULL);
 
   GeglBuffer *buffer = gegl_buffer_new (&extent, format);
-  if (!nd_source_render_rows (source, engine, recipe, store_rows, buffer, monitor, error))
+  const gboolean done =
+      size < LARGE_CACHE || source->pixel_aspect != 1
+          ? nd_source_render_rows (source, engine, recipe, store_rows, buffer, monitor, error)
+          : render_slabs (&source->crop, engine, recipe, buffer, monitor, error);
+  if (!done)
     g_clear_object (&buffer);
   return buffer;
 }

@@ -199,14 +199,12 @@ def test_the_stretch_is_for_the_display_only(gimp, desktop, dialog, tmp_path, mo
 
 @pytest.mark.parametrize("language", ["de", "es", "fr", "zh_CN"])
 def test_a_translated_dialog(profile, desktop, speaking, build, mosaic_file, by_command, language):
-    """It fits the screen, differs from the English one, and takes a decimal comma."""
+    """It fits the screen, answers to its own mnemonics, and takes a decimal comma."""
     words = gettext.translation("neural-demosaic", build / "po", [language])
-    assert words.gettext("_Grain") != "_Grain"
+    assert words.gettext("E_xposure") != "E_xposure"
     with Gimp(profile() | desktop.variables | speaking(language), WINDOWED) as gimp:
-        code = (
-            "Gimp.get_pdb().lookup_procedure('plug-in-neural-demosaic').find_argument('grain').nick"
-        )
-        assert gimp(code) == words.gettext("_Grain")
+        gimp("procedure = Gimp.get_pdb().lookup_procedure('plug-in-neural-demosaic')")
+        assert gimp("procedure.find_argument('exposure').nick") == words.gettext("E_xposure")
 
         gimp.start(f"image = load(path); {OPEN}", path=mosaic_file)
         window = desktop.focus(f"^{words.gettext('Neural Demosaic')}$")

@@ -196,6 +196,16 @@ def test_tiny_and_odd_sizes(gimp, scene, sensor, given, by_command, tmp_path, sh
     assert np.array_equal(result, by_command(path, *sensor.flags()))
 
 
+def test_a_result_too_large_for_memory(gimp, scene, sensor, given, by_command, tmp_path, repo):
+    """It goes through GEGL's swap file. The tests' small model keeps this quick."""
+    tifffile.imwrite(path := tmp_path / "large.tif", np.tile(sensor.capture(scene), (25, 24)))
+    model = str(repo / "tests/fixtures/classic.cnn")
+    code = "pixels(develop(load(path), depth='float', space='camera', **given))[::3, ::5]"
+    result = gimp(code, path=path, given=given | {"model": model})
+    wanted = by_command(path, *sensor.flags(), "--depth=float", "--space=camera", "--model", model)
+    assert np.abs(result - wanted[::3, ::5]).max() < 1e-4
+
+
 def test_exports_hold_the_result(gimp, mosaic_file, given, expected, tmp_path):
     code = """
         image = load(path)

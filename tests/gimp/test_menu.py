@@ -102,5 +102,5 @@ def test_a_raws_numbers_in_a_tiff(gimp, desktop, shared, command, by_command, tm
 
     # The raw's default crop leaves out 8 pixels all round.
     result, wanted = gimp("pixels(image.get_layers()[0])[8:-8, 8:-8]"), by_command(raw)
-    print(psnr(result / 65535, wanted / 65535))
-    assert psnr(result / 65535, wanted / 65535) > 60
+
+    assert psnr(result / 65535, wanted / 65535) > 80
