@@ -199,7 +199,7 @@ def test_tiny_and_odd_sizes(gimp, scene, sensor, given, by_command, tmp_path, sh
 def test_a_result_too_large_for_memory(gimp, scene, sensor, given, by_command, tmp_path, repo):
     """It goes through GEGL's swap file. The tests' small model keeps this quick."""
     tifffile.imwrite(path := tmp_path / "large.tif", np.tile(sensor.capture(scene), (25, 24)))
-    model = str(repo / "tests/fixtures/classic.cnn")
+    model = str(repo / "tests/fixtures/unet.safetensors")
     code = "pixels(develop(load(path), depth='float', space='camera', **given))[::3, ::5]"
     result = gimp(code, path=path, given=given | {"model": model})
     wanted = by_command(path, *sensor.flags(), "--depth=float", "--space=camera", "--model", model)
