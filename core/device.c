@@ -30,6 +30,7 @@ nd_device_open (const NdBackend *backend, int index, int threads, GError **error
   NdDevice *device = g_new0 (NdDevice, 1);
   device->backend = backend;
   device->device = handle;
+  device->threads = threads;
   device->lanes = g_array_new (FALSE, FALSE, sizeof (NdLane));
   return device;
 }

@@ -24,6 +24,7 @@ typedef struct
 {
   const NdBackend *backend;
   gpointer device;
+  int threads;
   const NdModel *model;
   gpointer network;
   GArray *lanes; /* of NdLane; they stay between renders */

@@ -8,6 +8,7 @@
 
 #include "core/schedule.h"
 
+#include "base/parallel.h"
 #include "base/rect.h"
 #include "core/gather.h"
 #include "core/mosaic.h"
@@ -15,6 +16,10 @@
 #include "core/recipe.h"
 
 #include <errno.h>
+
+/* A GPU computes a tile faster than one thread copies it. Under this many pixels, though, a further
+ * thread costs more than it saves. */
+#define PIXELS_A_SLICE (1 << 19)
 
 typedef struct
 {
@@ -26,6 +31,7 @@ typedef struct
   int first_row;  /* of `wanted`, in the job's area */
   int tile_width, tile_height;
   int columns, bands;
+  int slices; /* threads that share each of a lane's copies */
   gsize pixel_size;
   guint8 *ring; /* with a sink */
   int ring_bands;
@@ -39,6 +45,16 @@ typedef struct
   int bands_out;
   GError *error; /* the first; it stops everything */
 } Run;
+
+/* A tile on its way through a lane. */
+typedef struct
+{
+  const Run *run;
+  int band;
+  NdTile tile;
+  guint8 *samples;
+  float *flat;
+} Piece;
 
 int
 nd_even_out (int length, int most, int align)
@@ -70,58 +86,89 @@ band_pixels (const Run *run, int band, gsize *stride)
   return run->job->pixels + (run->first_row + band_rect (run, band).y - run->wanted.y) * *stride;
 }
 
-static void
-deliver (const Run *run, int band, const NdTile *tile)
+/* One of the parts into which a lane cuts its copies. */
+static NdRect
+slice_of (const Run *run, const NdRect *rect, int slice)
 {
-  const NdRect part = nd_rect_intersect (&tile->area, &run->wanted);
-  const gsize source_stride = tile->area.width * run->pixel_size;
-  const guint8 *source = (const guint8 *)tile->pixels + (part.y - tile->area.y) * source_stride
-                         + (part.x - tile->area.x) * run->pixel_size;
-  gsize stride;
-  guint8 *target = band_pixels (run, band, &stride) + (part.x - run->wanted.x) * run->pixel_size;
+  const int rows = nd_divide_up (rect->height, run->slices);
+  const NdRect full = { rect->x, rect->y + slice * rows, rect->width, rows };
 
-  for (int y = 0; y < part.height; y++)
-    memcpy (target + y * stride, source + y * source_stride, part.width * run->pixel_size);
+  return nd_rect_intersect (&full, rect);
+}
+
+static void
+gather_slice (int slice, int worker, gpointer data)
+{
+  const Piece *piece = data;
+  const NdRecipe *recipe = piece->run->job->recipe;
+  const NdRect source = nd_rect_grow (&piece->tile.area, piece->run->device->model->halo);
+  const NdRect part = slice_of (piece->run, &source, slice);
+  const gsize start = (gsize) (part.y - source.y) * source.width;
+
+  if (part.height == 0)
+    return;
+  nd_gather_samples (recipe, &part, piece->samples + start * nd_sample_size (piece->tile.type));
+  if (piece->flat)
+    nd_gather_flat (recipe, &part, piece->flat + start);
+}
+
+static void
+deliver_slice (int slice, int worker, gpointer data)
+{
+  const Piece *piece = data;
+  const Run *run = piece->run;
+  const NdRect *area = &piece->tile.area;
+  const NdRect wanted = nd_rect_intersect (area, &run->wanted);
+  const NdRect part = slice_of (run, &wanted, slice);
+  const gsize size = run->pixel_size;
+  gsize stride;
+  guint8 *target = band_pixels (run, piece->band, &stride) + (part.x - run->wanted.x) * size;
+  const guint8 *source = (const guint8 *) piece->tile.pixels + (part.x - area->x) * size;
+
+  for (int y = part.y; y < part.y + part.height; y++)
+    memcpy (target + (y - wanted.y) * stride, source + (gsize) (y - area->y) * area->width * size,
+            part.width * size);
+}
+
+/* Buffers are sized for a full tile, so that they need not grow after an edge tile. */
+static gboolean
+take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
+{
+  const Run *run = piece->run;
+  const NdRect source = nd_rect_grow (full, run->device->model->halo);
+  const gsize count = (gsize) source.width * source.height;
+
+  piece->tile.samples = piece->samples = nd_device_buffer (
+      run->device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (piece->tile.type), error);
+  if (!piece->samples)
+    return FALSE;
+  if (run->job->recipe->mosaic->gain_map.gains)
+    {
+      piece->tile.flat = piece->flat
+          = nd_device_buffer (run->device, lane, ND_BUFFER_FLAT, count * sizeof (float), error);
+      if (!piece->flat)
+        return FALSE;
+    }
+  piece->tile.pixels = nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
+                                         (gsize) full->width * full->height * run->pixel_size, error);
+  return piece->tile.pixels != NULL;
 }
 
 static gboolean
 run_tile (const Run *run, NdLane *lane, int index, GError **error)
 {
-  const NdDevice *device = run->device;
-  const NdRecipe *recipe = run->job->recipe;
-  const int band = index / run->columns;
+  Piece piece = { .run = run, .band = index / run->columns, .tile = run->tile };
   const NdRect full = { run->covered.x + index % run->columns * run->tile_width,
-                        run->covered.y + band * run->tile_height, run->tile_width,
+                        run->covered.y + piece.band * run->tile_height, run->tile_width,
                         run->tile_height };
-  NdTile tile = run->tile;
 
-  tile.area = nd_rect_intersect (&full, &run->covered);
-  const NdRect source = nd_rect_grow (&tile.area, device->model->halo);
-  /* Buffers are sized for a full tile, so that they need not grow after an edge tile. */
-  const NdRect most = nd_rect_grow (&full, device->model->halo);
-  const gsize count = (gsize)most.width * most.height;
-
-  void *samples =
-      nd_device_buffer (device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (tile.type), error);
-  if (!samples)
+  piece.tile.area = nd_rect_intersect (&full, &run->covered);
+  if (!take_buffers (&piece, lane, &full, error))
     return FALSE;
-  nd_gather_samples (recipe, &source, samples);
-  tile.samples = samples;
-
-  if (recipe->mosaic->gain_map.gains)
-    {
-      float *flat = nd_device_buffer (device, lane, ND_BUFFER_FLAT, count * sizeof (float), error);
-      if (!flat)
-        return FALSE;
-      nd_gather_flat (recipe, &source, flat);
-      tile.flat = flat;
-    }
-
-  tile.pixels = nd_device_buffer (device, lane, ND_BUFFER_PIXELS,
-                                  (gsize)full.width * full.height * run->pixel_size, error);
-  if (!tile.pixels || !device->backend->run (lane->lane, &tile, error))
+  nd_parallel_for (run->slices, run->slices, gather_slice, &piece);
+  if (!run->device->backend->run (lane->lane, &piece.tile, error))
     return FALSE;
-  deliver (run, band, &tile);
+  nd_parallel_for (run->slices, run->slices, deliver_slice, &piece);
   return TRUE;
 }
 
@@ -276,6 +323,8 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
   run.bands = nd_divide_up (run.covered.height, run.tile_height);
 
   const int lanes = MIN (tiling->lanes, run.columns * run.bands);
+  const gint64 worth = (gint64) run.tile_width * run.tile_height / PIXELS_A_SLICE;
+  run.slices = (int) MAX (MIN (device->threads / lanes, worth), 1);
   if (!nd_device_add_lanes (device, lanes, error))
     return FALSE;
 

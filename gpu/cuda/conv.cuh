@@ -148,14 +148,20 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
             + threadIdx.x % planes;
       }
 
-    load_stage (a, origin, offsets, weights, stages, 0);
+    /* Both buffers start free. */
+    UNROLLED (stage, buffers)
+      if (stage < stages)
+        load_stage (a, origin, offsets, weights, stages, stage);
     for (int stage = 0; stage < stages; stage++)
       {
         const uint4 *buffer = nd_shared + stage % buffers * stage_size;
 
-        await_copies<0> ();
+        if (buffers == 2 && stage == 0 && stages > 1)
+          await_copies<1> ();
+        else
+          await_copies<0> ();
         __syncthreads ();
-        if (buffers == 2 && stage + 1 < stages)
+        if (buffers == 2 && stage > 0 && stage + 1 < stages)
           load_stage (a, origin, offsets, weights, stages, stage + 1);
         multiply_stage (sums,
                         buffer + corner.y * pitch + corner.x + lane % 16

@@ -3,13 +3,18 @@
 
 #include "config.h"
 
+#include "base/rect.h"
 #include "gpu/common/lane.h"
 #include "gpu/cuda/program.h"
 
-#define LARGEST_TILE 2048
-#define WORKSPACE_BUDGET ((gsize)640 << 20)
+static int knob (const char *n, int d) { return g_getenv (n) ? atoi (g_getenv (n)) : d; }
+#define MOST_PIXELS (knob ("K_PIXELS", 7200) * 1000) /* of a tile; it bounds the lanes' buffers */
+#define MOST_ROWS 8192
+/* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
+#define WORKSPACES 2
+#define WORKSPACE_BUDGET ((gsize) knob ("K_BUDGET", 480) << 20)
 /* Most of a lane's time goes to the host's copies, so it takes this many to keep a card busy. */
-#define MOST_LANES 6
+#define LANES knob ("K_LANES", 4)
 
 typedef struct
 {
@@ -18,14 +23,19 @@ typedef struct
   int threads;
 } Device;
 
-/* Every kernel fills the card, so passes take turns, and all lanes share one set of tensors. */
+/* The tensors of one pass. Lanes take turns in them, since most of a lane's time goes to copies. */
+typedef struct
+{
+  GMutex mutex;  /* held while a pass is queued */
+  CUevent freed; /* when the last queued pass has ended */
+  NdCardBuffer memory;
+} Workspace;
+
 typedef struct
 {
   Device *device;
   NdProgram *program;
-  GMutex mutex;  /* held while a pass is queued */
-  CUevent freed; /* when the last queued pass has ended */
-  NdCardBuffer workspace;
+  Workspace workspaces[WORKSPACES];
   int lanes;
 } Network;
 
@@ -33,6 +43,7 @@ typedef struct
 {
   NdGpuLane common;
   Network *network;
+  Workspace *workspace;
   const NdProgram *program;
 } Lane;
 
@@ -83,8 +94,11 @@ network_free (gpointer data)
 
   nd_card_enter (network->device->card, NULL);
   g_clear_pointer (&network->program, nd_program_free);
-  g_clear_pointer (&network->freed, nd_driver.cuEventDestroy);
-  g_mutex_clear (&network->mutex);
+  for (int i = 0; i < WORKSPACES; i++)
+    {
+      g_clear_pointer (&network->workspaces[i].freed, nd_driver.cuEventDestroy);
+      g_mutex_clear (&network->workspaces[i].mutex);
+    }
   g_free (network);
 }
 
@@ -94,9 +108,14 @@ network_new (gpointer device, const NdModel *model, GError **error)
   Network *network = g_new0 (Network, 1);
 
   network->device = device;
-  g_mutex_init (&network->mutex);
-  if (nd_card_enter (network->device->card, error)
-      && ND_CU (error, cuEventCreate, &network->freed, CU_EVENT_DISABLE_TIMING))
+  gboolean ready = nd_card_enter (network->device->card, error);
+  for (int i = 0; i < WORKSPACES; i++)
+    {
+      Workspace *workspace = &network->workspaces[i];
+      g_mutex_init (&workspace->mutex);
+      ready = ready && ND_CU (error, cuEventCreate, &workspace->freed, CU_EVENT_DISABLE_TIMING);
+    }
+  if (ready)
     network->program =
         nd_program_new (&network->device->kernels, model, model->n_layers, TRUE, error);
   if (network->program)
@@ -105,37 +124,65 @@ network_new (gpointer device, const NdModel *model, GError **error)
   return NULL;
 }
 
+/* The most pixels, halo included, that a tile may have. */
+static int
+largest_tile (const NdProgram *program)
+{
+  const NdModel *model = program->model;
+  const NdRect sample = { 0, 0, 2048 / model->cell, 2048 / model->cell };
+  const double side = 2048 + 2 * model->halo;
+  NdGpuTensor tensors[ND_MAX_LAYERS + 1];
+  const double bytes = (double) nd_program_lay_out (program, &sample, tensors);
+
+  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
+}
+
+/* Of the ways to cut the area into tiles that fit, the one that computes the least halo. */
 static NdTiling
 tiling (gpointer data, int width, int height)
 {
   const Network *network = data;
   const NdModel *model = network->program->model;
-  NdTiling tiling = { LARGEST_TILE, LARGEST_TILE, model->align,
-                      CLAMP (network->device->threads, 2, MOST_LANES) };
-  NdGpuTensor tensors[ND_MAX_LAYERS + 1];
+  const int most = largest_tile (network->program);
+  const int margin = 2 * model->halo;
+  NdTiling best = { ND_GRID, ND_GRID, model->align, CLAMP (network->device->threads, 2, LANES) };
+  double least = INFINITY;
 
-  for (; tiling.height > ND_GRID; tiling.height -= ND_GRID)
+  /* An area that is not aligned covers one step more. */
+  width += model->align;
+  height += model->align;
+  for (int columns = 1; columns == 1 || width / columns >= ND_GRID; columns++)
     {
-      const NdRect wanted = { 0, 0, tiling.width / model->cell, tiling.height / model->cell };
-      if (nd_program_lay_out (network->program, &wanted, tensors) <= WORKSPACE_BUDGET)
-        break;
+      const int tile_width = nd_round_up (nd_divide_up (width, columns), model->align);
+      const int tile_height = nd_round_down (most / (tile_width + margin) - margin, model->align);
+      if (tile_height < ND_GRID)
+        continue;
+
+      const double work
+          = (double) (width + columns * margin) * (height + nd_divide_up (height, tile_height) * margin);
+      if (work < least)
+        {
+          least = work;
+          best.width = tile_width;
+          best.height = MIN (tile_height, MOST_ROWS);
+        }
     }
-  return tiling;
+  return best;
 }
 
 /* Lays the tensors out in the workspace. */
 static gboolean
 place_tensors (const Lane *lane, const NdRect *wanted, NdGpuTensor *tensors, GError **error)
 {
-  Network *network = lane->network;
+  Workspace *workspace = lane->workspace;
   const gsize size = nd_program_lay_out (lane->program, wanted, tensors);
 
-  if (size > network->workspace.size
-      && !(ND_CU (error, cuEventSynchronize, network->freed)
-           && nd_card_reserve (&network->workspace, size, error)))
+  if (size > workspace->memory.size
+      && !(ND_CU (error, cuEventSynchronize, workspace->freed)
+           && nd_card_reserve (&workspace->memory, size, error)))
     return FALSE;
   for (int t = 0; t <= lane->program->tensor; t++)
-    tensors[t].data += network->workspace.data;
+    tensors[t].data += workspace->memory.data;
   return TRUE;
 }
 
@@ -167,13 +214,13 @@ static gboolean
 queue_pass (NdGpuLane *common, const NdGpuTile *tile, GError **error)
 {
   const Lane *lane = (Lane *)common;
-  Network *network = lane->network;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&network->mutex);
+  Workspace *workspace = lane->workspace;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&workspace->mutex);
 
-  const gboolean queued = ND_CU (error, cuStreamWaitEvent, common->stream, network->freed, 0)
+  const gboolean queued = ND_CU (error, cuStreamWaitEvent, common->stream, workspace->freed, 0)
                           && (lane->program->whole_pass ? queue_whole_pass (lane, tile, error)
                                                         : nd_gpu_lane_pass (common, tile, error));
-  return ND_CU (queued ? error : NULL, cuEventRecord, network->freed, common->stream) && queued;
+  return ND_CU (queued ? error : NULL, cuEventRecord, workspace->freed, common->stream) && queued;
 }
 
 static void
@@ -183,7 +230,8 @@ lane_free (gpointer data)
 
   nd_gpu_lane_clear (&lane->common);
   if (--lane->network->lanes == 0)
-    nd_card_release (&lane->network->workspace);
+    for (int i = 0; i < WORKSPACES; i++)
+      nd_card_release (&lane->network->workspaces[i].memory);
   g_free (lane);
 }
 
@@ -193,7 +241,7 @@ lane_new (gpointer data, GError **error)
   Network *network = data;
   Lane *lane = g_new0 (Lane, 1);
 
-  network->lanes++;
+  lane->workspace = &network->workspaces[network->lanes++ % knob ("K_WS", WORKSPACES)];
   lane->network = network;
   lane->program = network->program;
   if (!nd_gpu_lane_init (&lane->common, network->device->card, network->program->model, queue_graph,

@@ -49,6 +49,20 @@ own_column ()
   return threadIdx.x % 128 / 32 * 16 + threadIdx.x % 32 / 4;
 }
 
+/* The shuffle tells the compiler that it is the same throughout a warp. */
+ND_INLINE int
+own_warpgroup ()
+{
+  return __shfl_sync (~0U, threadIdx.x / 128, 0);
+}
+
+ND_INLINE void
+publish (int barrier, int threads)
+{
+  fence_shared ();
+  meet (barrier, threads);
+}
+
 ND_INLINE void
 load_filter (const uint4 *source, int chunks)
 {
@@ -65,7 +79,8 @@ template <int Channels> struct HopperBlock
   static constexpr int filter_size = nd_hopper_weights (Channels, Channels);
   static constexpr int row_size = nd_hopper_row (Channels);
   static constexpr int ring = nd_hopper_ring (Channels);
-  static constexpr int ahead = ring - 5;
+  static constexpr int ahead = ring - 5; /* rows in flight */
+  static constexpr int lag = 2;          /* barriers from an input row to its use by the second */
 
   ND_INLINE uint4 *
   input_row (int row)
@@ -79,41 +94,18 @@ template <int Channels> struct HopperBlock
     return nd_shared + 2 * filter_size + (ring + (row & 1)) * row_size;
   }
 
-  ND_INLINE void
-  store_middle (Rows<Channels, Channels> &rows, uint4 *middle)
+  /* A lane's first chunk in a row of shared memory. */
+  ND_INLINE int
+  own_chunk ()
   {
-    Halves<4> *own = (Halves<4> *)middle + threadIdx.x % 4 * plane + own_column ();
-
-    UNROLLED (run, rows.runs)
-      UNROLLED (p, 2)
-        own[4 * run * plane + 8 * p] = to_halves<4, true> (&rows.sums[4 * run], p);
-    rows.advance ();
+    return settled (threadIdx.x % 4 * plane + own_column ());
   }
 
   ND_INLINE void
-  store_output (const NdLayerArguments &a, const Segment &segment, Rows<Channels, Channels> &rows,
-                int row)
+  first_layer (const NdLayerArguments &a, const Segment &segment)
   {
-    const int columns = min (ND_HOPPER_WIDTH - 2, a.output.x + a.output.width - segment.x);
-    const Halves<4> *residual =
-        (const Halves<4> *)input_row (row + 2) + threadIdx.x % 4 * plane + own_column () + 2;
-    Halves<4> *target =
-        halves_at<4> (a.output, segment.x + own_column (), segment.y + row, threadIdx.x % 4 * 8);
-
-    UNROLLED (p, 2)
-      if (row >= 0 && own_column () + 8 * p < columns)
-        UNROLLED (run, rows.runs)
-          {
-            add_halves (&rows.sums[4 * run], p, Halves<4> (residual[4 * run * plane + 8 * p]));
-            target[p * Channels + 4 * run] = to_halves<4> (&rows.sums[4 * run], p);
-          }
-    rows.advance ();
-  }
-
-  ND_INLINE void
-  walk (const NdLayerArguments &a, const Segment &segment, int role)
-  {
-    const RowLoader<Channels, plane, ND_STREAM_THREADS> loader (a.input, segment, 2);
+    const RowLoader<Channels, plane, 128> loader (a.input, segment, 2);
+    const int own = own_chunk ();
     Rows<Channels, Channels> rows;
 
     UNROLLED (row, ahead)
@@ -121,34 +113,69 @@ template <int Channels> struct HopperBlock
         loader.load (input_row (row), row);
         commit_copies ();
       }
-    for (int turn = 0; turn <= loader.rows; turn++)
+    for (int row = 0; row < loader.rows; row++)
       {
         await_copies<ahead - 1> ();
         publish (0, ND_STREAM_THREADS);
-        if (role == 1)
-          store_output (a, segment, rows, turn - 6);
-        rows.start (role == 0 ? input_row (turn) : middle_row (turn - 1),
-                    nd_shared + role * filter_size);
-        loader.load (input_row (turn + ahead), turn + ahead);
+        rows.start (input_row (row), nd_shared);
+        loader.load (input_row (row + ahead), row + ahead);
         commit_copies ();
         await_products (rows.sums);
-        if (role == 0)
-          store_middle (rows, middle_row (turn));
+        UNROLLED (i, 2 * rows.runs)
+          ((Halves<4> *) middle_row (row))[own + i / 2 * 4 * plane + i % 2 * 8]
+              = to_halves<4, true> (&rows.sums[i / 2 * 4], i % 2);
+        rows.advance ();
       }
-    if (role == 1)
-      store_output (a, segment, rows, segment.rows - 1);
-    __syncthreads ();
+    UNROLLED (turn, lag + 1)
+      publish (0, ND_STREAM_THREADS);
+  }
+
+  ND_INLINE void
+  second_layer (const NdLayerArguments &a, const Segment &segment)
+  {
+    const int own = own_chunk () + 2;
+    const int columns = settled (min (ND_HOPPER_WIDTH - 2, a.output.x + a.output.width - segment.x)
+                                 - own_column ());
+    Halves<4> *target
+        = halves_at<4> (a.output, segment.x + own_column (), segment.y, threadIdx.x % 4 * 8)
+          - 4 * a.output.width * (Channels / 8);
+    Rows<Channels, Channels> rows;
+
+    UNROLLED (turn, lag)
+      meet (0, ND_STREAM_THREADS);
+    for (int row = -4; row < segment.rows; row++, target += a.output.width * (Channels / 8))
+      {
+        rows.start (middle_row (row), nd_shared + filter_size);
+        await_products (rows.sums);
+        meet (0, ND_STREAM_THREADS);
+
+        Halves<4> results[2 * rows.runs];
+        UNROLLED (i, 2 * rows.runs)
+          results[i] = plus (to_halves<4> (&rows.sums[i / 2 * 4], i % 2),
+                             ((const Halves<4> *) input_row (row + ring + 2))
+                                 [own + i / 2 * 4 * plane + i % 2 * 8]);
+        rows.advance ();
+        UNROLLED (i, 2 * rows.runs)
+          store_chunk_if (row >= 0 && i % 2 * 8 < columns, target + i % 2 * Channels + i / 2 * 4,
+                          results[i].words);
+      }
+    meet (0, ND_STREAM_THREADS);
   }
 
   ND_INLINE void
   run (const NdLayerArguments &a)
   {
-    /* The shuffle tells the compiler that the role is the same throughout a warp. */
-    const int role = __shfl_sync (~0U, threadIdx.x / 128, 0);
-
-    load_filter ((const uint4 *)a.weights, 2 * filter_size);
-    for_each_segment (a, blockIdx.x, ND_HOPPER_WIDTH - 2,
-                      [&] (const Segment &s) { walk (a, s, role); });
+    load_filter ((const uint4 *) a.weights, 2 * filter_size);
+    if (own_warpgroup () == 0)
+      for_each_segment (a, blockIdx.x, ND_HOPPER_WIDTH - 2,
+                        [&] (const Segment &s) { first_layer (a, s); });
+    else
+      {
+        await_copies<0> ();
+        fence_shared ();
+        for_each_segment (a, blockIdx.x, ND_HOPPER_WIDTH - 2,
+                          [&] (const Segment &s) { second_layer (a, s); });
+      }
   }
 };
 
@@ -186,23 +213,26 @@ template <int Channels> struct HopperConvolution
                 load_halves<4> (a.residual, x + i % 2 * 8, y, channel + i / 2 * 32);
         await_products (rows.sums);
 
+        Halves<4> results[2 * rows.runs];
         UNROLLED (i, 2 * rows.runs)
-          if (turn >= 2 && contains (a.output, x + i % 2 * 8, y))
-            {
-              float (*sums)[4] = &rows.sums[i / 2 * 4];
-              add_halves (sums, i % 2, residual[i / 2][i % 2]);
-              *halves_at<4> (a.output, x + i % 2 * 8, y, channel + i / 2 * 32) =
-                  a.slopes ? to_halves<4, true> (sums, i % 2) : to_halves<4> (sums, i % 2);
-            }
+          {
+            const float (*sums)[4] = &rows.sums[i / 2 * 4];
+            results[i] = a.slopes ? to_halves<4, true> (sums, i % 2)
+                                  : plus (to_halves<4> (sums, i % 2), residual[i / 2][i % 2]);
+          }
         rows.advance ();
+        UNROLLED (i, 2 * rows.runs)
+          store_chunk_if (turn >= 2 && contains (a.output, x + i % 2 * 8, y),
+                          halves_at<4> (a.output, x + i % 2 * 8, y, channel + i / 2 * 32),
+                          results[i].words);
       }
-    publish (1 + half, 128);
+    meet (1 + half, 128);
   }
 
   ND_INLINE void
   run (const NdLayerArguments &a)
   {
-    const int half = __shfl_sync (~0U, threadIdx.x / 128, 0);
+    const int half = own_warpgroup ();
 
     load_filter ((const uint4 *)a.weights + blockIdx.x * filter_size, filter_size);
     await_copies<0> ();

@@ -10,8 +10,9 @@
 #include "gpu/hopper-image.h"
 #endif
 
-/* A worker with fewer rows would spend most of its time on starting. */
-#define LEAST_SHARE (ND_STREAM_START + 2)
+/* Rows that fill the pipeline before the first result, and a little for the loads' latency. */
+#define BLOCK_START 6
+#define CONV_START 2
 
 #define CONVOLUTION(name, blocks, end, ...)                                                        \
   { #name, ND_FAMILY_CONV, 0, blocks, end, { __VA_ARGS__ } },
@@ -94,12 +95,13 @@ nd_kernel_load (const NdKernelSet *set, const NdKernel *kernel, GError **error)
 
 /* Shares the output's strips between up to `workers`, and returns how many get any. */
 static int
-share_rows (NdLayerArguments *arguments, int strip_width, int workers)
+share_rows (NdLayerArguments *arguments, int strip_width, int start, int workers)
 {
   const int rows = nd_divide_up (arguments->output.width, strip_width)
-                   * (arguments->output.height + ND_STREAM_START);
+                   * (arguments->output.height + start);
 
-  arguments->share = MAX (nd_divide_up (rows, MAX (workers, 1)), LEAST_SHARE);
+  arguments->start = start;
+  arguments->share = MAX (nd_divide_up (rows, MAX (workers, 1)), start);
   return nd_divide_up (rows, arguments->share);
 }
 
@@ -134,15 +136,15 @@ nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *
     case ND_FAMILY_UP:
       return resampling_launch (output, kernel->family == ND_FAMILY_UP ? 2 : 1);
     case ND_FAMILY_BLOCK:
-      launch.x = share_rows (arguments, nd_block_width (kernel->channels) - 2, blocks);
+      launch.x = share_rows (arguments, nd_block_width (kernel->channels) - 2, BLOCK_START, blocks);
       break;
     case ND_FAMILY_HOPPER_BLOCK:
-      launch.x = share_rows (arguments, ND_HOPPER_WIDTH - 2, blocks);
+      launch.x = share_rows (arguments, ND_HOPPER_WIDTH - 2, BLOCK_START, blocks);
       break;
     case ND_FAMILY_HOPPER_CONV:
       launch.x = kernel->channels / ND_HOPPER_OUTPUTS;
       launch.y =
-          nd_divide_up (share_rows (arguments, ND_HOPPER_WIDTH, blocks / (int)launch.x * 2), 2);
+          nd_divide_up (share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int)launch.x * 2), 2);
       break;
     }
   return launch;

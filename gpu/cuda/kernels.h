@@ -44,5 +44,5 @@ gboolean nd_kernel_needs_hopper (const NdKernel *kernel);
 /* The output channels that one block of a tiled convolution makes. */
 int nd_kernel_outputs (const NdKernel *kernel);
 CUfunction nd_kernel_load (const NdKernelSet *set, const NdKernel *kernel, GError **error);
-/* Also sets arguments->share. */
+/* Also sets arguments->share and start. */
 NdLaunch nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *arguments);

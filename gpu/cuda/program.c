@@ -70,7 +70,7 @@ fits (const NdProgram *program, const NdKernel *kernel, int index)
   const gboolean square = program->channels[layer->input] == kernel->channels
                           && program->channels[index + 1] == kernel->channels;
 
-  if (layer->residual == 0)
+  if (layer->residual == 0 || !g_strcmp0 (g_getenv ("K_SKIP"), kernel->name))
     return FALSE;
   switch (kernel->family)
     {

@@ -15,19 +15,27 @@ struct Segment
   int x, y, rows;
 };
 
+/* Hides how a value came about. The compiler would else work it out again for every row, to save
+ * a register. */
+ND_INLINE int
+settled (int value)
+{
+  return __shfl_sync (~0U, value, threadIdx.x % 32);
+}
+
 /* Calls `walk` for each segment of this worker's share. */
 template <typename Walk>
 ND_INLINE void
 for_each_segment (const NdLayerArguments &a, int worker, int strip_width, Walk walk)
 {
-  const int length = a.output.height + ND_STREAM_START;
+  const int length = a.output.height + a.start;
   const int end = (worker + 1) * a.share;
 
   for (int at = worker * a.share; at < end; at = (at / length + 1) * length)
     {
       const int strip = at / length;
-      const int top = max (at - strip * length - ND_STREAM_START, 0);
-      const int bottom = min (end - strip * length - ND_STREAM_START, a.output.height);
+      const int top = max (at - strip * length - a.start, 0);
+      const int bottom = min (end - strip * length - a.start, a.output.height);
 
       if (bottom > top && strip * strip_width < a.output.width)
         walk (Segment{ a.output.x + strip * strip_width, a.output.y + top, bottom - top });
@@ -42,6 +50,8 @@ template <int Channels, int Pixels, int Threads> struct RowLoader
 
   const uint4 *first;
   int pitch, last, rows;
+  int thread = settled (threadIdx.x % Threads);
+  int place = settled (thread % planes * Pixels + thread / planes);
 
   __device__ __forceinline__
   RowLoader (const NdGpuTensor &tensor, const Segment &segment, int reach)
@@ -55,12 +65,10 @@ template <int Channels, int Pixels, int Threads> struct RowLoader
   __device__ __forceinline__ void
   load (uint4 *target, int row) const
   {
-    const int thread = threadIdx.x % Threads;
     const uint4 *source = first + (size_t)row * pitch;
 
-    target += thread % planes * Pixels + thread / planes;
     UNROLLED (i, (Pixels * planes + Threads - 1) / Threads)
       if (row < rows && thread + i * Threads < Pixels * planes)
-        copy_chunk (target + i * (Threads / planes), source + min (thread + i * Threads, last));
+        copy_chunk (target + place + i * (Threads / planes), source + min (thread + i * Threads, last));
   }
 };

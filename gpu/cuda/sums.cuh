@@ -91,6 +91,21 @@ to_halves (const float (*sums)[4], int pixel)
   return halves;
 }
 
+template <int Tiles>
+ND_INLINE Halves<Tiles>
+plus (Halves<Tiles> a, const Halves<Tiles> b)
+{
+  UNROLLED (j, Tiles)
+    {
+      __half2 two[2];
+      memcpy (&two[0], &a.words[j], 4);
+      memcpy (&two[1], &b.words[j], 4);
+      two[0] = __hadd2 (two[0], two[1]);
+      memcpy (&a.words[j], &two[0], 4);
+    }
+  return a;
+}
+
 /* Bias and activation. `channel` is the lane's first. */
 template <int Count, int Tiles>
 ND_INLINE void

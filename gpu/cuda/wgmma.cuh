@@ -76,10 +76,25 @@ await_products (float (&sums)[Tiles][4])
   pin (sums);
 }
 
-/* A barrier after which the tensor cores see what `threads` threads wrote to shared memory. */
+/* Lets the tensor cores see what this thread wrote to shared memory, after the next barrier. */
 ND_INLINE void
-publish (int barrier, int threads)
+fence_shared ()
 {
   asm volatile ("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+/* A barrier that threads may reach from different branches. */
+ND_INLINE void
+meet (int barrier, int threads)
+{
   asm volatile ("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
+/* A branch around the store would make the compiler copy all the sums on both sides of it. */
+ND_INLINE void
+store_chunk_if (bool wanted, void *target, const uint32_t (&words)[4])
+{
+  asm volatile ("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5}; }"
+                ::"r"((uint32_t) wanted), "l"(target), "r"(words[0]), "r"(words[1]), "r"(words[2]),
+                "r"(words[3]));
 }

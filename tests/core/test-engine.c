@@ -171,6 +171,24 @@ test_bad_area (Scene *scene, gconstpointer fault)
   g_assert_error (error, ND_ERROR, ND_ERROR_SETTINGS);
 }
 
+/* Only a tile this large is copied by several threads. */
+static void
+test_shared_copies (void)
+{
+  const NdSettings settings = scene_settings ();
+  const NdRect area = { 3, 5, 1400, 1191 };
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (1411, 1203, ND_SAMPLE_U16, 6);
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  const NdEngineOptions options
+      = { .device = "cpu", .model = fixture_path (MODEL), .tile = 2048, .threads = 3 };
+  g_autoptr (NdEngine) large = nd_engine_new (&options, NULL);
+  g_autoptr (NdEngine) small = engine_for ("cpu", MODEL, 700);
+  g_autofree float *actual = rendered (large, recipe, &area);
+  g_autofree float *expected = rendered (small, recipe, &area);
+
+  assert_close (actual, expected, (gsize) 3 * area.width * area.height, 1e-4);
+}
+
 static void
 test_bad_options (void)
 {
@@ -239,6 +257,7 @@ main (int argc, char **argv)
   ADD ("crash-in-mid-picture-falls-back", "crash", test_falls_back);
   ADD ("named-device-fails", "crash", test_named_device_fails);
   ADD ("bad-area", "", test_bad_area);
+  g_test_add_func ("/engine/shared-copies", test_shared_copies);
   g_test_add_func ("/engine/bad-options", test_bad_options);
   g_test_add_func ("/engine/classic-folder", test_classic_folder);
   return g_test_run ();

@@ -110,6 +110,23 @@ add_gain_map (NdMosaic *mosaic)
   g_assert_true (nd_mosaic_set_gain_map (mosaic, &map, NULL));
 }
 
+/* Highlight repair and the curve are steep enough to blow the network's rounding up, so the card's
+ * finishing is compared with the CPU's on the card's own passes, which a patch holds. */
+static void
+check_finishing (NdEngine *engine, NdMosaic *mosaic, const NdSettings *settings, gsize count)
+{
+  const NdDepth depth = settings->develop.depth;
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, settings);
+  g_autoptr (NdPatch) patch = nd_patch_new (engine, recipe, NULL, NULL, NULL);
+  g_autofree void *pixels = g_new (float, count);
+
+  g_assert_true (nd_patch_develop (patch, recipe, pixels,
+                                   nd_mosaic_get_width (mosaic) * nd_pixel_size (depth)));
+  g_autofree float *expected = as_floats (pixels, depth, count);
+  g_autofree float *actual = rendered (engine, recipe, NULL);
+  assert_close (actual, expected, count, depth == ND_DEPTH_8 ? 1.01 / 255 : 5e-4);
+}
+
 /* Each stage of finishing, each depth and each kind of sample, with each model. */
 static void
 test_as_cpu (gconstpointer device)
@@ -146,15 +163,14 @@ test_as_cpu (gconstpointer device)
           settings.develop.space = round;
           settings.develop.look = round % 2;
 
+          check_finishing (engine, mosaic, &settings, count);
+
+          settings.develop.space = ND_SPACE_CAMERA;
+          settings.develop.depth = ND_DEPTH_FLOAT;
           g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
           g_autofree float *expected = rendered (reference, recipe, NULL);
           g_autofree float *actual = rendered (engine, recipe, NULL);
-          double squares = 0;
-          for (gsize i = 0; i < count; i++)
-            squares += pow (actual[i] - expected[i], 2);
-          /* Single pixels differ more, where the curve or the highlight repair is steep. */
-          g_assert_cmpfloat (sqrt (squares / (double)count), <, 2e-3);
-          assert_close (actual, expected, count, 0.1);
+          assert_close (actual, expected, count, 2 * tolerance (device));
         }
     }
 }

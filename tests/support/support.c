@@ -146,6 +146,18 @@ need_device (const char *device)
 }
 
 float *
+as_floats (const void *pixels, NdDepth depth, gsize count)
+{
+  float *values = g_new (float, count);
+
+  for (gsize i = 0; i < count; i++)
+    values[i] = depth == ND_DEPTH_FLOAT ? ((float *)pixels)[i]
+                : depth == ND_DEPTH_16  ? (float)((guint16 *)pixels)[i] / 65535
+                                        : (float)((guint8 *)pixels)[i] / 255;
+  return values;
+}
+
+float *
 rendered (NdEngine *engine, const NdRecipe *recipe, const NdRect *area)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (recipe);
@@ -154,16 +166,11 @@ rendered (NdEngine *engine, const NdRecipe *recipe, const NdRect *area)
   const gsize count = 3 * width * (area ? area->height : nd_mosaic_get_height (mosaic));
   g_autoptr (GError) error = NULL;
   g_autofree void *pixels = g_new (float, count);
-  float *values = g_new (float, count);
 
   memset (pixels, 0xff, count * sizeof (float));
   nd_render (engine, recipe, area, pixels, width * nd_pixel_size (depth), NULL, &error);
   g_assert_no_error (error);
-  for (gsize i = 0; i < count; i++)
-    values[i] = depth == ND_DEPTH_FLOAT ? ((float *)pixels)[i]
-                : depth == ND_DEPTH_16  ? (float)((guint16 *)pixels)[i] / 65535
-                                        : (float)((guint8 *)pixels)[i] / 255;
-  return values;
+  return as_floats (pixels, depth, count);
 }
 
 double

@@ -25,7 +25,9 @@ NdEngine *engine_for (const char *device, const char *model, int tile);
  * set, that is a failure instead. */
 gboolean need_device (const char *device);
 
-/* The area, or the whole picture, as floats from 0 to 1 whatever the depth. */
+/* From 0 to 1 whatever the depth. */
+float *as_floats (const void *pixels, NdDepth depth, gsize count);
+/* The area, or the whole picture, as such floats. */
 float *rendered (NdEngine *engine, const NdRecipe *recipe, const NdRect *area);
 /* NaN counts as infinitely far. */
 double largest_difference (const float *a, const float *b, gsize count);
