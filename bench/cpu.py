@@ -37,12 +37,12 @@ def apart(function: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(function, *arguments).result()
 
 
-def fastest(job: Callable[[], object], repeats: int) -> float:
+def fastest(job: Callable[[], object], repeats: int, clock: cpu_peers.Clock) -> float:
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
@@ -52,7 +52,7 @@ def peak(options: argparse.Namespace, threads: int) -> float:
     loop.restype, loop.argtypes = ctypes.c_int64, (ctypes.c_int64, ctypes.c_float)
     rounds, seeds = [PEAK_ROUNDS] * threads, [0.5] * threads
     with ThreadPoolExecutor(threads) as pool:
-        seconds = fastest(lambda: list(pool.map(loop, rounds, seeds)), 5)
+        seconds = fastest(lambda: list(pool.map(loop, rounds, seeds)), 5, options.clock)
     return float(loop(1, 0.5) * PEAK_ROUNDS * threads / seconds)
 
 
@@ -73,17 +73,17 @@ def ours(
     pixels = np.ones((size[1], size[0], 3), np.uint16)
     engine = library.engine("cpu", str(model), options.tile, threads)
     start, used = time.perf_counter(), time.process_time()
-    seconds = fastest(lambda: library.render(engine, recipe, pixels), repeats)
+    seconds = fastest(lambda: library.render(engine, recipe, pixels), repeats, options.clock)
     busy = (time.process_time() - used) / (time.perf_counter() - start)
     library.free_engine(engine)
     return seconds, busy
 
 
 def theirs(
-    name: str, model: Path, plans: list[cpu_peers.Plan], threads: int
+    name: str, model: Path, plans: list[cpu_peers.Plan], threads: int, clock: cpu_peers.Clock
 ) -> tuple[float, float, cpu_peers.Plan]:
     network = modelfile.load(model)
-    results = [(*cpu_peers.measure(name, network, plan, threads), plan) for plan in plans]
+    results = [(*cpu_peers.measure(name, network, plan, threads, clock), plan) for plan in plans]
     return min(results, key=lambda result: result[0])
 
 
@@ -105,7 +105,7 @@ def compare(options: argparse.Namespace, model: Path, threads: int, preview: boo
     print(f", {rate / limit:.2f} times the FMA peak of {limit / 1e9:.0f}", flush=True)
     for name in options.peers:
         try:
-            other, error, plan = apart(theirs, name, model, plans, threads)
+            other, error, plan = apart(theirs, name, model, plans, threads, options.clock)
             outcome = f"{other:8.3f} s  {other / seconds:.2f} times ours; {plan}; error {error:.0e}"
         except Exception as problem:  # One missing or broken peer must not cost the other rows.
             verdict = "skipped" if isinstance(problem, ImportError) else "FAILED"
@@ -145,7 +145,11 @@ def parse_options() -> argparse.Namespace:
     add("--stream-tiles", type=numbers, default="1000", help="with a tile for each thread")
     add("--tile", type=int, default=0, help="our tile; 0 lets the engine choose")
     add("--repeats", type=int, default=3)
+    add("--cpu-time", action="store_true", help="for a busy machine: one thread, by its CPU time")
     options = parser.parse_args()
+    options.clock = time.process_time if options.cpu_time else time.perf_counter
+    if options.cpu_time:
+        options.threads, options.stream_tiles = (1,), ()
     if unknown := {*options.rows} - {*ROWS} | {*options.peers} - {*cpu_peers.PEERS}:
         parser.error(f"unknown row or peer: {', '.join(unknown)}")
     return options
@@ -154,7 +158,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     os.environ.update(LIMITS.get(options.isa, {}), ND_CPU=options.isa)
-    print(f"{options.isa}, load average {os.getloadavg()[0]:.1f}", flush=True)
+    print(f"{options.isa}, by {options.clock.__name__}, load average {os.getloadavg()[0]:.1f}", flush=True)
     for model in options.models:
         for threads in options.threads:
             for row in ("picture", "preview"):

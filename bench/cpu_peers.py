@@ -5,7 +5,6 @@ import importlib
 import math
 import os
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ from train.network import Network
 
 Array = NDArray[np.float32]
 Runner = Callable[[], Any]
+Clock = Callable[[], float]
 # A network, its input, the streams and the threads in all; one runner for each stream.
 Peer = Callable[[Network, Array, int, int], list[Runner]]
 
@@ -142,16 +142,16 @@ class Plan:
         return f"{self.count} of {self.width}×{self.height}, {self.streams} at a time"
 
 
-def measure(name: str, network: Network, plan: Plan, threads: int) -> tuple[float, float]:
+def measure(name: str, network: Network, plan: Plan, threads: int, clock: Clock) -> tuple[float, float]:
     """Seconds for all windows, from the fastest round of them, and the relative error."""
     x = np.random.default_rng(1).random((1, 8, plan.height // 2, plan.width // 2), np.float32)
     runners = PEERS[name](network, x, plan.streams, threads)
     times: list[float] = []
     with ThreadPoolExecutor(plan.streams) as pool:
         while len(times) < 2 or sum(times[1:]) < 0.5:
-            start = time.perf_counter()
+            start = clock()
             outputs = list(pool.map(lambda run: run(), runners))
-            times.append(time.perf_counter() - start)
+            times.append(clock() - start)
 
     side = CHECKED + halo(network) // 2
     expected = network(torch.from_numpy(x[..., :side, :side])).numpy()[..., :CHECKED, :CHECKED]
