@@ -55,8 +55,8 @@ run_winograd (const Graph *graph, const Piece *piece, float *scratch)
 
       /* Rows above the band repeat its first: they only reach outputs that are dropped. */
       for (int i = 0; i < ND_WINOGRAD_SIDE; i++)
-        row.in[i] = pixel (graph, layer->input, piece->pass, rect->x - layer->padding,
-                           MAX (top + i, rect->y) - layer->padding);
+        row.in[i] = pixel (graph, layer->input, piece->pass, rect->x - layer->padding.left,
+                           MAX (top + i, rect->y) - layer->padding.top);
       for (int i = MAX (rect->y - top, 0); i < size; i++)
         {
           row.out[i] = pixel (graph, piece->tensor, piece->pass, rect->x, top + i);
@@ -146,7 +146,7 @@ static void
 link_layer (const NdLayer *layer, NdStage *stage)
 {
   if (layer->op == ND_OP_CONV)
-    stage->links[0] = (NdLink){ layer->input, layer->stride, layer->padding, 1, layer->kernel };
+    stage->links[0] = (NdLink){ layer->input, layer->stride, layer->padding.top, 1, layer->kernel };
   else
     stage->links[0] = (NdLink){ layer->input, 1, 0, layer->stride, 1 };
   stage->links[1] = (NdLink){ layer->residual, 1, 0, 1, 1 };

@@ -51,7 +51,9 @@ nd_cnn_read (NdModel *model, GBytes *bytes, GError **error)
         .out_channels = shapes[i].out,
         .kernel = shapes[i].kernel,
         .stride = 1,
-        .padding = shapes[i].kernel / 2,
+        .dilation = 1,
+        .groups = 1,
+        .padding = nd_padding_all (shapes[i].kernel / 2),
         .scale = 1,
       };
       /* The file holds true convolutions, and engines compute correlations. */

@@ -93,16 +93,17 @@ read_geometry (const Reader *reader, const Operation *operation, const NdShape *
   layer->out_channels = shape->shape[up ? 1 : 0];
   layer->kernel = shape->shape[2];
   layer->stride = (int)stride;
-  layer->padding = (int)padding;
+  layer->padding = nd_padding_all ((int)padding);
+  layer->dilation = layer->groups = 1;
   layer->scale = up ? scale / layer->stride : scale * layer->stride;
 
   if (layer->in_channels != nd_model_channels (reader->model, layer->input)
       || layer->out_channels > ND_MAX_CHANNELS)
     return FALSE;
   if (up)
-    return layer->kernel == layer->stride && layer->padding == 0 && scale % layer->stride == 0;
+    return layer->kernel == layer->stride && padding == 0 && scale % layer->stride == 0;
   /* Only then does the output cover the same part of the picture as the input. */
-  const int spare = layer->kernel - 2 * layer->padding;
+  const int spare = layer->kernel - 2 * (int)padding;
   return spare >= 1 && spare <= layer->stride && layer->scale <= ND_GRID;
 }
 

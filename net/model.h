@@ -3,7 +3,10 @@
  *
  * Every tensor is an endless plane whose origin is the picture's. A layer's padding therefore pads
  * nothing: it only says where the kernel sits, and nd_model_plan () says which part of each plane
- * a result needs. Tensor 0 is the graph's input and tensor i + 1 the output of layer i.
+ * a result needs. Only training works on finite patches, where padding pads as in PyTorch and a
+ * layer's output covers the same part of the picture as its input.
+ *
+ * Tensor 0 is the graph's input and tensor i + 1 the output of layer i.
  */
 
 #pragma once
@@ -16,11 +19,23 @@ G_BEGIN_DECLS
 #define ND_MAX_CHANNELS 1024
 #define ND_NO_TENSOR (-1)
 
+/* The formulas are for rows, with k from 0 to kernel - 1 and `top` from the padding. */
 typedef enum
 {
-  ND_OP_CONV,   /* out[y] = sum over k of w[k] in[y stride + k - padding] */
-  ND_OP_DECONV, /* out[y stride + k] = w[k] in[y]; the kernel is as large as the stride */
+  ND_OP_CONV,         /* out[y] = sum over k of w[k] in[y stride + k dilation - top] */
+  ND_OP_DECONV,       /* out[y stride + k dilation - top] += w[k] in[y] */
+  ND_OP_MAX_POOL,     /* out[y] = largest in[y stride + k - top] */
+  ND_OP_AVERAGE_POOL, /* out[y] = mean of in[y stride + k - top] */
+  ND_OP_SHUFFLE,      /* out[y stride + j][x stride + i][c] = in[y][x][(c stride + j) stride + i] */
+  ND_OP_IDENTITY,     /* out = in: an activation or an addition that stands alone */
 } NdOp;
+
+/* Around the input, or for ND_OP_DECONV cut from the output. There `bottom` and `right` may be
+ * negative, which is PyTorch's output_padding. */
+typedef struct
+{
+  int top, bottom, left, right;
+} NdPadding;
 
 typedef enum
 {
@@ -38,12 +53,60 @@ typedef struct
   int input;
   int residual; /* or ND_NO_TENSOR */
   int in_channels, out_channels;
-  int kernel, stride, padding;
-  int scale;      /* pixels of the graph's input to one of this layer's output */
-  float *weights; /* [out][row][column][in], for both operations */
-  float *bias;    /* or NULL */
-  float *slopes;  /* for ND_ACTIVATION_PRELU */
+  int kernel, stride;   /* both are the factor for ND_OP_SHUFFLE, and 1 for ND_OP_IDENTITY */
+  int dilation, groups; /* 1 except in convolutions */
+  NdPadding padding;
+  gboolean count_padding; /* whether an average in a patch divides by the padding's pixels too */
+  int scale;              /* pixels of the graph's input to one of this layer's output */
+  float *weights;         /* [out][row][column][in / groups] for both convolutions, else NULL */
+  float *bias;            /* or NULL; only convolutions have one */
+  float *slopes;          /* for ND_ACTIVATION_PRELU */
 } NdLayer;
+
+static inline gboolean
+nd_layer_convolves (const NdLayer *layer)
+{
+  return layer->op == ND_OP_CONV || layer->op == ND_OP_DECONV;
+}
+
+static inline gboolean
+nd_layer_enlarges (const NdLayer *layer)
+{
+  return layer->op == ND_OP_DECONV || layer->op == ND_OP_SHUFFLE;
+}
+
+/* Pixels from the kernel's first tap to its last. */
+static inline int
+nd_layer_span (const NdLayer *layer)
+{
+  return (layer->kernel - 1) * layer->dilation + 1;
+}
+
+static inline gsize
+nd_layer_weight_count (const NdLayer *layer)
+{
+  const gsize taps = nd_layer_convolves (layer) ? (gsize)layer->kernel * layer->kernel : 0;
+  return taps * layer->out_channels * (layer->in_channels / layer->groups);
+}
+
+/* Whether it is a dense, centred convolution, or a transposed one whose kernel is its stride. An
+ * engine that knows only those must refuse the others with ND_ERROR_UNSUPPORTED. */
+static inline gboolean
+nd_layer_is_plain (const NdLayer *layer)
+{
+  const NdPadding *p = &layer->padding;
+
+  return nd_layer_convolves (layer) && layer->dilation == 1 && layer->groups == 1
+         && p->top == p->bottom && p->top == p->left && p->top == p->right
+         && (layer->op == ND_OP_CONV || (layer->kernel == layer->stride && p->top == 0));
+}
+
+static inline NdPadding
+nd_padding_all (int pixels)
+{
+  const NdPadding padding = { pixels, pixels, pixels, pixels };
+  return padding;
+}
 
 typedef enum
 {

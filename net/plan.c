@@ -32,20 +32,35 @@ nd_model_last_use (const NdModel *model, int tensor)
   return i;
 }
 
+/* The rows from `*first` to `*end` that rows in that range of the output read. */
+static void
+trace_back (const NdLayer *layer, int padding, int *first, int *end)
+{
+  const int stride = layer->stride;
+  const int span = nd_layer_span (layer);
+
+  if (nd_layer_enlarges (layer))
+    {
+      /* A kernel smaller than its stride leaves gaps, which count as reading the row before. */
+      *first = nd_round_up (*first + padding - MAX (span, stride) + 1, stride) / stride;
+      *end = nd_round_up (*end + padding, stride) / stride;
+      return;
+    }
+  *first = *first * stride - padding;
+  *end = (*end - 1) * stride - padding + span;
+}
+
 static NdRect
 input_of (const NdLayer *layer, const NdRect *output)
 {
-  const int stride = layer->stride;
+  int left = output->x;
+  int top = output->y;
+  int right = left + output->width;
+  int bottom = top + output->height;
 
-  if (layer->op == ND_OP_DECONV)
-    {
-      const NdRect whole = nd_rect_align (output, stride);
-      return (NdRect){ whole.x / stride, whole.y / stride, whole.width / stride,
-                       whole.height / stride };
-    }
-  return (NdRect){ output->x * stride - layer->padding, output->y * stride - layer->padding,
-                   (output->width - 1) * stride + layer->kernel,
-                   (output->height - 1) * stride + layer->kernel };
+  trace_back (layer, layer->padding.left, &left, &right);
+  trace_back (layer, layer->padding.top, &top, &bottom);
+  return nd_rect_between (left, top, right, bottom);
 }
 
 void
@@ -89,7 +104,9 @@ nd_model_measure (NdModel *model, GError **error)
   NdRect rects[ND_MAX_LAYERS + 1];
   nd_model_plan (model, last, &unit, rects);
 
-  const int reach = MAX (-rects[0].x, rects[0].x + rects[0].width - unit.width) * model->cell;
+  const NdRect *seen = &rects[0];
+  const int after = MAX (seen->x + seen->width, seen->y + seen->height) - unit.width;
+  const int reach = MAX (-MIN (seen->x, seen->y), after) * model->cell;
   model->halo = nd_round_up (reach + (packed ? 0 : ND_CLASSIC_REACH), model->align);
   return model->halo <= MAX_HALO
          || nd_model_damaged (error, _("it looks further than %d pixels"), MAX_HALO);

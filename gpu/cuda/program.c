@@ -10,7 +10,8 @@
 static gboolean
 is_conv3 (const NdLayer *layer)
 {
-  return layer->op == ND_OP_CONV && layer->kernel == 3 && layer->stride == 1;
+  return nd_layer_is_plain (layer) && layer->op == ND_OP_CONV && layer->kernel == 3
+         && layer->stride == 1;
 }
 
 static gboolean
@@ -70,7 +71,8 @@ fits (const NdProgram *program, const NdKernel *kernel, int index)
   const gboolean square = program->channels[layer->input] == kernel->channels
                           && program->channels[index + 1] == kernel->channels;
 
-  if (layer->residual == 0 || !g_strcmp0 (g_getenv ("K_SKIP"), kernel->name))
+  if (!nd_layer_is_plain (layer) || layer->residual == 0
+      || !g_strcmp0 (g_getenv ("K_SKIP"), kernel->name))
     return FALSE;
   switch (kernel->family)
     {

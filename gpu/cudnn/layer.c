@@ -91,8 +91,8 @@ nd_cudnn_layer_alike (const NdCudnnLayer *a, const NdCudnnLayer *b)
 {
   return a->kind == b->kind && a->in_channels == b->in_channels
          && a->out_channels == b->out_channels && a->source->kernel == b->source->kernel
-         && a->source->stride == b->source->stride && a->source->padding == b->source->padding
-         && a->source->scale == b->source->scale
+         && a->source->stride == b->source->stride
+         && a->source->padding.top == b->source->padding.top && a->source->scale == b->source->scale
          && memcmp (a->routes, b->routes, sizeof a->routes) == 0;
 }
 
@@ -114,7 +114,7 @@ nd_cudnn_layer_operation (const NdCudnnLayer *layer, NdRoute route, const NdOper
     .y = shape_of (forward ? &operands->output : &operands->input),
     .kernel = layer->source->kernel,
     .stride = layer->source->stride,
-    .padding = layer->source->padding,
+    .padding = layer->source->padding.top,
   };
 }
 

@@ -28,14 +28,15 @@ add_layer (NdModel *model, GRand *random)
   layer->in_channels = nd_model_channels (model, layer->input);
   layer->out_channels = g_rand_int_range (random, 1, 40);
   layer->kernel = g_rand_int_range (random, 1, 6);
-  layer->padding = g_rand_int_range (random, 0, layer->kernel);
+  layer->dilation = layer->groups = 1;
+  layer->padding = nd_padding_all (g_rand_int_range (random, 0, layer->kernel));
   layer->scale = nd_model_scale (model, layer->input);
   layer->stride = layer->scale < 3 && g_rand_boolean (random) ? g_rand_int_range (random, 1, 4) : 1;
   if (layer->scale > 1 && g_rand_boolean (random))
     {
       layer->op = ND_OP_DECONV;
       layer->kernel = layer->stride = layer->scale;
-      layer->padding = 0;
+      layer->padding = nd_padding_all (0);
     }
   layer->scale = layer->op == ND_OP_DECONV ? 1 : layer->scale * layer->stride;
 
@@ -73,9 +74,10 @@ expected_value (const NdLayer *layer, const NdPlane *planes, int x, int y, int c
       {
         if (sign < 0 && ((x - i) % stride != 0 || (y - j) % stride != 0))
           continue;
-        const float *in = sign < 0 ? at (&planes[layer->input], (x - i) / stride, (y - j) / stride)
-                                   : at (&planes[layer->input], x * stride + i - layer->padding,
-                                         y * stride + j - layer->padding);
+        const float *in = sign < 0
+                              ? at (&planes[layer->input], (x - i) / stride, (y - j) / stride)
+                              : at (&planes[layer->input], x * stride + i - layer->padding.left,
+                                    y * stride + j - layer->padding.top);
         for (int c = 0; c < layer->in_channels; c++)
           sum += w[c] * in[c];
       }

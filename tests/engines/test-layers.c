@@ -149,7 +149,9 @@ add_layer (NdModel *model, GRand *random, NdOp op, int kernel, int channels)
     .out_channels = channels,
     .kernel = kernel,
     .stride = stride,
-    .padding = (kernel - 1) / 2,
+    .dilation = 1,
+    .groups = 1,
+    .padding = nd_padding_all ((kernel - 1) / 2),
     .scale = op == ND_OP_DECONV ? scale / stride : scale * stride,
     .weights =
         random_values (random, (gsize)channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
