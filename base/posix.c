@@ -6,10 +6,14 @@
 #include "base/platform.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static char *
 read_in (const char *folder, const char *name)
@@ -103,4 +107,59 @@ nd_platform_prefer_large_pages (void *memory, gsize size)
 #ifdef MADV_HUGEPAGE
   madvise (memory, size, MADV_HUGEPAGE);
 #endif
+}
+
+int
+nd_platform_open_to_read (const char *path)
+{
+  return g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+}
+
+int
+nd_platform_open_temporary (char *name_with_xxxxxx)
+{
+  return g_mkstemp_full (name_with_xxxxxx, O_RDWR | O_CLOEXEC, 0666);
+}
+
+gssize
+nd_platform_write_at (int fd, const void *data, gsize size, guint64 offset)
+{
+  return pwrite (fd, data, size, (off_t)offset);
+}
+
+int
+nd_platform_close (int fd)
+{
+  return close (fd);
+}
+
+gboolean
+nd_platform_same_file (const char *a, const char *b)
+{
+  GStatBuf first;
+  GStatBuf second;
+
+  return g_stat (a, &first) == 0 && g_stat (b, &second) == 0 && first.st_dev == second.st_dev
+         && first.st_ino == second.st_ino;
+}
+
+const char *
+nd_platform_input_path (void)
+{
+  return "/dev/stdin";
+}
+
+const int *
+nd_platform_ending_signals (void)
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, 0 };
+
+  return numbers;
+}
+
+void
+nd_platform_survive_failed_writes (void)
+{
+  signal (SIGPIPE, SIG_IGN);
+  signal (SIGXFSZ, SIG_IGN);
 }

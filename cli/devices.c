@@ -6,11 +6,28 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engines.h"
+#include "io/cameras.h"
+
+static void
+describe_cameras (void)
+{
+  g_print (
+      "LibRaw %s\n  %s\n", nd_libraw_version (),
+      _("For a camera that is newer, convert its files to DNG, or build with a newer LibRaw."));
+  if (nd_darktable_cameras ()->len > 0)
+    g_print (_("darktable's camera data: %u entries\n"), nd_darktable_cameras ()->len);
+  else
+    g_print (
+        "%s\n  %s\n",
+        _("darktable's camera data: not found"),
+          _("Install darktable for the levels and colours of cameras that LibRaw does not list."));
+}
 
 static void
 list_devices (void)
 {
   g_autoptr (GPtrArray) devices = nd_list_devices ();
+  int usable = 0;
 
   g_print ("%s\n", _("Devices, in the order that auto tries them:"));
   for (guint i = 0; i < devices->len; i++)
@@ -20,7 +37,11 @@ list_devices (void)
         g_print ("  %-8s %s\n", info->device, info->name);
       else
         g_print ("  %-8s %s %s\n", info->device, _("not usable:"), info->problem);
+      usable += info->name != NULL;
     }
+  if (usable == 1)
+    g_print ("  %s\n",
+             _("A GPU needs NVIDIA's own driver and a GeForce 16, an RTX 20 or a newer card."));
 }
 
 int
@@ -35,7 +56,8 @@ nd_command_devices (const NdOptions *options)
       return nd_console_fail (error);
     }
 
-  g_print ("Neural Demosaic %s\nLibRaw %s\n", nd_version (), nd_libraw_version ());
+  g_print ("Neural Demosaic %s\n", nd_version ());
+  describe_cameras ();
   g_print (_("Models: %s\n"), models);
   g_print (_("Processors: %d\n"), nd_thread_count (options->engine.threads));
   list_devices ();

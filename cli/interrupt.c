@@ -3,6 +3,8 @@
 
 #include "cli/interrupt.h"
 
+#include "base/platform.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -26,14 +28,9 @@ defer (int number)
 void
 nd_interrupt_defer (void)
 {
-  defer (SIGINT);
-  defer (SIGTERM);
-#ifdef G_OS_UNIX
-  defer (SIGHUP);
-  /* A closed pipe and a limit on file sizes become errors of the write. */
-  signal (SIGPIPE, SIG_IGN);
-  signal (SIGXFSZ, SIG_IGN);
-#endif
+  for (const int *number = nd_platform_ending_signals (); *number; number++)
+    defer (*number);
+  nd_platform_survive_failed_writes ();
 }
 
 gboolean

@@ -4,6 +4,7 @@
 #include "cli/outputs.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "cli/console.h"
 #include "cli/stamp.h"
 
@@ -71,7 +72,8 @@ nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngines *eng
           return NULL;
         }
       if (item->number <= 1)
-        protect (outputs, g_str_equal (item->path, ND_STANDARD_STREAM) ? "/dev/stdin" : item->path);
+        protect (outputs, g_str_equal (item->path, ND_STANDARD_STREAM) ? nd_platform_input_path ()
+                                                                       : item->path);
     }
   return g_steal_pointer (&outputs);
 }

@@ -2,15 +2,16 @@
 values_lib = static_library('nd-values', ['defaults.c', 'values.c'], dependencies: library_dep)
 values_dep = declare_dependency(link_with: values_lib, dependencies: library_dep)
 
+libraw = dependency('libraw_r', version: '>= 0.21')
 io_libraries = [
   dependency('cfitsio'),
   dependency('gexiv2', version: '>= 0.14'),
   dependency('lcms2'),
   dependency('libjpeg'),
   dependency('libpng'),
-  dependency('libraw_r', version: '>= 0.21').partial_dependency(includes: true, compile_args: true),
+  libraw.partial_dependency(includes: true, compile_args: true),
   # Its pkg-config file would link OpenMP and lcms2's plug-ins besides.
-  cc.find_library('raw_r'),
+  cc.find_library('raw_r', dirs: libraw.get_variable('libdir')),
   dependency('libtiff-4', version: '>= 4.5'),
   dependency('zlib'),
 ]

@@ -4,7 +4,8 @@
 #include "io/dng-data.h"
 #include "io/metadata.h"
 
-#include <fcntl.h>
+#include "base/platform.h"
+
 #include <gexiv2/gexiv2.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -120,7 +121,7 @@ remove_layout_description (GExiv2Metadata *exiv)
 static GMappedFile *
 map_for_exiv2 (const char *path)
 {
-  const int fd = g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+  const int fd = nd_platform_open_to_read (path);
   if (fd < 0)
     return NULL;
 

@@ -4,12 +4,11 @@
 #include "io/output.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "io/io.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 struct NdOutput
 {
@@ -55,7 +54,7 @@ nd_output_new (const char *path, GError **error)
       return NULL;
     }
 
-  output->fd = g_mkstemp_full (temporary, O_RDWR | O_CLOEXEC, 0666);
+  output->fd = nd_platform_open_temporary (temporary);
   if (output->fd < 0)
     {
       fail (output, errno, error);
@@ -71,7 +70,7 @@ nd_output_write_at (NdOutput *output, guint64 offset, const void *data, gsize si
   for (gsize done = 0; done < size;)
     {
       const gssize count =
-          pwrite (output->fd, (const char *)data + done, size - done, (off_t)(offset + done));
+          nd_platform_write_at (output->fd, (const char *)data + done, size - done, offset + done);
       if (count > 0)
         done += count;
       else if (count == 0 || errno != EINTR)
@@ -103,7 +102,7 @@ nd_output_commit (NdOutput *output, GError **error)
 
   /* A network disk may report that it is full only now. */
   output->fd = -1;
-  if (close (fd) != 0 || g_rename (output->temporary, output->path) != 0)
+  if (nd_platform_close (fd) != 0 || g_rename (output->temporary, output->path) != 0)
     return fail (output, errno, error);
   g_clear_pointer (&output->temporary, g_free);
   return TRUE;
@@ -115,7 +114,7 @@ nd_output_free (NdOutput *output)
   if (!output)
     return;
   if (output->fd >= 0)
-    close (output->fd);
+    nd_platform_close (output->fd);
   if (output->temporary)
     g_unlink (output->temporary);
   g_mutex_clear (&output->lock);
@@ -127,9 +126,5 @@ nd_output_free (NdOutput *output)
 gboolean
 nd_same_file (const char *a, const char *b)
 {
-  GStatBuf first;
-  GStatBuf second;
-
-  return a && b && g_stat (a, &first) == 0 && g_stat (b, &second) == 0
-         && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  return a && b && nd_platform_same_file (a, b);
 }

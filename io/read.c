@@ -2,12 +2,12 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "io/fits.h"
 #include "io/profiles.h"
 #include "io/raw.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -162,8 +162,7 @@ with_profile (NdSource *source)
 static GMappedFile *
 map_file (const char *path, GError **error)
 {
-  /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-  const int fd = g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+  const int fd = nd_platform_open_to_read (path);
   if (fd < 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
