@@ -48,7 +48,7 @@ def halo(network: Network) -> int:
         up = layer.op == "deconv"
         scale[layer.name] = before // layer.stride if up else before * layer.stride
         reach[layer.name] = max(reach[name] for name in layer.inputs)
-        reach[layer.name] += -reach[layer.name] % before if up else layer.padding * before
+        reach[layer.name] += -reach[layer.name] % before if up else max(layer.sides) * before
     pixels = reach[network.layers[-1].name]
     return pixels + -pixels % transform.alignment(network)
 

@@ -61,7 +61,7 @@ stage_is_ready (const NdFlow *flow, int index, int threads)
 
   const int row = band_top (flow, index, progress->started / stage->parts + 1) - 1;
   for (const NdLink *link = stage->links; link < stage->links + stage->n_links; link++)
-    if (nd_link_first (link, row) + link->reach > first_missing_row (flow, link->stage))
+    if (nd_link_last (link, row) >= first_missing_row (flow, link->stage))
       return FALSE;
   return index > 0 || !too_far_ahead (flow, row, threads);
 }

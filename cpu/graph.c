@@ -2,6 +2,7 @@
 /* Runs a network's layers as a pipeline. Stage i makes tensor i, and one more feeds the sink. */
 
 #include "cpu/network.h"
+#include "cpu/reference.h"
 
 #define BAND 4  /* rows, as in a Winograd block */
 #define SLACK 3 /* pixels that a Winograd block may reach past a row's end */
@@ -74,7 +75,7 @@ run_direct (const Graph *graph, const Piece *piece, int x, int y)
   const NdLayer *layer = &graph->network->model->layers[piece->tensor - 1];
   const NdLink *link = &graph->stages[piece->tensor].links[0];
   const int divisor = link->divisor;
-  const int left = nd_link_first (link, x);
+  const int left = nd_floor_div (x * link->stride - layer->padding.left, divisor);
   const int top = nd_link_first (link, y);
   NdFilter filter = graph->network->layers[piece->tensor - 1].filter;
   const float **in = g_newa (const float *, filter.kernel);
@@ -97,6 +98,26 @@ run_direct (const Graph *graph, const Piece *piece, int x, int y)
 }
 
 static void
+run_reference (const Graph *graph, const Piece *piece, int y)
+{
+  const NdLayer *layer = &graph->network->model->layers[piece->tensor - 1];
+  const NdRect *from = &graph->rects[layer->input];
+  const NdRows input = { graph->stages[layer->input].rows, from->x, from->y,
+                         piece->pass * row_floats (graph, layer->input),
+                         graph->channels[layer->input] };
+  const int spare = graph->channels[piece->tensor] - layer->out_channels;
+
+  for (int x = piece->rect.x; x < piece->rect.x + piece->rect.width; x++)
+    {
+      float *out = pixel (graph, piece->tensor, piece->pass, x, y);
+
+      nd_reference_pixel (layer, &input, x, y, pixel (graph, layer->residual, piece->pass, x, y),
+                          out);
+      memset (out + layer->out_channels, 0, spare * sizeof (float));
+    }
+}
+
+static void
 run_row (const Graph *graph, const Piece *piece, int y)
 {
   const NdCpuRun *run = graph->run;
@@ -111,6 +132,8 @@ run_row (const Graph *graph, const Piece *piece, int y)
                                         pixel (graph, run->tensor, run->passes - 1, rect->x, y) };
       run->sink (run->data, rect->x, y, rect->width, outputs);
     }
+  else if (graph->network->layers[piece->tensor - 1].reference)
+    run_reference (graph, piece, y);
   else
     for (int i = 0; i < MIN (graph->stages[piece->tensor].links[0].divisor, rect->width); i++)
       run_direct (graph, piece, rect->x + i, y);
@@ -145,10 +168,14 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
 static void
 link_layer (const NdLayer *layer, NdStage *stage)
 {
-  if (layer->op == ND_OP_CONV)
-    stage->links[0] = (NdLink){ layer->input, layer->stride, layer->padding.top, 1, layer->kernel };
+  const int span = nd_layer_span (layer);
+  const int overlap = MAX (span - layer->stride, 0);
+  const int top = layer->padding.top;
+
+  if (nd_layer_enlarges (layer))
+    stage->links[0] = (NdLink){ layer->input, 1, overlap - top, layer->stride, overlap + 1 };
   else
-    stage->links[0] = (NdLink){ layer->input, 1, 0, layer->stride, 1 };
+    stage->links[0] = (NdLink){ layer->input, layer->stride, top, 1, span };
   stage->links[1] = (NdLink){ layer->residual, 1, 0, 1, 1 };
   stage->n_links = layer->residual == ND_NO_TENSOR ? 1 : 2;
 }

@@ -40,6 +40,7 @@ cpu_lib = static_library(
   'memory.c',
   'network.c',
   'pipeline.c',
+  'reference.c',
   'tile.c',
   dependencies: net_dep,
   link_with: kernels_lib,

@@ -47,6 +47,11 @@ plan_layer (NdCpuNetwork *network, int index)
   NdCpuLayer *ready = &network->layers[index];
   NdFilter *filter = &ready->filter;
 
+  ready->reference = layer->op == ND_OP_CONV ? layer->dilation > 1 || layer->groups > 1
+                                             : !nd_layer_is_plain (layer);
+  if (ready->reference)
+    return 0;
+
   filter->inputs = nd_cpu_network_channels (network, layer->input);
   filter->outputs = nd_cpu_network_channels (network, index + 1);
   filter->kernel = layer->op == ND_OP_CONV ? layer->kernel : 1;
@@ -68,6 +73,8 @@ fill_layer (int index, int worker, gpointer data)
   float *slopes = bias + filter->outputs;
   float *weights = slopes + filter->outputs;
 
+  if (ready->reference)
+    return;
   if (layer->bias)
     memcpy (bias, layer->bias, layer->out_channels * sizeof (float));
   if (layer->activation == ND_ACTIVATION_PRELU)
@@ -92,7 +99,7 @@ nd_cpu_network_new (const NdCpuDevice *device, const NdModel *model, GError **er
       network->layers[i].offset = size;
       size += plan_layer (network, i);
     }
-  network->memory = nd_floats_new (size);
+  network->memory = nd_floats_new (MAX (size, 1));
   if (!network->memory)
     {
       g_free (network);

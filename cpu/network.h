@@ -18,7 +18,8 @@ typedef struct
 {
   NdFilter filter; /* a transposed convolution is a 1×1 filter for each place in its kernel */
   gboolean winograd;
-  gsize offset; /* of its bias, slopes and weights in the network's memory */
+  gboolean reference; /* no kernel runs it, and it has no filter */
+  gsize offset;       /* of its bias, slopes and weights in the network's memory */
 } NdCpuLayer;
 
 typedef struct

@@ -11,7 +11,8 @@
 
 #include <glib.h>
 
-/* Row y reads `reach` rows of `stage`, from floor ((y * stride - padding) / divisor). */
+/* Row y reads the rows floor (i / divisor) of `stage`, for `reach` values of i from
+ * y * stride - padding on. */
 typedef struct
 {
   int stage;
@@ -60,4 +61,10 @@ static inline int
 nd_link_first (const NdLink *link, int y)
 {
   return nd_floor_div (y * link->stride - link->padding, link->divisor);
+}
+
+static inline int
+nd_link_last (const NdLink *link, int y)
+{
+  return nd_floor_div (y * link->stride - link->padding + link->reach - 1, link->divisor);
 }

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "net/model-parts.h"
 
+#define FORMAT_NAME "neural-demosaic"
 #define FORMAT_VERSION 1
 #define TRANSFORM_VERSION 1
 
@@ -14,7 +15,7 @@ check_format (const NdTensorFile *file, GError **error)
   const char *text = nd_tensor_file_metadata (file, "version");
   guint64 version;
 
-  if (g_strcmp0 (nd_tensor_file_metadata (file, "format"), "neural-demosaic") != 0)
+  if (g_strcmp0 (nd_tensor_file_metadata (file, "format"), FORMAT_NAME) != 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
                    _("this .safetensors file is not a Neural Demosaic model"));
@@ -84,4 +85,38 @@ nd_model_file_read (NdModel *model, GBytes *bytes, GError **error)
 
   return file && check_format (file, error) && read_transform (&model->transform, file, error)
          && nd_graph_read (model, file, error);
+}
+
+static char *
+describe_transform (const NdTransform *transform)
+{
+  const gboolean packed = transform->kind == ND_TRANSFORM_PACKED;
+  g_autoptr (JsonObject) object = json_object_new ();
+  g_autoptr (JsonNode) node = json_node_init_object (json_node_alloc (), object);
+
+  json_object_set_string_member (object, "name", packed ? "packed-sqrt" : "classic");
+  json_object_set_int_member (object, "version", TRANSFORM_VERSION);
+  if (packed)
+    {
+      json_object_set_double_member (object, "input_scale", transform->input_scale);
+      json_object_set_double_member (object, "sigma_scale", transform->sigma_scale);
+      json_object_set_double_member (object, "output_scale", transform->output_scale);
+      json_object_set_double_member (object, "lift_sigmas", transform->lift_sigmas);
+    }
+  return json_to_string (node, FALSE);
+}
+
+GBytes *
+nd_model_to_safetensors (const NdModel *model, const char *name, const char *description)
+{
+  NdTensorWriter *writer = nd_tensor_writer_new (TRUE);
+  g_autofree char *transform = describe_transform (&model->transform);
+
+  nd_tensor_writer_set_metadata (writer, "format", FORMAT_NAME);
+  nd_tensor_writer_set_metadata (writer, "version", G_STRINGIFY (FORMAT_VERSION));
+  nd_tensor_writer_set_metadata (writer, "name", name);
+  nd_tensor_writer_set_metadata (writer, "description", description);
+  nd_tensor_writer_set_metadata (writer, "transform", transform);
+  nd_graph_write (model, writer);
+  return nd_tensor_writer_finish (writer);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* What the readers of the two model formats share. */
+/* What the readers and writers of the two model formats share. */
 
 #pragma once
 
@@ -17,16 +17,21 @@ JsonNode *nd_model_parse_json (const char *text, gssize length, GError **error);
 
 /* Little-endian halves or floats, which must be finite. */
 float *nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error);
+void nd_append_weights (GByteArray *bytes, const float *values, gboolean half, gsize count);
 
-/* Stores `values`, which are [out][in][row][column] or, if `in_first`, [in][out][row][column]. */
-void nd_layer_set_weights (NdLayer *layer, const float *values, gboolean in_first,
-                           gboolean flipped);
+/* Both use PyTorch's layout for the layer's operation, with the kernel turned around if `flipped`.
+ */
+void nd_layer_set_weights (NdLayer *layer, const float *values, gboolean flipped);
+float *nd_layer_get_weights (const NdLayer *layer, gboolean flipped);
 
 /* The readers fill the transform and the layers. */
 gboolean nd_cnn_recognise (GBytes *bytes);
 gboolean nd_cnn_read (NdModel *model, GBytes *bytes, GError **error);
 gboolean nd_model_file_read (NdModel *model, GBytes *bytes, GError **error);
 gboolean nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error);
+
+/* The writer's counterpart of nd_graph_read (). */
+void nd_graph_write (const NdModel *model, NdTensorWriter *writer);
 
 /* Checks that the graph fits the transform, and works out cell, alignment and halo. */
 gboolean nd_model_measure (NdModel *model, GError **error);

@@ -137,6 +137,19 @@ NdModel *nd_model_from_bytes (GBytes *bytes, const char *name, GError **error);
 void nd_model_free (NdModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdModel, nd_model_free)
 
+/* The classic three layers with random weights, to be trained. */
+NdModel *nd_model_new_classic (guint32 seed);
+
+/* A model's files, which nd_model_from_bytes () reads again. The first rounds to half precision. */
+GBytes *nd_model_to_safetensors (const NdModel *model, const char *name, const char *description);
+gboolean nd_model_fits_cnn (const NdModel *model);
+GBytes *nd_model_to_cnn (const NdModel *model);
+
+/* All that training changes, as one list: each layer's weights, bias and slopes. */
+gsize nd_model_count_parameters (const NdModel *model);
+float *nd_model_get_parameters (const NdModel *model);
+void nd_model_set_parameters (NdModel *model, const float *values);
+
 int nd_model_channels (const NdModel *model, int tensor);
 int nd_model_scale (const NdModel *model, int tensor);
 /* The last layer that reads the tensor, or -1. */

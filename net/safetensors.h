@@ -27,3 +27,13 @@ gboolean nd_tensor_file_has (const NdTensorFile *file, const char *name);
 /* An F16 or F32 tensor as floats, all of them finite. Free it with g_free (). */
 float *nd_tensor_file_read (const NdTensorFile *file, const char *name, NdShape *shape,
                             GError **error);
+
+typedef struct NdTensorWriter NdTensorWriter;
+
+/* Its tensors are F16 if `half`, else F32. */
+NdTensorWriter *nd_tensor_writer_new (gboolean half);
+void nd_tensor_writer_set_metadata (NdTensorWriter *writer, const char *key, const char *value);
+void nd_tensor_writer_add (NdTensorWriter *writer, const char *name, const NdShape *shape,
+                           const float *values);
+/* Frees the writer. */
+GBytes *nd_tensor_writer_finish (NdTensorWriter *writer);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* From a file's numbers to a layer's weights. */
+/* From a file's numbers to a layer's weights, and back. */
 
 #include "base/i18n.h"
 #include "net/half.h"
@@ -33,18 +33,52 @@ nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error)
 }
 
 void
-nd_layer_set_weights (NdLayer *layer, const float *values, gboolean in_first, gboolean flipped)
+nd_append_weights (GByteArray *bytes, const float *values, gboolean half, gsize count)
+{
+  for (gsize i = 0; i < count; i++)
+    {
+      guint32 bits;
+
+      memcpy (&bits, &values[i], sizeof bits);
+      bits = GUINT32_TO_LE (half ? nd_float_to_half (values[i]) : bits);
+      g_byte_array_append (bytes, (const guint8 *)&bits, half ? 2 : 4);
+    }
+}
+
+/* Copies between the layer's own order and the file's. */
+static void
+reorder (const NdLayer *layer, gboolean flipped, gboolean to_file, const float *from, float *to)
 {
   const gsize taps = (gsize)layer->kernel * layer->kernel;
-  const gsize ins = layer->in_channels;
-  const gsize outs = layer->out_channels;
+  const gsize ins = layer->in_channels / layer->groups;
+  const gsize outs = layer->out_channels / layer->groups;
 
-  layer->weights = g_new (float, outs *taps *ins);
-  for (gsize out = 0; out < outs; out++)
+  for (gsize out = 0; out < (gsize)layer->out_channels; out++)
     for (gsize in = 0; in < ins; in++)
       {
-        const float *kernel = values + (in_first ? in * outs + out : out * ins + in) * taps;
+        const gsize kernel = layer->op == ND_OP_DECONV ? (out / outs * ins + in) * outs + out % outs
+                                                       : out * ins + in;
         for (gsize tap = 0; tap < taps; tap++)
-          layer->weights[(out * taps + tap) * ins + in] = kernel[flipped ? taps - 1 - tap : tap];
+          {
+            const gsize own = (out * taps + tap) * ins + in;
+            const gsize filed = kernel * taps + (flipped ? taps - 1 - tap : tap);
+            to[to_file ? filed : own] = from[to_file ? own : filed];
+          }
       }
+}
+
+void
+nd_layer_set_weights (NdLayer *layer, const float *values, gboolean flipped)
+{
+  layer->weights = g_new (float, nd_layer_weight_count (layer));
+  reorder (layer, flipped, FALSE, values, layer->weights);
+}
+
+float *
+nd_layer_get_weights (const NdLayer *layer, gboolean flipped)
+{
+  float *values = g_new (float, nd_layer_weight_count (layer));
+
+  reorder (layer, flipped, TRUE, layer->weights, values);
+  return values;
 }

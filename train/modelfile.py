@@ -2,6 +2,7 @@
 """Model files as the library loads them: .safetensors for U-Nets, .cnn for the classic network."""
 
 import json
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,10 @@ FORMAT = {"format": "neural-demosaic", "version": "1"}
 
 
 def _describe(layer: Layer) -> dict[str, object]:
-    entry: dict[str, object] = {"name": layer.name, "op": layer.op, "inputs": layer.inputs}
-    if layer.op in ("conv", "deconv"):
-        entry["stride"] = layer.stride
-    if layer.op == "conv":
-        entry["padding"] = layer.padding
-    return entry
+    """Its fields, without those that have their defaults."""
+    return {
+        f.name: getattr(layer, f.name) for f in fields(layer) if getattr(layer, f.name) != f.default
+    }
 
 
 def _mirrored(weight: Tensor) -> Tensor:
@@ -64,7 +63,9 @@ def _load_unet(path: Path) -> Network:
     if not known or json.loads(metadata["transform"]) != transform.DESCRIPTION:
         raise ValueError("unknown format or transform")
     graph = json.loads(metadata["graph"])
-    return Network([Layer(**{**e, "inputs": tuple(e["inputs"])}) for e in graph], weights)
+    for entry in graph:
+        entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
+    return Network([Layer(**entry) for entry in graph], weights)
 
 
 def load(path: Path) -> Network:

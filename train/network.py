@@ -15,7 +15,61 @@ class Layer:
     op: str
     inputs: tuple[str, ...]
     stride: int = 1
-    padding: int = 0
+    padding: int | tuple[int, int, int, int] = 0
+    dilation: int = 1
+    groups: int = 1
+    kernel: int = 1  # of a pooling layer
+    count_padding: bool = True
+
+    @property
+    def sides(self) -> tuple[int, int, int, int]:
+        """The padding at the top, bottom, left and right."""
+        padding = self.padding
+        return (padding, padding, padding, padding) if isinstance(padding, int) else padding
+
+    @property
+    def enlarges(self) -> bool:
+        return self.op in ("deconv", "pixel_shuffle")
+
+
+def _pad(x: Tensor, layer: Layer, value: float = 0.0, sign: int = 1) -> Tensor:
+    top, bottom, left, right = (sign * side for side in layer.sides)
+    return functional.pad(x, (left, right, top, bottom), value=value)
+
+
+def _pool(x: Tensor, layer: Layer) -> Tensor:
+    if layer.op == "max_pool":
+        return functional.max_pool2d(_pad(x, layer, -torch.inf), layer.kernel, layer.stride)
+    mean = functional.avg_pool2d(_pad(x, layer), layer.kernel, layer.stride)
+    if layer.count_padding:
+        return mean
+    inside = _pad(torch.ones_like(x[:1, :1]), layer)
+    return mean / functional.avg_pool2d(inside, layer.kernel, layer.stride)
+
+
+def _enlarge(x: Tensor, weight: Tensor, bias: Tensor | None, layer: Layer) -> Tensor:
+    if not any(layer.sides):
+        return torch.conv_transpose2d(
+            x, weight, bias, layer.stride, 0, 0, layer.groups, layer.dilation
+        )
+    whole = torch.conv_transpose2d(
+        x, weight, None, layer.stride, 0, 0, layer.groups, layer.dilation
+    )
+    cut = _pad(whole, layer, sign=-1)
+    return cut if bias is None else cut + bias.view(-1, 1, 1).to(cut.dtype)
+
+
+def _convolve(x: Tensor, weight: Tensor, bias: Tensor | None, layer: Layer) -> Tensor:
+    if isinstance(layer.padding, int):
+        padding = layer.padding
+    else:
+        x, padding = _pad(x, layer), 0
+    outputs = weight.shape[0]
+    if outputs % 8 and bias is None and layer.groups == 1:
+        # Tensor cores want channels in eights.
+        weight = functional.pad(weight, (0, 0, 0, 0, 0, 0, 0, -outputs % 8))
+        return torch.conv2d(x, weight, None, layer.stride, padding, layer.dilation)[:, :outputs]
+    return torch.conv2d(x, weight, bias, layer.stride, padding, layer.dilation, layer.groups)
 
 
 @dataclass
@@ -28,7 +82,16 @@ class Network:
     @property
     def is_classic(self) -> bool:
         """The classic network reads a pre-demosaiced picture, the others a packed mosaic."""
-        return self.weights[f"{self.layers[0].name}.weight"].shape[1] == 3
+        first = self.weights.get(f"{self.layers[0].name}.weight")
+        return first is not None and first.shape[1:2] == (3,)
+
+    def scales(self) -> dict[str, int]:
+        """How many pixels of the graph's input lie along one pixel of each layer's output."""
+        scale = {"input": 1}
+        for layer in self.layers:
+            before = scale[layer.inputs[0]]
+            scale[layer.name] = before // layer.stride if layer.enlarges else before * layer.stride
+        return scale
 
     def to(self, device: torch.device) -> "Network":
         return Network(self.layers, {k: w.detach().to(device) for k, w in self.weights.items()})
@@ -51,16 +114,14 @@ class Network:
 
     def kmac_per_pixel(self) -> float:
         """Thousands of multiply-adds for one pixel of the mosaic."""
-        density = {"input": 1.0 if self.is_classic else 0.25}
-        total = 0.0
-        for layer in self.layers:
-            before = density[layer.inputs[0]]
-            change = layer.stride**2
-            after = before * change if layer.op == "deconv" else before / change
-            density[layer.name] = after
-            if layer.op in ("conv", "deconv"):
-                total += self.weights[f"{layer.name}.weight"].numel() * min(before, after)
-        return total / 1000
+        scale = self.scales()
+        total = sum(
+            self.weights[f"{layer.name}.weight"].numel()
+            / max(scale[layer.name], scale[layer.inputs[0]]) ** 2
+            for layer in self.layers
+            if layer.op in ("conv", "deconv")
+        )
+        return total / (1000 if self.is_classic else 4000)
 
     def _apply(self, layer: Layer, inputs: list[Tensor]) -> Tensor:
         x = inputs[0]
@@ -68,6 +129,10 @@ class Network:
             return torch.relu(x)
         if layer.op == "add":
             return x + inputs[1]
+        if layer.op == "pixel_shuffle":
+            return torch.pixel_shuffle(x, layer.stride)
+        if layer.op in ("max_pool", "average_pool"):
+            return _pool(x, layer)
         weight = self.weights[f"{layer.name}.weight"]
         bias = self.weights.get(f"{layer.name}.bias")
         if layer.op == "prelu":
@@ -77,11 +142,4 @@ class Network:
             dtype = weight.dtype if outer else self.inner_dtype
             x, weight = x.to(dtype), weight.to(dtype)
             bias = None if bias is None else bias.to(dtype)
-        if layer.op == "deconv":
-            return torch.conv_transpose2d(x, weight, bias, layer.stride)
-        outputs = weight.shape[0]
-        if outputs % 8 and bias is None:
-            # Tensor cores want channels in eights.
-            weight = functional.pad(weight, (0, 0, 0, 0, 0, 0, 0, -outputs % 8))
-            return torch.conv2d(x, weight, None, layer.stride, layer.padding)[:, :outputs]
-        return torch.conv2d(x, weight, bias, layer.stride, layer.padding)
+        return (_enlarge if layer.op == "deconv" else _convolve)(x, weight, bias, layer)

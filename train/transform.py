@@ -83,7 +83,7 @@ def restore(network: Network, mosaic: Tensor, analysis: Analysis) -> Tensor:
 
 def alignment(network: Network) -> int:
     """The number that a mosaic's sides must be a multiple of."""
-    return 2 << sum(layer.op == "deconv" for layer in network.layers)
+    return 2 * max(network.scales().values())
 
 
 def restore_whole(network: Network, mosaic: Tensor, analysis: Analysis, margin: int) -> Tensor:

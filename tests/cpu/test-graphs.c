@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Random graphs, with any kernel, stride and wiring, against the formulas in net/model.h. */
+/* Random graphs, with any operation, kernel, stride and wiring, against the formulas in
+ * net/model.h. */
 
 #include "base/rect.h"
 #include "cpu/cpu.h"
@@ -19,36 +20,80 @@ random_floats (GRand *random, int count, double size)
 }
 
 static void
+choose_geometry (NdLayer *layer, GRand *random)
+{
+  NdPadding *padding = &layer->padding;
+
+  layer->kernel = g_rand_int_range (random, 1, 6);
+  layer->stride = layer->scale < 3 && g_rand_boolean (random) ? g_rand_int_range (random, 1, 4) : 1;
+  *padding = (NdPadding){ .top = g_rand_int_range (random, 0, layer->kernel),
+                          .left = g_rand_int_range (random, 0, layer->kernel) };
+  if (layer->scale > 1 && g_rand_boolean (random))
+    {
+      layer->op = ND_OP_DECONV;
+      layer->stride = layer->scale;
+      if (g_rand_boolean (random))
+        {
+          layer->kernel = layer->stride;
+          *padding = nd_padding_all (0);
+        }
+    }
+  layer->scale = layer->op == ND_OP_DECONV ? 1 : layer->scale * layer->stride;
+}
+
+static void
+make_unusual (NdLayer *layer, GRand *random)
+{
+  const int places = layer->stride * layer->stride;
+
+  if (g_rand_boolean (random))
+    {
+      layer->dilation = g_rand_int_range (random, 1, 4);
+      layer->groups = layer->in_channels;
+      while (layer->in_channels % layer->groups != 0 || layer->out_channels % layer->groups != 0)
+        layer->groups--;
+    }
+  else if (layer->op == ND_OP_CONV)
+    {
+      layer->op = g_rand_boolean (random) ? ND_OP_MAX_POOL : ND_OP_AVERAGE_POOL;
+      layer->out_channels = layer->in_channels;
+    }
+  else if (layer->in_channels % places == 0)
+    {
+      layer->op = ND_OP_SHUFFLE;
+      layer->out_channels = layer->in_channels / places;
+      layer->kernel = layer->stride;
+      layer->padding = nd_padding_all (0);
+    }
+}
+
+static void
 add_layer (NdModel *model, GRand *random)
 {
   const int made = model->n_layers++;
+  const int other = g_rand_int_range (random, ND_NO_TENSOR, made + 1);
   NdLayer *layer = &model->layers[made];
 
   layer->input = MAX (made - g_rand_int_range (random, 0, 5) / 4, 0);
   layer->in_channels = nd_model_channels (model, layer->input);
-  layer->out_channels = g_rand_int_range (random, 1, 40);
-  layer->kernel = g_rand_int_range (random, 1, 6);
-  layer->dilation = layer->groups = 1;
-  layer->padding = nd_padding_all (g_rand_int_range (random, 0, layer->kernel));
   layer->scale = nd_model_scale (model, layer->input);
-  layer->stride = layer->scale < 3 && g_rand_boolean (random) ? g_rand_int_range (random, 1, 4) : 1;
-  if (layer->scale > 1 && g_rand_boolean (random))
+  layer->dilation = layer->groups = 1;
+  choose_geometry (layer, random);
+
+  const gboolean adds = other != ND_NO_TENSOR && nd_model_scale (model, other) == layer->scale;
+  layer->out_channels = adds ? nd_model_channels (model, other) : g_rand_int_range (random, 1, 40);
+  if (g_rand_int_range (random, 0, 3) == 0)
+    make_unusual (layer, random);
+  layer->residual =
+      adds && layer->out_channels == nd_model_channels (model, other) ? other : ND_NO_TENSOR;
+
+  const int count = (int)nd_layer_weight_count (layer);
+  if (count > 0)
     {
-      layer->op = ND_OP_DECONV;
-      layer->kernel = layer->stride = layer->scale;
-      layer->padding = nd_padding_all (0);
+      layer->weights =
+          random_floats (random, count, 1.5 * sqrt ((double)layer->out_channels / count));
+      layer->bias = g_rand_boolean (random) ? random_floats (random, layer->out_channels, 1) : NULL;
     }
-  layer->scale = layer->op == ND_OP_DECONV ? 1 : layer->scale * layer->stride;
-
-  layer->residual = g_rand_int_range (random, ND_NO_TENSOR, made + 1);
-  if (layer->residual != ND_NO_TENSOR && nd_model_scale (model, layer->residual) == layer->scale)
-    layer->out_channels = nd_model_channels (model, layer->residual);
-  else
-    layer->residual = ND_NO_TENSOR;
-
-  const int depth = layer->kernel * layer->kernel * layer->in_channels;
-  layer->weights = random_floats (random, depth * layer->out_channels, 1.5 / sqrt (depth));
-  layer->bias = g_rand_boolean (random) ? random_floats (random, layer->out_channels, 1) : NULL;
   layer->activation = g_rand_int_range (random, 0, ND_ACTIVATION_PRELU + 1);
   if (layer->activation == ND_ACTIVATION_PRELU)
     layer->slopes = random_floats (random, layer->out_channels, 1);
@@ -61,26 +106,42 @@ at (const NdPlane *plane, int x, int y)
          + ((y - plane->rect.y) * plane->rect.width + x - plane->rect.x) * plane->channels;
 }
 
+/* The input pixel that a tap of the kernel carries to x, y, or NULL. */
+static const float *
+under_tap (const NdLayer *layer, const NdPlane *input, int x, int y, int tap)
+{
+  const int stride = layer->stride;
+  const int dx = tap % layer->kernel * layer->dilation - layer->padding.left;
+  const int dy = tap / layer->kernel * layer->dilation - layer->padding.top;
+
+  if (!nd_layer_enlarges (layer))
+    return at (input, x * stride + dx, y * stride + dy);
+  if ((x - dx) % stride != 0 || (y - dy) % stride != 0)
+    return NULL;
+  return at (input, (x - dx) / stride, (y - dy) / stride);
+}
+
 static float
 expected_value (const NdLayer *layer, const NdPlane *planes, int x, int y, int channel)
 {
-  const int stride = layer->stride;
-  const int sign = layer->op == ND_OP_DECONV ? -1 : 1;
-  const float *w = layer->weights + channel * layer->kernel * layer->kernel * layer->in_channels;
-  double sum = layer->bias ? layer->bias[channel] : 0;
+  const int taps = layer->kernel * layer->kernel;
+  const int ins = layer->in_channels / layer->groups;
+  const int first = channel * layer->groups / layer->out_channels * ins;
+  double sum = layer->op == ND_OP_MAX_POOL ? -INFINITY : layer->bias ? layer->bias[channel] : 0;
 
-  for (int j = 0; j < layer->kernel; j++)
-    for (int i = 0; i < layer->kernel; i++, w += layer->in_channels)
-      {
-        if (sign < 0 && ((x - i) % stride != 0 || (y - j) % stride != 0))
-          continue;
-        const float *in = sign < 0
-                              ? at (&planes[layer->input], (x - i) / stride, (y - j) / stride)
-                              : at (&planes[layer->input], x * stride + i - layer->padding.left,
-                                    y * stride + j - layer->padding.top);
-        for (int c = 0; c < layer->in_channels; c++)
-          sum += w[c] * in[c];
-      }
+  for (int tap = 0; tap < taps; tap++)
+    {
+      const float *in = under_tap (layer, &planes[layer->input], x, y, tap);
+
+      for (int c = 0; in && layer->weights && c < ins; c++)
+        sum += layer->weights[(channel * taps + tap) * ins + c] * in[first + c];
+      if (layer->op == ND_OP_MAX_POOL)
+        sum = MAX (sum, in[channel]);
+      else if (layer->op == ND_OP_AVERAGE_POOL)
+        sum += in[channel] / (double)taps;
+      else if (layer->op == ND_OP_SHUFFLE && in)
+        sum = in[channel * taps + tap];
+    }
   if (sum < 0 && layer->activation != ND_ACTIVATION_NONE)
     sum *= layer->slopes ? layer->slopes[channel] : 0;
   if (layer->residual != ND_NO_TENSOR)

@@ -161,6 +161,44 @@ test_halves (void)
   g_assert_cmpfloat (nd_half_to_float (nd_float_to_half (1e9f)), ==, ND_HALF_MAX);
 }
 
+static void
+test_written_again (void)
+{
+  static const char *const names[] = { "unet.safetensors", "classic.cnn" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      g_autoptr (NdModel) model = nd_model_load (fixture_path (names[i]), NULL);
+      g_autoptr (GBytes) bytes = nd_model_to_safetensors (model, "a \"name\"", "");
+      g_autoptr (NdModel) again = from_bytes (bytes, NULL);
+      g_autofree float *expected = nd_model_get_parameters (model);
+      g_autofree float *actual = nd_model_get_parameters (again);
+      const gsize count = nd_model_count_parameters (model);
+
+      g_assert_cmpmem (&again->transform, sizeof (NdTransform), &model->transform,
+                       sizeof (NdTransform));
+      g_assert_cmpint (again->n_layers, ==, model->n_layers);
+      g_assert_cmpint (again->halo, ==, model->halo);
+      g_assert_cmpint (nd_model_fits_cnn (again), ==, g_str_has_suffix (names[i], ".cnn"));
+      g_assert_cmpuint (nd_model_count_parameters (again), ==, count);
+      for (gsize k = 0; k < count; k++)
+        g_assert_cmpfloat (actual[k], ==, nd_half_to_float (nd_float_to_half (expected[k])));
+    }
+}
+
+static void
+test_cnn_written_again (void)
+{
+  g_autoptr (GBytes) original = fixture_bytes ("classic.cnn");
+  g_autoptr (NdModel) model = from_bytes (original, NULL);
+  g_autoptr (NdModel) fresh = nd_model_new_classic (1);
+  g_autofree float *values = nd_model_get_parameters (model);
+
+  nd_model_set_parameters (fresh, values);
+  g_autoptr (GBytes) written = nd_model_to_cnn (fresh);
+  g_assert_true (g_bytes_equal (written, original));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -171,6 +209,8 @@ main (int argc, char **argv)
   g_test_add_func ("/model/cut-off", test_cut_off);
   g_test_add_func ("/model/not-a-number", test_not_a_number);
   g_test_add_func ("/model/scrambled", test_scrambled);
+  g_test_add_func ("/model/written-again", test_written_again);
+  g_test_add_func ("/model/cnn-written-again", test_cnn_written_again);
   g_test_add_func ("/model/halves", test_halves);
   return g_test_run ();
 }
