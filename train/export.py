@@ -12,7 +12,12 @@ from torch.nn import functional
 from train import TrainError, modelfile
 from train.network import Layer, Network
 
-FUNCTIONS = {operator.add: "add", torch.add: "add", torch.relu: "relu", functional.relu: "relu"}
+FUNCTIONS: dict[object, str] = {
+    operator.add: "add",
+    torch.add: "add",
+    torch.relu: "relu",
+    functional.relu: "relu",
+}
 
 Sides = tuple[int, int, int, int]
 

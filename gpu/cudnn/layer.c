@@ -3,6 +3,7 @@
 
 #include "gpu/cudnn/layer.h"
 
+#include "base/i18n.h"
 #include "base/rect.h"
 #include "gpu/cudnn/epilogue.h"
 #include "net/half.h"
@@ -72,6 +73,12 @@ nd_cudnn_layer_init (NdCudnnLayer *layer, const NdModel *model, int index, GErro
 {
   const NdLayer *source = &model->layers[index];
 
+  if (!nd_layer_is_plain (source))
+    {
+      g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                   _("the cudnn engine cannot run layer “%s” of %s"), source->name, model->name);
+      return FALSE;
+    }
   layer->source = source;
   layer->kind = source->op == ND_OP_DECONV ? &nd_deconv_kind : &nd_conv_kind;
   layer->in_channels = nd_round_up (source->in_channels, 8);
