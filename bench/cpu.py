@@ -158,7 +158,10 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     os.environ.update(LIMITS.get(options.isa, {}), ND_CPU=options.isa)
-    print(f"{options.isa}, by {options.clock.__name__}, load average {os.getloadavg()[0]:.1f}", flush=True)
+    print(
+        f"{options.isa}, by {options.clock.__name__}, load average {os.getloadavg()[0]:.1f}",
+        flush=True,
+    )
     for model in options.models:
         for threads in options.threads:
             for row in ("picture", "preview"):

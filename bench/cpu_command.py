@@ -17,20 +17,8 @@ from pathlib import Path
 
 import numpy as np
 
-# A history entry without parameters switches the module on with its defaults for the camera.
-DENOISE_XMP = """<?xml version="1.0" encoding="UTF-8"?>
-<x:xmpmeta xmlns:x="adobe:ns:meta/">
- <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-  <rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="5"
-   darktable:auto_presets_applied="1" darktable:history_end="1" darktable:iop_order_version="2">
-   <darktable:history><rdf:Seq>
-    <rdf:li darktable:num="0" darktable:operation="denoiseprofile" darktable:enabled="1"
-     darktable:modversion="11" darktable:params="" darktable:multi_priority="0"/>
-   </rdf:Seq></darktable:history>
-  </rdf:Description>
- </rdf:RDF>
-</x:xmpmeta>
-"""
+from bench import darktable
+
 STRIP = 100  # rows of a generated mosaic that repeat
 
 
@@ -93,18 +81,15 @@ def sizes(options: argparse.Namespace) -> None:
             print(f"{name}{usage} (limit {budget:.0f}); {ratio:.2f} times the first", flush=True)
 
 
-def darktable(options: argparse.Namespace) -> None:
+def beside_darktable(options: argparse.Namespace) -> None:
     for model in options.models.split(","):
         print(f"{Path(model).stem:10}{options.raw.name} {develop(options, options.raw, model)}")
     if not shutil.which("darktable-cli"):
         print("darktable skipped: darktable-cli is not installed")
         return
-    sidecar = options.folder / "denoise.xmp"
-    sidecar.write_text(DENOISE_XMP)
-    command = ["darktable-cli", options.raw, sidecar, options.folder / "darktable.tif", "--core"]
-    command += ["--configdir", options.folder, "--cachedir", options.folder, "--disable-opencl"]
-    command += ["-d", "perf", "--conf", "plugins/imageio/format/tiff/bpp=16"]
-    command += ["--conf", "plugins/imageio/format/tiff/compress=0"]
+    output = options.folder / "darktable.tif"
+    command = darktable.export_command(options.raw, darktable.PROFILED_DENOISE, output)
+    command += ["-d", "perf"]
     # The first run sets up darktable's folders, which its users have long done.
     usage = min(run(*command), run(*command), key=lambda usage: usage.seconds)
     if "`denoiseprofile'" not in usage.output:
@@ -125,7 +110,7 @@ def main() -> int:
         options.folder = Path(folder)
         sizes(options)
         if options.raw:
-            darktable(options)
+            beside_darktable(options)
     return 0
 
 

@@ -142,7 +142,9 @@ class Plan:
         return f"{self.count} of {self.width}×{self.height}, {self.streams} at a time"
 
 
-def measure(name: str, network: Network, plan: Plan, threads: int, clock: Clock) -> tuple[float, float]:
+def measure(
+    name: str, network: Network, plan: Plan, threads: int, clock: Clock
+) -> tuple[float, float]:
     """Seconds for all windows, from the fastest round of them, and the relative error."""
     x = np.random.default_rng(1).random((1, 8, plan.height // 2, plan.width // 2), np.float32)
     runners = PEERS[name](network, x, plan.streams, threads)

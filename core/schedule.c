@@ -103,7 +103,7 @@ gather_slice (int slice, int worker, gpointer data)
   const NdRecipe *recipe = piece->run->job->recipe;
   const NdRect source = nd_rect_grow (&piece->tile.area, piece->run->device->model->halo);
   const NdRect part = slice_of (piece->run, &source, slice);
-  const gsize start = (gsize) (part.y - source.y) * source.width;
+  const gsize start = (gsize)(part.y - source.y) * source.width;
 
   if (part.height == 0)
     return;
@@ -123,10 +123,10 @@ deliver_slice (int slice, int worker, gpointer data)
   const gsize size = run->pixel_size;
   gsize stride;
   guint8 *target = band_pixels (run, piece->band, &stride) + (part.x - run->wanted.x) * size;
-  const guint8 *source = (const guint8 *) piece->tile.pixels + (part.x - area->x) * size;
+  const guint8 *source = (const guint8 *)piece->tile.pixels + (part.x - area->x) * size;
 
   for (int y = part.y; y < part.y + part.height; y++)
-    memcpy (target + (y - wanted.y) * stride, source + (gsize) (y - area->y) * area->width * size,
+    memcpy (target + (y - wanted.y) * stride, source + (gsize)(y - area->y) * area->width * size,
             part.width * size);
 }
 
@@ -136,7 +136,7 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
 {
   const Run *run = piece->run;
   const NdRect source = nd_rect_grow (full, run->device->model->halo);
-  const gsize count = (gsize) source.width * source.height;
+  const gsize count = (gsize)source.width * source.height;
 
   piece->tile.samples = piece->samples = nd_device_buffer (
       run->device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (piece->tile.type), error);
@@ -144,13 +144,14 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
     return FALSE;
   if (run->job->recipe->mosaic->gain_map.gains)
     {
-      piece->tile.flat = piece->flat
-          = nd_device_buffer (run->device, lane, ND_BUFFER_FLAT, count * sizeof (float), error);
+      piece->tile.flat = piece->flat =
+          nd_device_buffer (run->device, lane, ND_BUFFER_FLAT, count * sizeof (float), error);
       if (!piece->flat)
         return FALSE;
     }
-  piece->tile.pixels = nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
-                                         (gsize) full->width * full->height * run->pixel_size, error);
+  piece->tile.pixels =
+      nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
+                        (gsize)full->width * full->height * run->pixel_size, error);
   return piece->tile.pixels != NULL;
 }
 
@@ -323,8 +324,8 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
   run.bands = nd_divide_up (run.covered.height, run.tile_height);
 
   const int lanes = MIN (tiling->lanes, run.columns * run.bands);
-  const gint64 worth = (gint64) run.tile_width * run.tile_height / PIXELS_A_SLICE;
-  run.slices = (int) MAX (MIN (device->threads / lanes, worth), 1);
+  const gint64 worth = (gint64)run.tile_width * run.tile_height / PIXELS_A_SLICE;
+  run.slices = (int)MAX (MIN (device->threads / lanes, worth), 1);
   if (!nd_device_add_lanes (device, lanes, error))
     return FALSE;
 
