@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "neural-demosaic.h"
 
 #include <math.h>
@@ -46,15 +47,51 @@ nd_json_parse (const char *text, gssize length, GError **error)
       && json_parser_get_root (parser))
     return json_parser_steal_root (parser);
 
-  if (cause)
+  /* json-glib may quote half a character. */
+  g_autofree char *reason = cause ? g_utf8_make_valid (cause->message, -1) : NULL;
+  if (reason)
     g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                  _("it is not valid JSON: %s"),
-                   cause->message + (g_str_has_prefix (cause->message, "<data>:") ? 7 : 0));
+                   reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
   else
     g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                  _("it is not valid JSON, or is nested more than %d levels deep"),
                    ND_MAX_JSON_DEPTH);
   return NULL;
+}
+
+/* Windows' editors and shells save UTF-16, or mark their UTF-8, or use their own code page. */
+static char *
+to_utf8 (const char *text, gsize length)
+{
+  if (length >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0))
+    return g_convert (text, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL);
+  if (length >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+    return g_utf8_make_valid (text + 3, (gssize)length - 3);
+  return g_utf8_make_valid (length ? text : "", (gssize)length);
+}
+
+JsonNode *
+nd_json_load (const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
+  g_autofree char *text = stream ? nd_try_alloc (ND_MAX_JSON_SIZE + 1, error) : NULL;
+  gsize length;
+
+  if (!text
+      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, ND_MAX_JSON_SIZE + 1, &length,
+                                   NULL, error))
+    return NULL;
+  if (length > ND_MAX_JSON_SIZE)
+    {
+      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                   _("it is over the limit of %d MB for JSON"), ND_MAX_JSON_SIZE >> 20);
+      return NULL;
+    }
+
+  g_autofree char *utf8 = to_utf8 (text, length);
+  return nd_json_parse (utf8 ? utf8 : "", -1, error);
 }
 
 JsonNode *

@@ -6,9 +6,12 @@
 #include <json-glib/json-glib.h>
 
 #define ND_MAX_JSON_DEPTH 16
+#define ND_MAX_JSON_SIZE (2 << 20)
 
 /* `length` may be -1. The error is ND_ERROR_INPUT, and says where the text is malformed. */
 JsonNode *nd_json_parse (const char *text, gssize length, GError **error);
+/* The same for a file or a pipe, in UTF-8 or UTF-16. */
+JsonNode *nd_json_load (const char *path, GError **error);
 
 /* Each takes NULL, and gives NULL or FALSE for a node that is missing or of another type. */
 JsonNode *nd_json_member (JsonNode *object, const char *name);

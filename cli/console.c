@@ -152,14 +152,3 @@ nd_name_error (GError **error, const char *path)
 
   g_prefix_error (error, "%s: ", name);
 }
-
-gboolean
-nd_usage_error (GError **error, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error, g_error_new_valist (ND_ERROR, ND_ERROR_SETTINGS, format, arguments));
-  va_end (arguments);
-  return FALSE;
-}

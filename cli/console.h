@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 enum
 {
@@ -34,5 +34,3 @@ gboolean nd_console_print (const char *line);
 
 /* Puts a file's name in front of an error's message. Any thread may call it. */
 void nd_name_error (GError **error, const char *path);
-/* Sets ND_ERROR_SETTINGS and returns FALSE. */
-gboolean nd_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

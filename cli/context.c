@@ -83,6 +83,13 @@ load_same_as (NdContext *context, const char *path, GError **error)
       g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_read_provenance (path) : NULL;
   g_auto (NdPrepared) prepared = { 0 };
 
+  if (stamp && nd_stamp_is_newer (stamp))
+    {
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                           _("it is a result of a later release. Update Neural Demosaic."));
+      nd_name_error (error, path);
+      return FALSE;
+    }
   if (!stamp || !nd_stamp_read_values (stamp, item))
     {
       nd_item_free (item);

@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "cli/console.h"
 #include "io/format.h"
+#include "io/map.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "cli/console.h"
 #include "io/fits.h"
+#include "io/map.h"
 #include "io/values.h"
 
 #include <string.h>

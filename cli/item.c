@@ -5,9 +5,9 @@
 
 #include "base/i18n.h"
 #include "cli/options.h"
+#include "io/map.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
+#include <string.h>
 
 #define DIGEST_LENGTH 16
 
@@ -54,25 +54,6 @@ nd_item_get_name (const NdItem *item)
   if (item->number)
     return g_strdup_printf (_("%s, frame %d"), name, item->number);
   return g_steal_pointer (&name);
-}
-
-GBytes *
-nd_map_file (const char *path, GError **error)
-{
-  FILE *file = g_fopen (path, "rb");
-  g_autoptr (GError) cause = NULL;
-
-  if (!file)
-    {
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, g_strerror (errno));
-      return NULL;
-    }
-
-  g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (fileno (file), FALSE, &cause);
-  fclose (file);
-  if (!mapped)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, cause->message);
-  return mapped ? g_mapped_file_get_bytes (mapped) : NULL;
 }
 
 static NdSource *

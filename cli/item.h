@@ -57,8 +57,6 @@ NdSource *nd_item_read (const NdItem *item, const NdDumpLayout *layout, int thre
 
 NdOrigin nd_values_get_origin (const NdValues *values, NdField field);
 
-/* A file's content, mapped into memory. The error does not name the file. */
-GBytes *nd_map_file (const char *path, GError **error);
 /* A short digest in hexadecimal. */
 char *nd_digest (const void *data, gssize size);
 /* A digest that changes when a file is written, or NULL if there is no such file. */

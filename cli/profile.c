@@ -65,8 +65,16 @@ refuse_to_replace (const char *path, GError **error)
 static gboolean
 merge_earlier (JsonNode *profile, const char *path, const char *plot_path, GError **error)
 {
-  g_autoptr (JsonNode) earlier = nd_profile_load (path, NULL);
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (JsonNode) earlier = nd_profile_load (path, &problem);
   g_autofree char *plot = NULL;
+
+  if (g_error_matches (problem, ND_ERROR, ND_ERROR_UNSUPPORTED))
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      nd_name_error (error, path);
+      return FALSE;
+    }
 
   if (g_file_test (path, G_FILE_TEST_EXISTS)
       && !(earlier

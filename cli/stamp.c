@@ -120,6 +120,13 @@ get_value (const char *stamp, const char *name)
 }
 
 gboolean
+nd_stamp_is_newer (const char *stamp)
+{
+  return g_str_has_prefix (stamp, "stamp=")
+         && !g_str_has_prefix (stamp, "stamp=" STAMP_VERSION " ");
+}
+
+gboolean
 nd_stamp_is_foreign (const char *stamp, const NdItem *item)
 {
   g_autofree char *place = get_value (stamp, "place");

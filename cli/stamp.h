@@ -19,3 +19,5 @@ gboolean nd_stamp_is_foreign (const char *stamp, const NdItem *item);
 gboolean nd_stamp_is_current (const char *stamp, const NdItem *item);
 /* Fills the frame's values and model, or returns FALSE. */
 gboolean nd_stamp_read_values (const char *stamp, NdItem *item);
+/* Whether a later release wrote it, in a way that this one cannot read. */
+gboolean nd_stamp_is_newer (const char *stamp);

@@ -3,21 +3,7 @@
 
 #include "core/device.h"
 
-#include "base/i18n.h"
-
-gpointer
-nd_try_malloc (gsize size, GError **error)
-{
-  gpointer memory = g_try_malloc (size);
-
-  if (!memory)
-    {
-      g_autofree char *amount = g_format_size (size);
-      g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
-                   _("there is not enough memory for %s more"), amount);
-    }
-  return memory;
-}
+#include "base/memory.h"
 
 NdDevice *
 nd_device_open (const NdBackend *backend, int index, int threads, GError **error)
@@ -113,7 +99,7 @@ nd_device_buffer (const NdDevice *device, NdLane *lane, NdBufferKind kind, gsize
       free_buffer (device, lane, kind);
       lane->buffers[kind] = device->backend->host_alloc
                                 ? device->backend->host_alloc (device->device, size, error)
-                                : nd_try_malloc (size, error);
+                                : nd_try_alloc (size, error);
       if (lane->buffers[kind])
         lane->sizes[kind] = size;
     }

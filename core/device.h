@@ -42,6 +42,3 @@ void nd_device_drop_lanes (NdDevice *device);
 /* A lane's host memory of at least `size` bytes. Its contents are not kept. */
 gpointer nd_device_buffer (const NdDevice *device, NdLane *lane, NdBufferKind kind, gsize size,
                            GError **error);
-
-/* Like g_try_malloc (), with ND_ERROR_MEMORY. */
-gpointer nd_try_malloc (gsize size, GError **error);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Keeps the network's two passes over an area, to develop them again and again. */
 
+#include "base/memory.h"
 #include "core/engine.h"
 #include "core/parameters.h"
 #include "core/recipe.h"
@@ -38,7 +39,7 @@ add_pass (NdPatch *patch, NdEngine *engine, NdPass pass, const NdMonitor *monito
   job.passes = pass;
   job.finish = nd_finish_untouched ();
   job.stride = job.area.width * nd_pixel_size (ND_DEPTH_FLOAT);
-  g_autofree guint8 *pixels = nd_try_malloc (job.stride * job.area.height, error);
+  g_autofree guint8 *pixels = nd_try_alloc (job.stride * job.area.height, error);
   job.pixels = pixels;
   if (!pixels || !nd_engine_run (engine, &job, error))
     return FALSE;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Demosaicing without a network, for comparisons and thumbnails. */
 
+#include "base/memory.h"
 #include "base/rect.h"
 #include "core/engine.h"
 #include "core/gather.h"
@@ -98,7 +99,7 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
   const NdRect first = { grid.x, grid.y, width * reduction, rows * reduction };
   Strip strip = { .rect = nd_rect_grow (&first, 1) };
   const gsize count = (gsize)strip.rect.width * strip.rect.height;
-  g_autofree float *memory = nd_try_malloc ((2 * count + 3 * (gsize)width) * sizeof (float), error);
+  g_autofree float *memory = nd_try_alloc ((2 * count + 3 * (gsize)width) * sizeof (float), error);
 
   if (!memory)
     return FALSE;

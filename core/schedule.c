@@ -8,6 +8,7 @@
 
 #include "core/schedule.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/rect.h"
 #include "core/gather.h"
@@ -333,7 +334,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
   if (job->sink)
     {
       run.ring_bands = MIN (nd_divide_up (lanes, run.columns) + 1, run.bands);
-      run.ring = ring = nd_try_malloc (
+      run.ring = ring = nd_try_alloc (
           (gsize)run.ring_bands * run.tile_height * run.wanted.width * run.pixel_size, error);
       if (!ring)
         return FALSE;

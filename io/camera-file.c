@@ -3,6 +3,7 @@
 
 #include "io/camera-file.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "base/json.h"
 #include "io/values.h"
@@ -10,7 +11,6 @@
 #include <string.h>
 
 #define FORMAT_VERSION 1
-#define MAX_LENGTH (1 << 20)
 
 static const char *const sensor_keys[] = {
   "pattern", "black", "white", "encoding", "wb", "matrix", "noise", "baseline", NULL,
@@ -24,18 +24,6 @@ static const char *const remarks[] = {
 
 static const char *const pairs[][3] = { { "size", "width", "height" },
                                         { "noise", "shot", "read" } };
-
-G_GNUC_PRINTF (2, 3)
-static gboolean
-refuse (GError **error, const char *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error, g_error_new_valist (ND_ERROR, ND_ERROR_SETTINGS, format, arguments));
-  va_end (arguments);
-  return FALSE;
-}
 
 /* Arrays are flattened, so that a matrix may be written by rows. */
 static void
@@ -70,8 +58,8 @@ set_key (const char *key, JsonNode *first, JsonNode *second, NdSettings *setting
   if (g_strv_contains (sensor_keys, key))
     return nd_settings_parse (settings, g_str_equal (key, "wb") ? "as-shot" : key, text->str,
                               error);
-  return refuse (error, _("a camera file has no key “%s”. Its keys are named like the flags."),
-                          key);
+  return nd_usage_error (
+      error, _("a camera file has no key “%s”. Its keys are named like the flags."), key);
 }
 
 static gboolean
@@ -90,7 +78,8 @@ set_member (JsonObject *object, const char *written, NdSettings *settings, NdDum
         JsonNode *first = json_object_get_member (object, pairs[i][1]);
         JsonNode *second = json_object_get_member (object, pairs[i][2]);
         if (!first || !second)
-          return refuse (error, _("“%s” and “%s” must both be given"), pairs[i][1], pairs[i][2]);
+          return nd_usage_error (error, _("“%s” and “%s” must both be given"), pairs[i][1],
+                                          pairs[i][2]);
         return set_key (pairs[i][0], first, second, settings, layout, error);
       }
   return set_key (key, node, NULL, settings, layout, error);
@@ -106,7 +95,7 @@ check_version (JsonObject *object, GError **error)
   if (node)
     append_value (text, node);
   if (node && (nd_parse_numbers (text->str, &version, 1) != 1 || version < 1))
-    return refuse (error, _("“version” must be %d"), FORMAT_VERSION);
+    return nd_usage_error (error, _("“version” must be %d"), FORMAT_VERSION);
   if (version <= FORMAT_VERSION)
     return TRUE;
   g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
@@ -115,32 +104,17 @@ check_version (JsonObject *object, GError **error)
   return FALSE;
 }
 
-/* Windows' editors and shells save UTF-16, or mark their UTF-8, or use their own code page. */
-static char *
-to_utf8 (const char *text, gsize length)
-{
-  if (length >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0))
-    return g_convert (text, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL);
-  if (length >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
-    return g_utf8_make_valid (text + 3, (gssize)length - 3);
-  return g_utf8_make_valid (length ? text : "", (gssize)length);
-}
-
 gboolean
-nd_camera_file_parse (const char *text, gsize length, NdSensor *sensor, NdDumpLayout *layout,
-                      GError **error)
+nd_camera_file_load (const char *path, NdSensor *sensor, NdDumpLayout *layout, GError **error)
 {
-  g_autofree char *utf8 = length <= MAX_LENGTH ? to_utf8 (text, length) : NULL;
   g_autoptr (GError) cause = NULL;
-  g_autoptr (JsonNode) root = utf8 ? nd_json_parse (utf8, -1, &cause) : NULL;
+  g_autoptr (JsonNode) root = nd_json_load (path, &cause);
 
-  if (!utf8)
-    return refuse (error, _("it is no camera file: those are JSON of at most 1 MB"));
   if (!root)
-    return refuse (error, "%s", cause->message);
+    return nd_usage_error (error, "%s", cause->message);
   if (!JSON_NODE_HOLDS_OBJECT (root))
-    return refuse (error, _("a camera file is one JSON object, such as %s"),
-                            "{\"version\": 1, \"pattern\": \"RGGB\"}");
+    return nd_usage_error (error, _("a camera file is one JSON object, such as %s"),
+                                    "{\"version\": 1, \"pattern\": \"RGGB\"}");
 
   JsonObject *object = json_node_get_object (root);
   g_autoptr (GList) keys = json_object_get_members (object);
@@ -160,20 +134,4 @@ nd_camera_file_parse (const char *text, gsize length, NdSensor *sensor, NdDumpLa
   *sensor = settings.sensor;
   *layout = new_layout;
   return TRUE;
-}
-
-gboolean
-nd_camera_file_load (const char *path, NdSensor *sensor, NdDumpLayout *layout, GError **error)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, &cause);
-  g_autofree char *text = g_malloc (MAX_LENGTH + 1);
-  gsize length;
-
-  if (!stream
-      || !g_input_stream_read_all (G_INPUT_STREAM (stream), text, MAX_LENGTH + 1, &length, NULL,
-                                   &cause))
-    return refuse (error, "%s", cause->message);
-  return nd_camera_file_parse (text, length, sensor, layout, error);
 }

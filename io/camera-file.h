@@ -11,7 +11,4 @@ G_BEGIN_DECLS
  * ND_ERROR_UNSUPPORTED for a file of a later release, and do not name the file. */
 gboolean nd_camera_file_load (const char *path, NdSensor *sensor, NdDumpLayout *layout,
                               GError **error);
-gboolean nd_camera_file_parse (const char *text, gsize length, NdSensor *sensor,
-                               NdDumpLayout *layout, GError **error);
-
 G_END_DECLS

@@ -154,7 +154,7 @@ ask_libraw (const char *make, const char *model, NdSensor *sensor)
   const int size = side * side * 2;
   g_autoptr (NdIfd) ifd = nd_ifd_new ();
   g_autoptr (GByteArray) file = g_byte_array_new_take (g_malloc0 (8 + size), 8 + size);
-  g_autoptr (libraw_data_t) raw = libraw_init (0);
+  g_autoptr (libraw_data_t) raw = nd_libraw_new ();
   double matrix[9];
 
   nd_ifd_set_image (ifd, side, side, 1, 16, ND_PHOTOMETRIC_CFA, ND_COMPRESSION_NONE);

@@ -52,6 +52,16 @@ get_matrix (const NdIfd *ifd, guint id, double matrix[9])
   return TRUE;
 }
 
+/* A calibration holds only for the profile that it was measured against. */
+static gboolean
+calibration_applies (const NdIfd *ifd)
+{
+  g_autofree char *camera = nd_ifd_get_text (ifd, ND_TAG_CAMERA_SIGNATURE);
+  g_autofree char *profile = nd_ifd_get_text (ifd, ND_TAG_PROFILE_SIGNATURE);
+
+  return g_strcmp0 (camera, profile) == 0;
+}
+
 /* XYZ to the stored samples for one illuminant: analogue balance × calibration × matrix. */
 static gboolean
 full_matrix (const NdIfd *ifd, int slot, const double balance[3], double matrix[9])
@@ -61,7 +71,7 @@ full_matrix (const NdIfd *ifd, int slot, const double balance[3], double matrix[
 
   if (!get_matrix (ifd, tags[slot][MATRIX], matrix))
     return FALSE;
-  if (get_matrix (ifd, tags[slot][CALIBRATION], calibration))
+  if (calibration_applies (ifd) && get_matrix (ifd, tags[slot][CALIBRATION], calibration))
     nd_matrix_multiply (calibration, matrix, matrix);
   for (int i = 0; i < 9; i++)
     matrix[i] *= balance[i / 3];

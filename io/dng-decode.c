@@ -73,19 +73,19 @@ decode_ljpeg (const NdInput *input, const NdIfd *raw, int width, int height, NdS
 }
 
 static void
-linearise (NdSamples *samples, const NdTag *table)
+linearise (NdFrame *frame, const NdTag *table)
 {
-  if (!table || samples->type != ND_SAMPLE_U16)
+  if (!table || frame->type != ND_SAMPLE_U16)
     return;
 
   g_autofree guint16 *curve = g_new (guint16, G_MAXUINT16 + 1);
-  guint16 *data = samples->data;
+  guint16 *data = nd_frame_pixel (frame, 0, 0);
   for (guint i = 0; i <= G_MAXUINT16; i++)
     {
       const double value = nd_tag_number (table, MIN (i, table->count - 1));
       curve[i] = (guint16)CLAMP (value, 0, G_MAXUINT16);
     }
-  for (gsize i = 0; i < (gsize)samples->width * samples->height; i++)
+  for (gsize i = 0; i < (gsize)frame->width * frame->height; i++)
     data[i] = curve[data[i]];
 }
 
@@ -94,6 +94,7 @@ static const char *
 missing_codec (const NdIfd *raw)
 {
   const int compression = nd_ifd_get_int (raw, ND_TAG_COMPRESSION, ND_COMPRESSION_NONE);
+  const NdTag *blocks = nd_ifd_find (raw, ND_TAG_SUB_TILE_SIZE);
 
   if (compression == ND_COMPRESSION_JPEG_XL)
     return "JPEG XL";
@@ -102,7 +103,8 @@ missing_codec (const NdIfd *raw)
   if (compression == ND_COMPRESSION_LOSSY_JPEG)
     return _("lossy JPEG");
   if (nd_ifd_get_int (raw, ND_TAG_ROW_INTERLEAVE, 1) > 1
-      || nd_ifd_get_int (raw, ND_TAG_COLUMN_INTERLEAVE, 1) > 1)
+      || nd_ifd_get_int (raw, ND_TAG_COLUMN_INTERLEAVE, 1) > 1 || nd_tag_number (blocks, 0) > 1
+      || nd_tag_number (blocks, 1) > 1)
     return _("interleaved rows or columns");
   return NULL;
 }
@@ -136,8 +138,9 @@ nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **
           ? decode_ljpeg (input, raw, width, height, &samples, &problem)
           : nd_decode_tiff (input, raw->offset, &samples, &top, &problem))
     {
-      linearise (&samples, nd_ifd_find (raw, ND_TAG_LINEARISATION));
       nd_frame_take_samples (frame, &samples);
+      nd_dng_apply_opcodes (frame, raw, ND_TAG_OPCODES_1, NULL);
+      linearise (frame, nd_ifd_find (raw, ND_TAG_LINEARISATION));
       return TRUE;
     }
 
@@ -147,10 +150,11 @@ nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **
       compression == ND_COMPRESSION_NONE
       && (double)width * height * nd_ifd_get_int (raw, ND_TAG_BITS, 16) / 8
              <= (double)input->size - nd_ifd_get_int (raw, ND_TAG_STRIP_OFFSETS, G_MAXINT);
-  if (!problem)
-    return nd_frame_decode_with_libraw (frame, input, error);
-  if (plain && nd_frame_decode_with_libraw (frame, input, NULL))
-    return TRUE;
+  if ((plain || !problem) && nd_frame_decode_with_libraw (frame, input, problem ? NULL : &problem))
+    {
+      nd_dng_apply_opcodes (frame, raw, ND_TAG_OPCODES_1, NULL);
+      return TRUE;
+    }
   g_propagate_error (error, g_steal_pointer (&problem));
   return FALSE;
 }

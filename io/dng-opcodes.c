@@ -12,6 +12,7 @@
 #define OPTIONAL_FLAG 1
 #define GAIN_MAP_HEADER 76
 #define MAX_GAIN_MAPS 16
+#define MAX_REPAIRS 16 /* each may go over the whole picture */
 #define MAX_GAIN 64
 /* The points a side of the grid onto which maps with different grids are merged. */
 #define COMMON_GRID 129
@@ -210,37 +211,36 @@ merge_maps (const Map *maps, int count, NdRect area, NdGainMap *merged)
 }
 
 void
-nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, NdGainMap *map)
+nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map)
 {
+  const NdTag *list = nd_ifd_find (raw, id);
   Map maps[MAX_GAIN_MAPS];
   int map_count = 0;
+  int repairs = 0;
   gint64 skipped = -1;
 
-  for (guint id = ND_TAG_OPCODES_1; id <= ND_TAG_OPCODES_2; id++)
+  for (gsize at = 4; list && at + 16 <= list->count;)
     {
-      const NdTag *list = nd_ifd_find (raw, id);
+      const Opcode head = { list->data + at, 16 };
+      const Opcode opcode = { head.data + 16, MIN ((gsize)word (head, 3), list->count - at - 16) };
+      const gint64 kind = word (head, 0);
+      const gboolean known = word (head, 1) <= ND_NEWEST_DNG;
+      const gboolean may_repair = known && id == ND_TAG_OPCODES_1 && repairs < MAX_REPAIRS;
+      gboolean done = FALSE;
 
-      for (gsize at = 4; list && at + 16 <= list->count;)
+      if (may_repair && (kind == OPCODE_BAD_CONSTANT || kind == OPCODE_BAD_LIST))
         {
-          const Opcode head = { list->data + at, 16 };
-          const Opcode opcode = { head.data + 16,
-                                  MIN ((gsize)word (head, 3), list->count - at - 16) };
-          const gint64 kind = word (head, 0);
-          gboolean done = FALSE;
-
-          if (kind == OPCODE_BAD_CONSTANT && id == ND_TAG_OPCODES_1)
-            done = fix_constant (frame, opcode);
-          else if (kind == OPCODE_BAD_LIST && id == ND_TAG_OPCODES_1)
-            done = fix_list (frame, opcode);
-          else if (kind == OPCODE_GAIN_MAP && id == ND_TAG_OPCODES_2 && map_count < MAX_GAIN_MAPS)
-            {
-              done = parse_map (opcode, frame->area, &maps[map_count]);
-              map_count += done;
-            }
-          if (!done && (kind == OPCODE_GAIN_MAP || !(word (head, 2) & OPTIONAL_FLAG)))
-            skipped = kind;
-          at += 16 + opcode.size;
+          done = kind == OPCODE_BAD_LIST ? fix_list (frame, opcode) : fix_constant (frame, opcode);
+          repairs++;
         }
+      else if (known && kind == OPCODE_GAIN_MAP && map && map_count < MAX_GAIN_MAPS)
+        {
+          done = parse_map (opcode, frame->area, &maps[map_count]);
+          map_count += done;
+        }
+      if (!done && (kind == OPCODE_GAIN_MAP || !(word (head, 2) & OPTIONAL_FLAG)))
+        skipped = kind;
+      at += 16 + opcode.size;
     }
 
   if (map_count > 0)

@@ -23,6 +23,22 @@ nd_dng_keep_lens_tags (NdDngData *data, const NdIfd *raw)
     nd_ifd_copy_tag (data->raw, nd_ifd_find (raw, id));
 }
 
+/* A file states the oldest reader that can make sense of it. */
+static gboolean
+check_version (const NdIfd *first, GError **error)
+{
+  const NdTag *stated = nd_ifd_find (first, ND_TAG_DNG_BACKWARD_VERSION);
+  const NdTag *tag = stated ? stated : nd_ifd_find (first, ND_TAG_DNG_VERSION);
+  const guint version = tag->count == 4 ? nd_load (tag->data, 4, TRUE) : 0;
+
+  if ((stated ? version : version & 0xffff0000) <= ND_NEWEST_DNG)
+    return TRUE;
+  g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+               _("this DNG needs a reader for version %u.%u. Update Neural Demosaic, or have Adobe DNG Converter save it for an older Camera Raw."),
+                 version >> 24, version >> 16 & 0xff);
+  return FALSE;
+}
+
 /* The main picture: a mosaic if there is one, since an enhanced DNG has both kinds. */
 static const NdIfd *
 find_raw (const GPtrArray *ifds)
@@ -233,6 +249,8 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
   NdGainMap map = { 0 };
   double edges[4];
 
+  if (!check_version (first, error))
+    return NULL;
   if (!raw || raw->cut || first->cut)
     {
       nd_set_damaged (error, NULL);
@@ -255,7 +273,7 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
   frame.area = area;
 
   read_colour (&frame.sensor, first, raw, colour);
-  nd_dng_apply_opcodes (&frame, raw, &map);
+  nd_dng_apply_opcodes (&frame, raw, ND_TAG_OPCODES_2, &map);
   g_autoptr (GBytes) gains = map.gains;
   g_autoptr (NdSource) source =
       read_levels (&frame, first, raw, error) ? nd_frame_to_source (&frame, input, error) : NULL;

@@ -37,7 +37,7 @@ typedef struct
   const guint8 *pixels;
   gsize stride;
 
-  GBytes **tiles;
+  GBytes **tiles; /* an encoded one is NULL if memory ran out */
   double *offsets, *sizes;
   int encoded, written; /* tiles */
   GError *error;
@@ -102,7 +102,7 @@ encode_floats (const guint8 *tile, guint8 *scratch)
         row[i] -= row[i - 3];
     }
   return compress2 (scratch + size, &packed, scratch, size, 1) == Z_OK
-             ? g_bytes_new (scratch + size, packed)
+             ? nd_try_copy (scratch + size, packed)
              : NULL;
 }
 
@@ -117,7 +117,9 @@ encode_tile (Writer *writer, int index, int worker)
   const int height = MIN (SIDE, writer->height - top);
 
   if (!writer->scratch[worker])
-    writer->scratch[worker] = g_malloc (SIDE * row_size + nd_ljpeg_scratch_size (SIDE * SIDE));
+    writer->scratch[worker] = g_try_malloc (SIDE * row_size + nd_ljpeg_scratch_size (SIDE * SIDE));
+  if (!writer->scratch[worker])
+    return;
 
   guint8 *tile = writer->scratch[worker];
   for (int y = 0; y < SIDE; y++)

@@ -39,8 +39,8 @@ write_preview (const NdWriteJob *job, NdIfd *ifd, GError **error)
   develop.look = ND_LOOK_STANDARD;
   develop.pedestal = 0;
   g_autoptr (NdRecipe) recipe = nd_recipe_adjust (job->recipe, &develop, error);
-  g_autofree guint8 *pixels = g_malloc ((gsize)width * height * 3);
-  if (!recipe || !nd_render_plain (recipe, &crop, reduction, pixels, (gsize)width * 3, error))
+  g_autofree guint8 *pixels = recipe ? nd_try_alloc ((gsize)width * height * 3, error) : NULL;
+  if (!pixels || !nd_render_plain (recipe, &crop, reduction, pixels, (gsize)width * 3, error))
     return FALSE;
 
   /* Stretched in place, from the end. */

@@ -37,7 +37,7 @@ from_fits (GBytes *file)
 static double
 from_raw (const guint8 *data, gsize size)
 {
-  g_autoptr (libraw_data_t) raw = libraw_init (0);
+  g_autoptr (libraw_data_t) raw = nd_libraw_new ();
 
   if (!raw || libraw_open_buffer (raw, data, size) != LIBRAW_SUCCESS)
     return 0;

@@ -30,8 +30,10 @@ value_of (const char *card)
   char value[FLEN_CARD] = "";
   int status = 0;
 
+  /* A card is ASCII by the standard, and its value may be shown. */
+  for (int i = 0; i < ND_FITS_CARD; i++)
+    line[i] = card[i] & 0x80 ? '?' : card[i];
   /* cfitsio takes the text of a CONTINUE card for a comment. */
-  memcpy (line, card, ND_FITS_CARD);
   memcpy (line, "VALUE   = ", nd_fits_card_is (card, "CONTINUE") ? KEYWORD_SIZE + 2 : 0);
   fits_parse_value (line, value, NULL, &status);
 

@@ -172,6 +172,51 @@ read_number (Reader *reader, const char *keyword, double absent)
   return fits_read_key_dbl (reader->file, keyword, &value, NULL, &status) ? absent : value;
 }
 
+static int
+tile_side (Reader *reader, const char *keyword, double absent)
+{
+  const double side = read_number (reader, keyword, absent);
+
+  return side >= 1 && side <= ND_MAX_SIDE ? (int)side : 0;
+}
+
+/* cfitsio allocates whatever a tile claims, and its other codecs heed no buffer's end. */
+static gboolean
+check_tiles (Reader *reader, const NdInput *input, GError **error)
+{
+  static const char *const codecs[] = {
+    "RICE_1", "RICE_ONE", "GZIP_1", "GZIP_2", "NOCOMPRESS", NULL
+  };
+  char codec[FLEN_VALUE] = "";
+
+  if (!fits_is_compressed_image (reader->file, &reader->status))
+    return TRUE;
+  fits_read_key_str (reader->file, "ZCMPTYPE", codec, NULL, &reader->status);
+  if (nd_find_name (codecs, codec) < 0)
+    {
+      g_set_error_literal (
+          error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+          _("of FITS compressions, only Rice and gzip are read. Run funpack first."));
+      return FALSE;
+    }
+
+  const LONGLONG *sides = reader->sides;
+  const int width = tile_side (reader, "ZTILE1", (double)sides[0]);
+  const int height = tile_side (reader, "ZTILE2", 1);
+  const gsize bytes = ABS (reader->bitpix) / 8;
+  const gboolean likely = bytes * sides[0] * sides[1] <= nd_likely_size (input);
+  float sample;
+
+  if (width == 0 || height == 0 || bytes * width * height > nd_likely_size (input))
+    reader->status = END_OF_FILE;
+  /* Reading a sample decodes its tile. */
+  for (LONGLONG y = 0; !likely && !reader->status && y < sides[1]; y += height)
+    for (LONGLONG x = 0; !reader->status && x < sides[0]; x += width)
+      fits_read_img (reader->file, TFLOAT, 1 + y * sides[0] + x, 1, NULL, &sample, NULL,
+                     &reader->status);
+  return check_status (reader, error);
+}
+
 /* Floats have no white, but the network needs one. It is never at a value that might be unclipped,
  * and a lone wild sample does not set it. */
 static double
@@ -276,7 +321,7 @@ nd_read_fits (const NdInput *input, GError **error)
   int bits;
 
   if (!open_memory (&reader, input, error) || !find_image (&reader, error)
-      || !check_length (&reader, input->size, error))
+      || !check_length (&reader, input->size, error) || !check_tiles (&reader, input, error))
     return NULL;
 
   g_autoptr (GBytes) cards = read_cards (&reader);

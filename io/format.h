@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "base/memory.h"
 #include "io/io.h"
 #include "io/output.h"
 
@@ -60,6 +61,9 @@ NdSensor nd_sensor_with_top (guint top);
 
 /* Refuses a size that no mosaic has. */
 gboolean nd_check_size (gint64 width, gint64 height, GError **error);
+/* The most bytes that a header is granted on its word. For more, a reader first makes sure that the
+ * file holds them. */
+gsize nd_likely_size (const NdInput *input);
 /* Checks the size first. The samples are not cleared. */
 gboolean nd_samples_init (NdSamples *samples, NdSampleType type, gint64 width, gint64 height,
                           int channels, GError **error);
@@ -86,9 +90,6 @@ typedef enum
 
 /* Sets ND_ERROR_UNSUPPORTED, naming what the file is instead. */
 void nd_set_not_bayer (GError **error, NdSensorKind kind);
-void nd_set_no_memory (GError **error, gsize size);
-/* Like g_try_malloc (), with ND_ERROR_MEMORY. */
-void *nd_try_alloc (gsize size, GError **error);
 
 NdSource *nd_read_png (const NdInput *input, GError **error);
 NdSource *nd_read_pnm (const NdInput *input, GError **error);

@@ -57,7 +57,7 @@ typedef struct
 /* Recognises the file by its content. `options` may be NULL. Errors are ND_ERROR_INPUT,
  * ND_ERROR_UNSUPPORTED or ND_ERROR_MEMORY. */
 NdSource *nd_source_read (const char *path, const NdReadOptions *options, GError **error);
-/* The same for a file in memory, which must not be empty. The source has no path. */
+/* The same for a file in memory. The source has no path. */
 NdSource *nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error);
 /* About how many pixels a file holds, from its header alone. */
 gint64 nd_estimate_pixels (GBytes *file);

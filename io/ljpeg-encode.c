@@ -3,6 +3,8 @@
 
 #include "io/ljpeg.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 #define SIZES 17
@@ -186,5 +188,5 @@ nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch)
       in = next;
     }
   out = put (out, end, sizeof end);
-  return g_bytes_new (start, out - start);
+  return nd_try_copy (start, out - start);
 }

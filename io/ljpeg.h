@@ -37,5 +37,5 @@ NdLjpegResult nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarg
 
 /* The bytes of `scratch` that encoding a tile with this many pixels needs. */
 gsize nd_ljpeg_scratch_size (int pixels);
-/* Encodes a square of RGB pixels with 16 bits, and overwrites them. */
+/* Encodes a square of RGB pixels with 16 bits, and overwrites them. NULL without memory. */
 GBytes *nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch);

@@ -2,12 +2,10 @@
 /* Has Exiv2 read the source's metadata, and encode anew what stays true of the output. */
 
 #include "io/dng-data.h"
+#include "io/map.h"
 #include "io/metadata.h"
 
-#include "base/platform.h"
-
 #include <gexiv2/gexiv2.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 /* The tags of the first directory that describe the photograph and not its pixels. */
@@ -66,11 +64,6 @@ static const char *const stale[] = {
 /* Adobe's develop settings still suit a DNG, but would be applied twice to a picture. */
 static const char *const raw_only[] = { "Xmp.crs.*", "Xmp.crss.*", NULL };
 
-/* tifffile, ImageJ and OME keep the array's shape here, and would misread a result by it. */
-#define DESCRIPTION "Exif.Image.ImageDescription"
-static const char *const array_descriptions[] = { "{*\"shape\"*", "shape=*", "ImageJ=*", "*<OME*",
-                                                  NULL };
-
 static gboolean
 matches (const char *tag, const char *const *patterns)
 {
@@ -107,7 +100,7 @@ remove_tags (GExiv2Metadata *exiv, char **tags, NdFormat format, gboolean maker_
 static void
 remove_layout_description (GExiv2Metadata *exiv)
 {
-  static const char *const layouts[] = { "{*", "shape=*", "ImageJ=*", "<?xml*", "<OME*", NULL };
+  static const char *const layouts[] = { "{*", "shape=*", "ImageJ=*", "<?xml*", "*<OME*", NULL };
   const char *tag = "Exif.Image.ImageDescription";
   g_autofree char *text = gexiv2_metadata_try_get_tag_string (exiv, tag, NULL);
 
@@ -118,20 +111,13 @@ remove_layout_description (GExiv2Metadata *exiv)
 /* Exiv2 takes DNGPrivateData for a second maker note, and then reads the real one in that one's
  * byte order. So it gets a private mapping in which that tag has another number. Given a path, it
  * would also take a name such as "http://..." or "-" for something else. */
-static GMappedFile *
+static GBytes *
 map_for_exiv2 (const char *path)
 {
-  const int fd = nd_platform_open_to_read (path);
-  if (fd < 0)
-    return NULL;
-
-  GMappedFile *file = g_mapped_file_new_from_fd (fd, TRUE, NULL);
-  g_close (fd, NULL);
-  if (!file)
-    return NULL;
-
-  guint8 *data = (guint8 *)g_mapped_file_get_contents (file);
-  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (data, g_mapped_file_get_length (file));
+  GBytes *file = nd_map_file_copy (path, NULL);
+  gsize size = 0;
+  guint8 *data = file ? (guint8 *)g_bytes_get_data (file, &size) : NULL;
+  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (data, size);
   const NdTag *tag = ifds->len > 0 ? nd_ifd_find (ifds->pdata[0], ND_TAG_PRIVATE_DATA) : NULL;
   if (tag)
     memset (data + tag->entry, 0xfe, sizeof tag->id);
@@ -165,11 +151,11 @@ read_locked (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gbool
       started = gexiv2_initialize ();
     }
 
-  g_autoptr (GMappedFile) file = map_for_exiv2 (job->source->path);
+  g_autoptr (GBytes) file = map_for_exiv2 (job->source->path);
   g_autoptr (GExiv2Metadata) exiv = gexiv2_metadata_new ();
-  if (!file || g_mapped_file_get_length (file) == 0
-      || !gexiv2_metadata_open_buf (exiv, (const guint8 *)g_mapped_file_get_contents (file),
-                                    (glong)g_mapped_file_get_length (file), NULL))
+  if (!file || g_bytes_get_size (file) == 0
+      || !gexiv2_metadata_open_buf (exiv, g_bytes_get_data (file, NULL),
+                                    (glong)g_bytes_get_size (file), NULL))
     return;
 
   remove_tags (exiv, gexiv2_metadata_get_exif_tags (exiv), format, maker_notes);
@@ -183,10 +169,6 @@ read_locked (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gbool
       gexiv2_metadata_try_set_tag_string (exiv, "Exif.Photo.ColorSpace", srgb ? "1" : "65535",
                                           NULL);
     }
-
-  g_autofree char *description = gexiv2_metadata_try_get_tag_string (exiv, DESCRIPTION, NULL);
-  if (description && matches (description, array_descriptions))
-    gexiv2_metadata_try_clear_tag (exiv, DESCRIPTION, NULL);
 
   if (gexiv2_metadata_has_xmp (exiv))
     metadata->xmp =

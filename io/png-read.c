@@ -15,6 +15,7 @@ typedef struct
   gsize position;
   NdSamples samples;
   int bits;
+  gboolean proven; /* all rows are known to decode */
   GError **error;
 } Reader;
 
@@ -43,6 +44,14 @@ on_read (png_structp png, png_bytep data, size_t size)
   reader->position += size;
 }
 
+static void
+skip_rows (png_structp png, gint64 count)
+{
+  for (gint64 y = 0; y < count; y++)
+    png_read_row (png, NULL, NULL);
+}
+
+/* Of a picture that is larger than likely, the first call only proves that the rows are there. */
 static gboolean
 decode (png_structp png, png_infop info, Reader *reader)
 {
@@ -53,6 +62,8 @@ decode (png_structp png, png_infop info, Reader *reader)
 
   png_set_read_fn (png, reader, on_read);
   png_set_user_limits (png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  /* Compressed text may unpack to gigabytes, and none of it is of use. */
+  png_set_keep_unknown_chunks (png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
   png_read_info (png, info);
 
   const gint64 width = png_get_image_width (png, info);
@@ -70,6 +81,12 @@ decode (png_structp png, png_infop info, Reader *reader)
   const int passes = png_set_interlace_handling (png);
   png_read_update_info (png, info);
 
+  if (!reader->proven && png_get_rowbytes (png, info) * height > nd_likely_size (reader->input))
+    {
+      skip_rows (png, passes * height);
+      reader->proven = TRUE;
+      return TRUE;
+    }
   if (!nd_samples_init (samples, ND_SAMPLE_U16, width, height, png_get_channels (png, info),
                         reader->error))
     return FALSE;
@@ -87,23 +104,33 @@ decode (png_structp png, png_infop info, Reader *reader)
   return TRUE;
 }
 
+static gboolean
+read_through (Reader *reader)
+{
+  png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, reader, on_error, on_warning);
+  png_infop info = png_create_info_struct (png);
+
+  reader->position = 0;
+  if (!info)
+    nd_set_damaged (reader->error, "libpng " PNG_LIBPNG_VER_STRING);
+
+  const gboolean decoded = info && decode (png, info, reader);
+  png_destroy_read_struct (&png, &info, NULL);
+  return decoded;
+}
+
 NdSource *
 nd_read_png (const NdInput *input, GError **error)
 {
   Reader reader = { .input = input, .error = error };
-  png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &reader, on_error, on_warning);
-  png_infop info = png_create_info_struct (png);
   NdSource *source = NULL;
 
-  if (!info)
-    nd_set_damaged (error, "libpng " PNG_LIBPNG_VER_STRING);
-  else if (decode (png, info, &reader))
+  if (read_through (&reader) && (reader.samples.data || read_through (&reader)))
     {
       const NdSensor sensor = nd_sensor_with_top ((1U << reader.bits) - 1);
       source = nd_samples_to_source (&reader.samples, &sensor, ND_SOURCE_PICTURE, reader.bits,
                                      input, error);
     }
-  png_destroy_read_struct (&png, &info, NULL);
   nd_samples_clear (&reader.samples);
   return source;
 }

@@ -7,10 +7,8 @@
 #include "io/cameras.h"
 #include "io/format.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 
-#define MAX_LENGTH (16 << 20)
 /* A measured profile loses only to a picture that is plainly different, such as a long exposure. */
 #define TOLERANCE 1.5
 
@@ -39,14 +37,14 @@ has_entries (JsonNode *profile)
 JsonNode *
 nd_profile_load (const char *path, GError **error)
 {
-  g_autofree char *text = NULL;
-  GStatBuf status;
-  const gboolean readable = g_file_test (path, G_FILE_TEST_IS_REGULAR)
-                            && g_stat (path, &status) == 0 && status.st_size <= MAX_LENGTH
-                            && g_file_get_contents (path, &text, NULL, NULL);
-  g_autoptr (JsonNode) profile = readable ? nd_json_parse (text, -1, NULL) : NULL;
+  g_autoptr (GError) cause = NULL;
+  /* Opening a pipe would wait for its writer. */
+  g_autoptr (JsonNode) profile =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_json_load (path, &cause) : NULL;
 
-  if (nd_json_get (profile, "version") > ND_PROFILE_VERSION)
+  if (cause)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, cause->message);
+  else if (nd_json_get (profile, "version") > ND_PROFILE_VERSION)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                          _("it is a profile from a later release. Update Neural Demosaic."));
   else if (!has_entries (profile))

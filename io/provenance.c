@@ -3,6 +3,7 @@
 
 #include "io/fits.h"
 #include "io/jpeg.h"
+#include "io/map.h"
 #include "io/metadata.h"
 
 #include <string.h>
@@ -58,13 +59,13 @@ from_jpeg (const guint8 *data, gsize size)
 char *
 nd_read_provenance (const char *path)
 {
-  g_autoptr (GMappedFile) file =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, NULL) : NULL;
-  if (!file || g_mapped_file_get_length (file) < 16)
-    return NULL;
+  g_autoptr (GBytes) file =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_map_file (path, NULL) : NULL;
+  gsize size = 0;
+  const guint8 *data = file ? g_bytes_get_data (file, &size) : NULL;
 
-  const guint8 *data = (const guint8 *)g_mapped_file_get_contents (file);
-  const gsize size = g_mapped_file_get_length (file);
+  if (size < 16)
+    return NULL;
   if (memcmp (data, ND_PNG_SIGNATURE, 8) == 0)
     return from_png (data, size);
   if (nd_is_fits (data, size))

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define XTRANS_FILTERS 9
+#define MAX_MEMORY_MB 2048
 
 const char *
 nd_libraw_version (void)
@@ -39,10 +40,11 @@ set_libraw_error (GError **error, int code)
         _("LibRaw %s cannot decode this file's compression. Convert it with Adobe DNG Converter."),
           libraw_version ());
   else
-    nd_set_damaged (error, code == LIBRAW_IO_ERROR ? NULL : libraw_strerror (code));
+    nd_set_damaged (
+        error, code == LIBRAW_IO_ERROR || code == LIBRAW_TOO_BIG ? NULL : libraw_strerror (code));
 }
 
-/* LibRaw would print these. A few cameras' sound files have them too, so they are no error. */
+/* A few cameras' sound files have these too, so they are no error. */
 static void
 on_data_error (void *data, const char *file,
 #if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
@@ -59,12 +61,15 @@ on_data_error (void *data, const char *file,
 static libraw_data_t *
 open_raw (const NdInput *input, gboolean *damaged, int *code)
 {
-  g_autoptr (libraw_data_t) raw = libraw_init (0);
+  g_autoptr (libraw_data_t) raw = nd_libraw_new ();
 
   *code = LIBRAW_UNSUFFICIENT_MEMORY;
   if (!raw)
     return NULL;
   libraw_set_dataerror_handler (raw, on_data_error, damaged);
+  /* Its own limit is 2 GB, whatever the file's length. A pixel takes two bytes, and a bit at least.
+   */
+  raw->rawparams.max_raw_memory_mb = MIN (2 * nd_likely_size (input) >> 20, MAX_MEMORY_MB);
   *code = libraw_open_buffer (raw, input->data, input->size);
   return *code == LIBRAW_SUCCESS ? g_steal_pointer (&raw) : NULL;
 }
@@ -223,7 +228,7 @@ is_taken_by_length (const NdInput *input, const libraw_data_t *raw)
     return FALSE;
 
   g_autofree guint8 *zeros = g_try_malloc0 (input->size);
-  g_autoptr (libraw_data_t) blank = libraw_init (0);
+  g_autoptr (libraw_data_t) blank = nd_libraw_new ();
   return zeros && blank && libraw_open_buffer (blank, zeros, input->size) == LIBRAW_SUCCESS
          && g_str_equal (blank->idata.make, raw->idata.make)
          && !nd_is_tiff (input->data, input->size);
@@ -244,6 +249,9 @@ nd_read_raw (const NdInput *input, GError **error)
   libraw_data_t *raw = opened;
   if (code == LIBRAW_UNSUFFICIENT_MEMORY)
     set_libraw_error (error, code);
+  if (code == LIBRAW_TOO_BIG && input->size > G_MAXINT32 && ifds->len > 0)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                         _("LibRaw reads no file over 2 GB. Convert it to DNG."));
   if (!raw || is_taken_by_length (input, raw) || !find_pattern (raw, &frame.sensor.pattern, error)
       || !unpack (&frame, g_steal_pointer (&opened), input, &damaged, error))
     return NULL;

@@ -8,6 +8,12 @@
 
 #include <libraw.h>
 
+/* By default, LibRaw would print what it finds wrong. */
+static inline libraw_data_t *
+nd_libraw_new (void)
+{
+  return libraw_init (LIBRAW_OPTIONS_NO_DATAERR_CALLBACK);
+}
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (libraw_data_t, libraw_close)
 
 typedef struct
@@ -86,11 +92,11 @@ NdSource *nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *in
 /* dng-*.c. `ifds` are all the file's directories, `first` and `raw` two of them. */
 
 NdSource *nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error);
-/* Decodes and linearises the samples. */
+/* Decodes the samples, runs the first list of opcodes, and linearises them. */
 gboolean nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **error);
 /* Sets the sensor's matrix and white balance, and fills `kept` with the sound colour tags. */
 void nd_dng_read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIfd *kept);
-/* Applies the opcodes that come before demosaicing. `map->gains` stays NULL without a gain map. */
-void nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, NdGainMap *map);
+/* Applies the list with that tag. `map` is for the second, and its gains stay NULL without one. */
+void nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map);
 /* Keeps the lens corrections that cameras and converters store beside the raw samples. */
 void nd_dng_keep_lens_tags (NdDngData *data, const NdIfd *raw);

@@ -2,13 +2,11 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
-#include "base/platform.h"
 #include "io/fits.h"
+#include "io/map.h"
 #include "io/profiles.h"
 #include "io/raw.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 NdSource *
@@ -152,62 +150,33 @@ read_input (const NdInput *input, GError **error)
 }
 
 static NdSource *
-with_profile (NdSource *source)
+read_bytes (const char *path, GBytes *bytes, const NdReadOptions *options, GError **error)
 {
+  NdInput input = { path, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) };
+  NdSource *source = NULL;
+
+  if (options)
+    input.options = *options;
+  if (input.size == 0)
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("the file is empty. Copy it again from its source."));
+  else
+    source = read_input (&input, error);
   if (source)
     nd_source_use_profile (source, NULL);
   return source;
 }
 
-static GMappedFile *
-map_file (const char *path, GError **error)
-{
-  const int fd = nd_platform_open_to_read (path);
-  if (fd < 0)
-    {
-      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("cannot open the file: %s"), g_strerror (errno));
-      return NULL;
-    }
-
-  const gboolean regular = g_file_test (path, G_FILE_TEST_IS_REGULAR);
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (GMappedFile) file = regular ? g_mapped_file_new_from_fd (fd, FALSE, &problem) : NULL;
-  g_close (fd, NULL);
-
-  if (!regular)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("this is a folder, pipe or device, not a file"));
-  else if (!file)
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("cannot open the file: %s"), problem->message);
-  else if (g_mapped_file_get_length (file) == 0)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("the file is empty. Copy it again from its source."));
-  else
-    return g_steal_pointer (&file);
-  return NULL;
-}
-
 NdSource *
 nd_source_read (const char *path, const NdReadOptions *options, GError **error)
 {
-  g_autoptr (GMappedFile) file = map_file (path, error);
-  if (!file)
-    return NULL;
+  g_autoptr (GBytes) bytes = nd_map_file (path, error);
 
-  NdInput input = { path, (const guint8 *)g_mapped_file_get_contents (file),
-                    g_mapped_file_get_length (file) };
-  if (options)
-    input.options = *options;
-  return with_profile (read_input (&input, error));
+  return bytes ? read_bytes (path, bytes, options, error) : NULL;
 }
 
 NdSource *
 nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error)
 {
-  NdInput input = { NULL, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) };
-
-  if (options)
-    input.options = *options;
-  return with_profile (read_input (&input, error));
+  return read_bytes (NULL, bytes, options, error);
 }

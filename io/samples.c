@@ -1,78 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Turns the samples that a reader has decoded into a source. */
 
-#include "base/i18n.h"
 #include "io/format.h"
 
 #include <math.h>
 #include <string.h>
-
-void
-nd_set_no_memory (GError **error, gsize size)
-{
-  g_autofree char *amount = g_format_size (size);
-
-  g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
-               _("there is no room for another %s in memory. Close other programs."), amount);
-}
-
-void *
-nd_try_alloc (gsize size, GError **error)
-{
-  void *memory = g_try_malloc (size);
-
-  if (!memory)
-    nd_set_no_memory (error, size);
-  return memory;
-}
-
-void
-nd_set_damaged (GError **error, const char *detail)
-{
-  if (detail)
-    {
-      g_autofree char *line = g_strdelimit (g_utf8_make_valid (detail, -1), "\r\n", ' ');
-      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("the file is damaged or cut off (%s). Copy it again from its source."), line);
-    }
-  else
-    g_set_error_literal (
-        error, ND_ERROR, ND_ERROR_INPUT,
-        _("the file is cut off before the end of its picture. Copy it again from its source."));
-}
-
-void
-nd_set_not_bayer (GError **error, NdSensorKind kind)
-{
-  static const char *const lines[] = {
-    [ND_KIND_DEMOSAICED] = N_("the picture is already demosaiced: it has full colour at every pixel. Use the camera's original raw file."),
-        [ND_KIND_MONOCHROME] = N_("the file is from a monochrome sensor, which has no Bayer mosaic to demosaic"),
-            [ND_KIND_XTRANS] = N_("the file is from an X-Trans sensor. Only Bayer mosaics are supported."),
-                [ND_KIND_FOVEON] =
-                    N_("the file is from a Foveon sensor, which has no Bayer mosaic to demosaic"),
-                       [ND_KIND_SUPER_CCD] =
-                           N_("the file is from a Super CCD sensor, whose pixels are staggered. Only Bayer mosaics are supported."),
-                              [ND_KIND_FOUR_COLOURS] =
-                                  N_("the file is from a sensor with CMYG or other four-colour filters. Only Bayer mosaics are supported."),
-                                     [ND_KIND_OTHER] =
-                                         N_("the sensor's colour filters do not repeat as a 2×2 Bayer pattern. Only Bayer mosaics are supported."),
-                                     };
-
-  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _(lines[kind]));
-}
-
-gboolean
-nd_check_size (gint64 width, gint64 height, GError **error)
-{
-  if (width >= 2 && height >= 2 && width <= ND_MAX_SIDE && height <= ND_MAX_SIDE
-      && width * height <= ND_MAX_PIXELS)
-    return TRUE;
-
-  g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-               _("the file claims %lld×%lld pixels. A mosaic has 2 to %d a side, and at most %d megapixels."),
-                 (long long)width, (long long)height, ND_MAX_SIDE, (int)(ND_MAX_PIXELS / 1000000));
-  return FALSE;
-}
 
 gboolean
 nd_samples_init (NdSamples *samples, NdSampleType type, gint64 width, gint64 height, int channels,

@@ -136,7 +136,9 @@ nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data, G
   nd_source_get_picture_size (source, &stretch.width, &stretch.height);
   if (stretch.width != source->crop.width || stretch.height != source->crop.height)
     {
-      memory = g_new (float, (gsize)(TAPS + 1) * stretch.width * 3);
+      memory = nd_try_alloc (sizeof (float) * (TAPS + 1) * stretch.width * 3, error);
+      if (!memory)
+        return FALSE;
       stretch.row = memory;
       stretch.ring = memory + (gsize)stretch.width * 3;
     }

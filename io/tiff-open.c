@@ -60,16 +60,22 @@ on_unmap (thandle_t handle, void *data, toff_t size)
 
 G_GNUC_PRINTF (4, 0)
 static int
-on_message (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+on_error (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
 {
   NdTiffFile *file = data;
 
-  if (file)
-    {
-      g_free (file->problem);
-      file->problem = g_strdup_vprintf (format, arguments);
-    }
+  g_free (file->problem);
+  file->problem = g_strdup_vprintf (format, arguments);
   return 1;
+}
+
+G_GNUC_PRINTF (4, 0)
+static int
+on_warning (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+{
+  const NdTiffFile *file = data;
+
+  return file->heeds_warnings ? on_error (tiff, data, module, format, arguments) : 1;
 }
 
 gboolean
@@ -78,8 +84,10 @@ nd_tiff_open (NdTiffFile *file, const NdInput *input, GError **error)
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc ();
 
   *file = (NdTiffFile){ .input = input };
-  TIFFOpenOptionsSetErrorHandlerExtR (options, on_message, file);
-  TIFFOpenOptionsSetWarningHandlerExtR (options, on_message, NULL);
+  TIFFOpenOptionsSetErrorHandlerExtR (options, on_error, file);
+  TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, file);
+  /* Some codecs allocate a whole strip, whatever the header claims. */
+  TIFFOpenOptionsSetMaxSingleMemAlloc (options, (tmsize_t)nd_likely_size (input));
   file->tiff = TIFFClientOpenExt ("TIFF", "r", file, on_read, on_write, on_seek, on_close, on_size,
                                   on_map, on_unmap, options);
   TIFFOpenOptionsFree (options);

@@ -12,7 +12,8 @@ typedef struct
   TIFF *tiff;
   const NdInput *input;
   guint64 position;
-  char *problem; /* libtiff's last error, or NULL */
+  char *problem;           /* libtiff's last error, or NULL */
+  gboolean heeds_warnings; /* they count as errors */
 } NdTiffFile;
 
 /* `file` must not move while it is open. */

@@ -3,101 +3,44 @@
 
 #include "base/i18n.h"
 #include "io/tiff-open.h"
+#include "io/tiff-rows.h"
 
-#include <math.h>
-#include <string.h>
+/* libtiff fills all of a strip that fails to decode, so a larger one is read row by row. */
+#define MAX_STRIP_SIZE (8 << 20)
 
-typedef struct
-{
-  guint32 width, height;
-  guint32 block_width, block_height; /* of a strip or tile */
-  guint16 bits, format, channels, photometric, planar, compression;
-  guint16 *palette[3];
-} Layout;
-
-/* The floats of 16 and 24 bits. */
-static float
-small_float (guint32 bits, int exponent_bits, int fraction_bits)
-{
-  const int top = (1 << exponent_bits) - 1;
-  const int exponent = (int)(bits >> fraction_bits) & top;
-  const guint32 fraction = bits & ((1U << fraction_bits) - 1);
-  const float size = ldexpf ((float)(exponent ? fraction | 1U << fraction_bits : fraction),
-                             MAX (exponent, 1) - top / 2 - fraction_bits);
-
-  if (exponent == top)
-    return NAN;
-  return bits >> (exponent_bits + fraction_bits) ? -size : size;
-}
-
-static float
-sample (const Layout *layout, const guint8 *row, gsize index)
-{
-  const int bits = layout->bits;
-  union
-  {
-    guint64 bits;
-    float single;
-    double full;
-  } value = { 0 };
-
-  if (bits % 8 == 0)
-    memcpy (&value, row + index * (bits / 8), bits / 8);
-  else
-    {
-      const gsize end = (index + 1) * bits;
-      for (gsize i = index * bits / 8; i * 8 < end; i++)
-        value.bits = value.bits << 8 | row[i];
-      value.bits = value.bits >> (-end & 7) & ((1U << bits) - 1);
-    }
-
-  if (layout->format == SAMPLEFORMAT_INT)
-    return (float)((gint64)(value.bits << (64 - bits)) >> (64 - bits));
-  if (layout->format != SAMPLEFORMAT_IEEEFP)
-    return (float)value.bits;
-  if (bits < 32)
-    return bits == 16 ? small_float (value.bits, 5, 10) : small_float (value.bits, 7, 16);
-  return bits == 32 ? value.single : (float)value.full;
-}
-
-/* Copies `count` pixels of a decoded row to pixel `start` of the picture. */
 static void
-store_row (const Layout *layout, const guint8 *row, int plane, gsize count, NdSamples *samples,
-           gsize start)
+choose_blocks (TIFF *tiff, NdTiffLayout *layout)
 {
-  const gboolean integer = samples->type == ND_SAMPLE_U16;
-  const gboolean separate = layout->planar == PLANARCONFIG_SEPARATE;
-  const gboolean palette = layout->photometric == PHOTOMETRIC_PALETTE;
-  const gboolean inverted = integer && layout->photometric == PHOTOMETRIC_MINISWHITE;
-  const gsize size = nd_sample_bytes (samples->type);
-
-  if (layout->channels == 1 && layout->bits == 8 * size && !palette && !inverted
-      && (integer || layout->format == SAMPLEFORMAT_IEEEFP))
+  if (TIFFIsTiled (tiff))
     {
-      memcpy ((guint8 *)samples->data + start * size, row, count * size);
+      TIFFGetField (tiff, TIFFTAG_TILEWIDTH, &layout->block_width);
+      TIFFGetField (tiff, TIFFTAG_TILELENGTH, &layout->block_height);
       return;
     }
+  TIFFGetFieldDefaulted (tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
+  layout->by_rows = TIFFStripSize64 (tiff) > MAX_STRIP_SIZE;
+  layout->block_height = layout->by_rows ? 1 : MIN (layout->block_height, layout->height);
+  layout->block_width = layout->width;
+}
 
-  for (int c = plane; c < (separate ? plane + 1 : samples->channels); c++)
-    for (gsize x = 0; x < count; x++)
-      {
-        const gsize to = (start + x) * samples->channels + c;
-        const float value =
-            sample (layout, row, separate ? x : x * layout->channels + (palette ? 0 : c));
-        if (!integer)
-          ((float *)samples->data)[to] = value;
-        else if (palette)
-          ((guint16 *)samples->data)[to] = layout->palette[c][(int)value] >> 8;
-        else
-          ((guint16 *)samples->data)[to] =
-              inverted ? (1 << layout->bits) - 1 - (int)value : (int)value;
-      }
+/* libtiff would refuse these. It keeps the tag only for the codecs that have a predictor. */
+static void
+take_over_predictor (TIFF *tiff, NdTiffLayout *layout)
+{
+  guint16 predictor = PREDICTOR_NONE;
+
+  if (layout->compression == COMPRESSION_ADOBE_DEFLATE
+      && TIFFGetField (tiff, TIFFTAG_PREDICTOR, &predictor)
+      && nd_tiff_is_dng_predictor (layout, predictor)
+      && TIFFSetField (tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE))
+    layout->predictor = predictor;
+  layout->swapped = TIFFIsByteSwapped (tiff);
 }
 
 static gboolean
-read_layout (TIFF *tiff, Layout *layout, GError **error)
+read_layout (TIFF *tiff, NdTiffLayout *layout, GError **error)
 {
-  *layout = (Layout){ .photometric = PHOTOMETRIC_MINISBLACK };
+  *layout = (NdTiffLayout){ .photometric = PHOTOMETRIC_MINISBLACK };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
@@ -108,18 +51,8 @@ read_layout (TIFF *tiff, Layout *layout, GError **error)
   TIFFGetFieldDefaulted (tiff, TIFFTAG_COMPRESSION, &layout->compression);
   if (!nd_check_size (layout->width, layout->height, error))
     return FALSE;
-
-  if (TIFFIsTiled (tiff))
-    {
-      TIFFGetField (tiff, TIFFTAG_TILEWIDTH, &layout->block_width);
-      TIFFGetField (tiff, TIFFTAG_TILELENGTH, &layout->block_height);
-    }
-  else
-    {
-      TIFFGetFieldDefaulted (tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
-      layout->block_height = MIN (layout->block_height, layout->height);
-      layout->block_width = layout->width;
-    }
+  choose_blocks (tiff, layout);
+  take_over_predictor (tiff, layout);
   if (layout->channels == 1)
     layout->planar = PLANARCONFIG_CONTIG;
 
@@ -158,19 +91,25 @@ read_layout (TIFF *tiff, Layout *layout, GError **error)
   return TRUE;
 }
 
+static gsize
+row_size (TIFF *tiff)
+{
+  return TIFFIsTiled (tiff) ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff);
+}
+
 /* Whether the file is long enough for what its header claims. */
 static gboolean
-can_hold (const NdTiffFile *file, const Layout *layout)
+can_hold (const NdTiffFile *file, const NdTiffLayout *layout)
 {
   /* Zstandard, the densest codec, needs 4 bytes for a flat block of 128 KiB. */
   const double expansion = layout->compression == COMPRESSION_NONE ? 1 : 32768;
-  const double pixels = MAX ((double)layout->width * layout->height,
-                             (double)layout->block_width * layout->block_height);
+  const double pixels = (double)layout->width * layout->height;
+  const double block = (double)row_size (file->tiff) * layout->block_height;
   const guint32 blocks =
       TIFFIsTiled (file->tiff) ? TIFFNumberOfTiles (file->tiff) : TIFFNumberOfStrips (file->tiff);
   const gsize size = file->input->size;
 
-  if (layout->block_width == 0 || layout->block_height == 0 || pixels > ND_MAX_PIXELS
+  if (block == 0 || block > (double)nd_likely_size (file->input)
       || pixels * layout->channels * layout->bits / 8 > expansion * (double)size)
     return FALSE;
   for (guint32 i = 0; i < blocks; i++)
@@ -184,34 +123,54 @@ can_hold (const NdTiffFile *file, const Layout *layout)
 }
 
 static gboolean
-read_blocks (NdTiffFile *file, const Layout *layout, NdSamples *samples, GError **error)
+read_block (NdTiffFile *file, const NdTiffLayout *layout, guint32 x, guint32 y, int plane,
+            guint8 *block, tmsize_t size)
 {
   TIFF *tiff = file->tiff;
-  const gboolean tiled = TIFFIsTiled (tiff);
-  const gsize stride = tiled ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff);
-  const int planes = layout->planar == PLANARCONFIG_SEPARATE ? samples->channels : 1;
-  g_autofree guint8 *block = nd_try_alloc (MAX (stride, 1) * layout->block_height, error);
+
+  if (layout->by_rows)
+    return TIFFReadScanline (tiff, block, y, plane) > 0;
+  if (TIFFIsTiled (tiff))
+    return TIFFReadTile (tiff, block, x, y, 0, plane) >= size;
+  return TIFFReadEncodedStrip (tiff, TIFFComputeStrip (tiff, y, plane), block, size) >= size;
+}
+
+/* With NULL for `samples`, it only finds out whether all blocks decode. */
+static gboolean
+read_blocks (NdTiffFile *file, const NdTiffLayout *layout, int channels, NdSamples *samples,
+             GError **error)
+{
+  const gsize stride = row_size (file->tiff);
+  const int planes = layout->planar == PLANARCONFIG_SEPARATE ? channels : 1;
+  g_autofree guint8 *block = nd_try_alloc (stride * (layout->block_height + 1), error);
 
   if (!block)
     return FALSE;
+  /* libjpeg only warns of missing data, and invents it. */
+  file->heeds_warnings =
+      layout->compression == COMPRESSION_JPEG || layout->compression == COMPRESSION_OJPEG;
+  g_clear_pointer (&file->problem, g_free);
   for (int plane = 0; plane < planes; plane++)
     for (guint32 y = 0; y < layout->height; y += layout->block_height)
       for (guint32 x = 0; x < layout->width; x += layout->block_width)
         {
           const gsize rows = MIN (layout->block_height, layout->height - y);
-          const tmsize_t size = (tmsize_t)(rows * stride);
-          const tmsize_t got =
-              tiled ? TIFFReadTile (tiff, block, x, y, 0, plane)
-                    : TIFFReadEncodedStrip (tiff, TIFFComputeStrip (tiff, y, plane), block, size);
-          if (size == 0 || got < size)
+
+          if (!read_block (file, layout, x, y, plane, block, (tmsize_t)(rows * stride))
+              || (file->heeds_warnings && file->problem))
             {
               nd_set_damaged (error, file->problem);
               return FALSE;
             }
-          for (gsize row = 0; row < rows; row++)
-            store_row (layout, block + row * stride, plane,
-                       MIN (layout->block_width, layout->width - x), samples,
-                       (y + row) * layout->width + x);
+          for (gsize row = 0; samples && row < rows; row++)
+            {
+              if (layout->predictor)
+                nd_tiff_undo_predictor (layout, block + row * stride, stride,
+                                        block + layout->block_height * stride);
+              nd_tiff_store_row (layout, block + row * stride, plane,
+                                 MIN (layout->block_width, layout->width - x), samples,
+                                 (y + row) * layout->width + x);
+            }
         }
   return TRUE;
 }
@@ -219,7 +178,7 @@ read_blocks (NdTiffFile *file, const Layout *layout, NdSamples *samples, GError 
 static gboolean
 decode (NdTiffFile *file, NdSamples *samples, guint *top, GError **error)
 {
-  Layout layout;
+  NdTiffLayout layout;
 
   if (!read_layout (file->tiff, &layout, error))
     return FALSE;
@@ -235,9 +194,13 @@ decode (NdTiffFile *file, NdSamples *samples, guint *top, GError **error)
   const gboolean integer = layout.bits <= 16 && layout.format != SAMPLEFORMAT_IEEEFP
                            && layout.format != SAMPLEFORMAT_INT;
   *top = palette ? G_MAXUINT8 : (1U << (integer ? layout.bits : 16)) - 1;
-  if (nd_samples_init (samples, integer ? ND_SAMPLE_U16 : ND_SAMPLE_FLOAT, layout.width,
-                       layout.height, colour ? 3 : 1, error)
-      && !read_blocks (file, &layout, samples, error))
+  const NdSampleType type = integer ? ND_SAMPLE_U16 : ND_SAMPLE_FLOAT;
+  const int channels = colour ? 3 : 1;
+  const gsize size = nd_sample_bytes (type) * layout.width * layout.height * channels;
+  if (size > nd_likely_size (file->input) && !read_blocks (file, &layout, channels, NULL, error))
+    return FALSE;
+  if (nd_samples_init (samples, type, layout.width, layout.height, channels, error)
+      && !read_blocks (file, &layout, channels, samples, error))
     nd_samples_clear (samples);
   return samples->data != NULL;
 }

@@ -259,7 +259,9 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   if (!nd_settings_check (settings, error))
     return NULL;
 
-  g_autoptr (NdSurvey) survey = nd_survey_new (mosaic, settings->threads);
+  g_autoptr (NdSurvey) survey = nd_survey_new (mosaic, settings->threads, error);
+  if (!survey)
+    return NULL;
   if (survey->count == 0)
     {
       g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,

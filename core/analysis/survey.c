@@ -3,6 +3,7 @@
 
 #include "core/analysis/survey.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 
 #include <math.h>
@@ -115,7 +116,7 @@ survey_row (int row, int worker, gpointer data)
 }
 
 NdSurvey *
-nd_survey_new (const NdMosaic *mosaic, int threads)
+nd_survey_new (const NdMosaic *mosaic, int threads, GError **error)
 {
   const int across = MAX (mosaic->width / ND_BLOCK, 1), down = MAX (mosaic->height / ND_BLOCK, 1);
   const double share = MIN (sqrt ((double)MOST_BLOCKS / across / down), 1.0);
@@ -123,7 +124,9 @@ nd_survey_new (const NdMosaic *mosaic, int threads)
 
   grid.columns = CLAMP ((int)(across * share), 1, MOST_BLOCKS);
   grid.rows = MIN (down, MOST_BLOCKS / grid.columns);
-  grid.blocks = g_new (NdBlock, (gsize)grid.columns * grid.rows);
+  grid.blocks = nd_try_alloc (sizeof (NdBlock) * grid.columns * grid.rows, error);
+  if (!grid.blocks)
+    return NULL;
   nd_parallel_for (grid.rows, threads, survey_row, &grid);
 
   NdSurvey *survey = g_new (NdSurvey, 1);

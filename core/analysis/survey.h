@@ -24,7 +24,7 @@ typedef struct
   float low, high;
 } NdSurvey;
 
-NdSurvey *nd_survey_new (const NdMosaic *mosaic, int threads);
+NdSurvey *nd_survey_new (const NdMosaic *mosaic, int threads, GError **error);
 void nd_survey_free (NdSurvey *survey);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdSurvey, nd_survey_free)

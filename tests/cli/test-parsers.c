@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Settings as text, and seeded mischief for the parsers of layouts, camera files and FITS. */
+/* Settings as text, and seeded mischief for the parsers of layouts and FITS. */
 
-#include "io/camera-file.h"
 #include "io/defaults.h"
+#include "io/dump.h"
 #include "io/fits.h"
 #include "io/values.h"
 
@@ -110,27 +110,6 @@ mutated (const GString *sound, gsize reach, GRand *random)
 }
 
 static void
-test_mutated_camera_files (void)
-{
-  g_autoptr (GRand) random = g_rand_new_with_seed (2);
-  g_autoptr (GString) sound = g_string_new (
-      "{\"version\": 1, \"width\": 64, \"height\": 48, \"bits\": 10, \"black\": [1, 2, 3, 4], "
-      "\"white\": 1023, \"matrix\": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], \"noise\": \"1e-4,0\"}");
-
-  for (int round = 0; round < 5000; round++)
-    {
-      g_autoptr (GBytes) text = mutated (sound, sound->len, random);
-      g_autoptr (GError) error = NULL;
-      NdSensor sensor = { 0 };
-      NdDumpLayout layout = { 0 };
-
-      if (!nd_camera_file_parse (g_bytes_get_data (text, NULL), g_bytes_get_size (text), &sensor,
-                                 &layout, &error))
-        g_assert_true (error != NULL && sensor.known == 0 && layout.width == 0);
-    }
-}
-
-static void
 test_mutated_fits (void)
 {
   static const char *const cards[][2] = {
@@ -173,7 +152,6 @@ main (int argc, char **argv)
   g_test_add_func ("/parsers/temperature", test_temperature);
   g_test_add_func ("/parsers/stored-line", test_stored_line);
   g_test_add_func ("/parsers/random-layouts", test_random_layouts);
-  g_test_add_func ("/parsers/mutated-camera-files", test_mutated_camera_files);
   g_test_add_func ("/parsers/mutated-fits", test_mutated_fits);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 """Each way in which a DNG may describe the same light gives the same picture."""
 
 import struct
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ MIXING = np.array([[0.7, 0.25, 0.05], [0.1, 0.75, 0.15], [0.05, 0.3, 0.65]])
 STORAGE = {
     "big-endian": {"order": ">"},
     "packed": {"bits": 12},
+    "newer": {"DNGVersion": (1, 9, 0, 0), "DNGBackwardVersion": (1, 4, 0, 0)},
     "tiled": {"tile": (48, 80)},
     "deflate": {"tile": (48, 80), "codec": "deflate"},
     "ljpeg-strip": {"codec": {"components": 1}, "bits": 12},
@@ -34,6 +36,41 @@ def test_storage(develop, dng):
 def test_floats(develop, dng, numbers):
     floats = dng((numbers.astype(np.float32) - 256) / 3839, bits=32, BlackLevel=0, WhiteLevel=None)
     np.testing.assert_allclose(develop(floats, *NOISE), develop(dng(), *NOISE), atol=1e-4)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("reach", [2, 4])
+def test_predictors_over_several_pixels(develop, dng, numbers, reach, order):
+    def predicted(samples, rows, predictor, **tags):
+        rows = rows - np.pad(rows, [(0, 0), (reach, 0)])[:, :-reach]
+        data = zlib.compress(rows.astype(rows.dtype.newbyteorder(order)).tobytes())
+        stored = {"codec": data, "order": order, "Compression": 8, "Predictor": predictor}
+        return develop(dng(samples, **stored, **tags), *NOISE)
+
+    expected = develop(dng(), *NOISE)
+    assert np.array_equal(predicted(numbers, numbers, 34892 + reach // 4), expected)
+    floats = numbers.astype(">f4")
+    planes = floats.view(np.uint8).reshape(*floats.shape, 4).swapaxes(1, 2).reshape(len(floats), -1)
+    from_floats = predicted(floats, planes, 34894 + reach // 4, bits=32)
+    np.testing.assert_allclose(from_floats, expected, atol=1e-4)
+
+
+def test_a_bad_value_is_sought_before_linearisation(develop, dng):
+    flat = np.full((32, 32), 500, np.uint16)
+    marked = flat.copy()
+    marked[10, 10] = 0
+    tags = {"LinearizationTable": np.arange(1024) * 3 + 300}
+    tags["OpcodeList1"] = opcodes((4, struct.pack(">2I", 0, 0)))
+    flags = [*NOISE, "--repair-hot-pixels", "no"]
+    assert np.array_equal(develop(dng(marked, **tags), *flags), develop(dng(flat, **tags), *flags))
+
+
+def test_a_calibration_counts_only_with_its_own_profile(command, dng):
+    def matrix(**tags):
+        return command.info(dng(**tags))["matrix"]
+
+    assert matrix(CameraCalibration1=MIXING) != matrix()
+    assert matrix(CameraCalibration1=MIXING, CameraCalibrationSignature="other") == matrix()
 
 
 def test_linearisation(develop, dng, numbers):
@@ -244,6 +281,9 @@ REFUSED = {
     "Foveon": LINEAR | {"Make": "SIGMA", "Model": "sd Quattro"},
     "JPEG XL": {"Compression": 52546},
     "VC-5": {"Compression": 9},
+    "interleaved": {"SubTileBlockSize": (2, 2)},
+    "version 1.8": {"DNGVersion": (1, 8, 0, 0), "DNGBackwardVersion": (1, 8, 0, 0)},
+    "version 2.0": {"DNGVersion": (2, 0, 0, 0)},
     "above the black": {"WhiteLevel": 256},
     "active area": {"ActiveArea": (500, 500, 600, 600)},
     "200000×128": {"ImageWidth": 200000},

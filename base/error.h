@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Wrong usage, as an error. */
+
+#pragma once
+
+#include "neural-demosaic.h"
+
+/* Sets ND_ERROR_SETTINGS, and returns FALSE. */
+gboolean nd_usage_error (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
