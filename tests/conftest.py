@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Fixtures that all the end-to-end tests share. ND_BUILD names the build folder."""
 
+import json
 import os
 import subprocess
 import sys
@@ -22,6 +23,14 @@ def repo():
 @pytest.fixture(scope="session")
 def build(repo):
     return (repo / os.environ.get("ND_BUILD", "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def sanitized(build):
+    """Whether the build has a sanitizer, which takes terabytes of address space."""
+    options = json.loads((build / "meson-info/intro-buildoptions.json").read_text())
+    chosen = next(option["value"] for option in options if option["name"] == "b_sanitize")
+    return chosen not in ("none", [])
 
 
 @pytest.fixture(scope="session")

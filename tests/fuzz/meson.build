@@ -1,0 +1,19 @@
+# scripts/fuzz builds these with libFuzzer. Any other build only replays files.
+with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+
+fuzz_lib = static_library(
+  'nd-fuzz',
+  ['fuzz.c', 'network.c', with_libfuzzer ? [] : 'replay.c'],
+  dependencies: [io_dep, support_dep],
+)
+
+foreach name : ['cnn', 'dng', 'dump', 'model', 'options', 'pgm', 'picture', 'profile']
+  executable(
+    'fuzz-' + name,
+    name + '.c',
+    name == 'options' ? files('../../cli/console.c', '../../cli/flags.c', '../../cli/options.c') : [],
+    link_with: fuzz_lib,
+    link_args: with_libfuzzer ? ['-fsanitize=fuzzer'] : [],
+    dependencies: [adapt_dep, support_dep],
+  )
+endforeach

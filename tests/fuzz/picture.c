@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Any file, as the command meets it: as an input, and as an earlier result. */
+
+#include "tests/fuzz/fuzz.h"
+
+void
+fuzz (GBytes *input)
+{
+  const gint64 pixels = nd_estimate_pixels (input);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (NdSource) source = nd_source_read_bytes (input, &(NdReadOptions){ 1 }, &error);
+
+  g_assert_true (pixels >= 0 && pixels <= ND_MAX_PIXELS);
+  check_source (source, error);
+  g_free (nd_read_provenance (fuzz_file (input)));
+}

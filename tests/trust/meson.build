@@ -1,0 +1,16 @@
+if get_option('b_sanitize') == 'none'
+  shared_module('scarce', 'scarce.c')
+elif get_option('b_sanitize') == 'thread'
+  race = executable('race', 'race.c', dependencies: base_dep)
+  test('locked', race, args: 'locked', suite: 'trust')
+  test('unlocked', race, should_fail: true, suite: 'trust')
+endif
+
+test(
+  'properties',
+  executable('test-properties', 'test-properties.c', dependencies: support_dep),
+  env: test_env,
+  suite: 'trust',
+  protocol: 'tap',
+  timeout: 300,
+)
