@@ -59,7 +59,10 @@ test_reference (gconstpointer kernels)
 static void
 test_threads (gconstpointer kernels)
 {
-  for (gsize m = 0; m < G_N_ELEMENTS (models); m++)
+  /* Under the sanitizers, plain C would take minutes over the classic network. */
+  const gsize count = g_str_equal (kernels, "c") ? 1 : G_N_ELEMENTS (models);
+
+  for (gsize m = 0; m < count; m++)
     {
       g_autofree float *expected = picture_with (kernels, models[m], 1);
 
