@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """One file through the command: flags, help, and bad input."""
 
+import contextlib
 import json
 import os
 import pty
@@ -105,9 +106,11 @@ def test_a_terminal_shows_progress(command, tmp_path, mosaic_file):
     ours, theirs = pty.openpty()
     argv = command.argv(mosaic_file, "-o", tmp_path / "out.tif")
     subprocess.run(argv, stderr=theirs, env=command.environment({"TERM": "xterm"}), check=True)
-    shown = os.read(ours, 65536).decode()
-    os.close(ours)
     os.close(theirs)
+    shown = ""
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while part := terminal.read(4096):
+            shown += part.decode()
     assert re.search(r"\rmosaic.tif  \[[#.]{20}\] +\d+ %", shown)
     assert "wrote" in shown
 
