@@ -116,7 +116,7 @@ def _faults(dice: Dice, wide: Tensor, linear: Tensor, exposure: Tensor) -> dict[
         "row_bands": sometimes(0.35, dice.uniform(0, 0.35)),
         "column_bands": sometimes(0.2, dice.uniform(0, 0.25)),
         "step": sometimes(0.3, dice.log_uniform(2**-14, 2**-8).minimum(exposure / 100)),
-        "floor": torch.where(wide & linear & dice.chance(0.15), 0.0, -math.inf),
+        "floor": torch.where(wide & linear & dice.chance(0.3), 0.0, -math.inf),
     }
 
 
