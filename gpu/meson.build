@@ -18,14 +18,19 @@ cuda_headers_dep = declare_dependency(
 
 known_targets = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
 cuda_targets = []
+ptx_target = ''
 portable_flags = []
 foreach target : get_option('gpu_targets')
   if 'sm_' + target in known_targets
     cuda_targets += target
+    # PTX serves only later cards, so it is the oldest that has Ampere's asynchronous copies.
+    if ptx_target == '' or ptx_target.to_int() < 80
+      ptx_target = target
+    endif
     portable_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(target)
   endif
 endforeach
-portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(cuda_targets[-1])
+portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target)
 
 # NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
 kernel_sources = {'ends': ['common/ends.cu', portable_flags]}

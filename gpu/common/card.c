@@ -101,8 +101,16 @@ nd_card_host_alloc (gpointer device, gsize size, GError **error)
 {
   gpointer memory;
 
-  return nd_card_enter (device, error) && ND_CU (error, cuMemHostAlloc, &memory, size, 0) ? memory
-                                                                                          : NULL;
+  if (!nd_card_enter (device, error))
+    return NULL;
+
+  const CUresult result = nd_driver.cuMemHostAlloc (&memory, size, 0);
+  if (result != CUDA_ERROR_OUT_OF_MEMORY)
+    return nd_driver_check (result, "cuMemHostAlloc", error) ? memory : NULL;
+  g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
+               _("too little of the computer's memory is free for copies to the GPU. Close other "
+                 "programs."));
+  return NULL;
 }
 
 void

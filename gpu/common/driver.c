@@ -33,6 +33,8 @@ load (gpointer unused)
 #define LOOK_UP(name)                                                                              \
   complete &= g_module_symbol (module, G_STRINGIFY (name), (gpointer *)&nd_driver.name);
   ND_DRIVER_FUNCTIONS (LOOK_UP)
+  complete &=
+      g_module_symbol (module, "cuEventElapsedTime", (gpointer *)&nd_driver.cuEventElapsedTime);
 
   if (nd_driver.cuDriverGetVersion)
     nd_driver.cuDriverGetVersion (&version);
@@ -59,6 +61,26 @@ nd_driver_load (GError **error)
   return !problem;
 }
 
+static const char *
+remedy (CUresult result)
+{
+  switch (result)
+    {
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+      return _("The driver was updated: restart the computer.");
+    case CUDA_ERROR_STUB_LIBRARY:
+      return _("Take the CUDA toolkit's stubs folder off the library path.");
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return _("Install a newer NVIDIA driver.");
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+      return _("Build with this card in the option gpu_targets.");
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+      return _("Start again with a smaller tile.");
+    default:
+      return NULL;
+    }
+}
+
 gboolean
 nd_driver_check (CUresult result, const char *call, GError **error)
 {
@@ -73,7 +95,10 @@ nd_driver_check (CUresult result, const char *call, GError **error)
       return FALSE;
     }
   nd_driver.cuGetErrorString (result, &text);
-  g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
-               _("the GPU failed in %s: %s (error %d)"), call, text ? text : "?", (int)result);
+  g_autofree char *cause = g_strdup_printf (_("the GPU failed in %s: %s (error %d)"), call,
+                                              text ? text : "?", (int)result);
+  const char *advice = remedy (result);
+  g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, "%s%s%s", cause, advice ? ". " : "",
+               advice ? advice : "");
   return FALSE;
 }

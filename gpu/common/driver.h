@@ -42,14 +42,15 @@
   X (cuEventCreate)                                                                                \
   X (cuEventDestroy)                                                                               \
   X (cuEventRecord)                                                                                \
-  X (cuEventSynchronize)                                                                           \
-  X (cuEventElapsedTime)
+  X (cuEventSynchronize)
 
 typedef struct
 {
 #define ND_DECLARE(name) __typeof__ (name) *(name);
   ND_DRIVER_FUNCTIONS (ND_DECLARE)
 #undef ND_DECLARE
+  /* By its first name: drivers before 570 lack the second version, which cuda.h asks for. */
+  __typeof__ (cuEventElapsedTime) *cuEventElapsedTime;
 } NdDriver;
 
 /* Valid once nd_driver_load () has succeeded. */
