@@ -34,7 +34,7 @@ portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target
 
 # NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
 kernel_sources = {'ends': ['common/ends.cu', portable_flags]}
-kernel_sources += {'epilogue': ['cudnn/epilogue.cu', portable_flags]}
+kernel_sources += {'kernels': ['cudnn/kernels.cu', portable_flags]}
 if get_option('cuda').allowed()
   kernel_sources += {'portable': ['cuda/portable.cu', portable_flags]}
   if '90' in cuda_targets

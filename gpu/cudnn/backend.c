@@ -3,11 +3,11 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
+#include "gpu/common/lane.h"
 #include "gpu/cudnn/program.h"
 
-#include "gpu/epilogue-image.h"
-
 #define MAX_PROGRAMS 32
+#define WORKSPACE_LIMIT ((gsize)128 << 20) /* for each lane */
 
 /* Timing the algorithms costs more than it saves on one picture, so it waits until a process has
  * shown, by this many mosaic pixels, that it has many. ND_CUDNN_TUNE overrides the number. */
@@ -17,13 +17,12 @@ typedef struct
 {
   NdCudnnNetwork graph;
   const NdCard *card;
-  CUmodule module;
-  CUfunction epilogue;
 
   /* Lanes take turns to queue their work, which still overlaps on the card. */
   GMutex lock;
   cudnnHandle_t handle;
   GHashTable *programs; /* by the input's size */
+  NdChoice *fastest; /* for each layer that is its own twin; NULL until they have been timed */
   gint64 pixels_until_tuning;
   gint64 largest_tile;
 } Network;
@@ -64,28 +63,10 @@ network_free (gpointer data)
   g_hash_table_unref (self->programs);
   if (self->handle)
     nd_cudnn.cudnnDestroy (self->handle);
-  if (self->module)
-    nd_driver.cuModuleUnload (self->module);
-  for (int i = 0; i < self->graph.model->n_layers; i++)
-    nd_cudnn_layer_clear (&self->graph.layers[i]);
-  g_free (self->graph.layers);
-  g_free (self->graph.twins);
-  g_free (self->graph.fastest);
+  nd_cudnn_network_clear (&self->graph);
+  g_free (self->fastest);
   g_mutex_clear (&self->lock);
   g_free (self);
-}
-
-static gboolean
-upload_layers (NdCudnnNetwork *graph, GError **error)
-{
-  for (int i = 0; i < graph->model->n_layers; i++)
-    {
-      if (!nd_cudnn_layer_init (&graph->layers[i], graph->model, i, error))
-        return FALSE;
-      while (!nd_cudnn_layer_alike (&graph->layers[graph->twins[i]], &graph->layers[i]))
-        graph->twins[i]++;
-    }
-  return TRUE;
 }
 
 static gpointer
@@ -94,9 +75,6 @@ network_new (gpointer device, const NdModel *model, GError **error)
   const char *tune = g_getenv ("ND_CUDNN_TUNE");
   Network *self = g_new0 (Network, 1);
 
-  self->graph.model = model;
-  self->graph.layers = g_new0 (NdCudnnLayer, model->n_layers);
-  self->graph.twins = g_new0 (int, model->n_layers);
   self->card = device;
   g_mutex_init (&self->lock);
   self->programs =
@@ -105,9 +83,7 @@ network_new (gpointer device, const NdModel *model, GError **error)
       (gint64)1e6 * (tune ? (int)g_ascii_strtoll (tune, NULL, 10) : TUNE_AFTER_MEGAPIXELS);
 
   if (nd_card_enter (self->card, error) && ND_CUDNN_CALL (error, cudnnCreate, &self->handle)
-      && ND_CU (error, cuModuleLoadData, &self->module, nd_epilogue_image)
-      && ND_CU (error, cuModuleGetFunction, &self->epilogue, self->module, "epilogue")
-      && upload_layers (&self->graph, error))
+      && nd_cudnn_network_init (&self->graph, model, TRUE, FALSE, error))
     return self;
   network_free (self);
   return NULL;
@@ -131,7 +107,7 @@ tuning_is_due (Network *self, const NdRect *rect)
 
   self->largest_tile = MAX (self->largest_tile, pixels);
   self->pixels_until_tuning -= pixels;
-  return !self->graph.fastest && self->pixels_until_tuning < 0 && 2 * pixels > self->largest_tile;
+  return !self->fastest && self->pixels_until_tuning < 0 && 2 * pixels > self->largest_tile;
 }
 
 /* With `afresh`, all plans are dropped and the card is idle on return. */
@@ -183,12 +159,26 @@ static NdGpuTensor
 locate (const Lane *lane, const NdProgram *program, const NdRect *rect, int tensor)
 {
   const int scale = nd_model_scale (lane->base.model, tensor);
-  NdGpuTensor located = program->tensors[tensor];
+  const NdBatch *t = &program->tensors[tensor];
 
-  located.data += lane->arena.data;
-  located.x = rect->x / scale;
-  located.y = rect->y / scale;
-  return located;
+  return (NdGpuTensor){ lane->arena.data + t->data, rect->x / scale, rect->y / scale, t->width, t->height, t->channels };
+}
+
+/* The part of the picture that every tensor covers, in the input's pixels. */
+static NdRect
+common_rect (const NdModel *model, const NdGpuTensor *input, int tensor, const NdRect *wanted)
+{
+  NdRect all = { input->x, input->y, input->width, input->height };
+  NdRect rects[ND_MAX_LAYERS + 1];
+
+  nd_model_plan (model, tensor, wanted, rects);
+  for (int t = 1; t <= tensor; t++)
+    {
+      const int scale = nd_model_scale (model, t);
+      const NdRect *r = &rects[t];
+      all = nd_rect_union (&(NdRect){ r->x * scale, r->y * scale, r->width * scale, r->height * scale }, &all);
+    }
+  return nd_rect_align (&all, model->align / model->cell);
 }
 
 static gboolean
@@ -198,13 +188,8 @@ queue_graph (NdGpuLane *base, const NdGpuTensor *input, int tensor, const NdRect
   Lane *lane = (Lane *)base;
   Network *self = lane->network;
   const NdModel *model = base->model;
-  const int scale = nd_model_scale (model, tensor);
-  const NdRect given = { input->x, input->y, input->width, input->height };
-  const NdRect result = { wanted->x * scale, wanted->y * scale, wanted->width * scale,
-                          wanted->height * scale };
-  const NdRect both = nd_rect_union (&given, &result);
-  const NdRect rect = nd_rect_align (&both, model->align / model->cell);
-  const NdQueue queue = { self->handle, self->epilogue, base->stream, &lane->workspace };
+  const NdRect rect = common_rect (model, input, tensor, wanted);
+  const NdQueue queue = { self->handle, self->graph.kernels, base->stream, &lane->workspace, WORKSPACE_LIMIT };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   const gboolean tune = tensor == model->n_layers && tuning_is_due (self, &rect);
@@ -212,16 +197,16 @@ queue_graph (NdGpuLane *base, const NdGpuTensor *input, int tensor, const NdRect
   NdProgram *program = find_program (self, &rect, tune, error);
   if (!program || !nd_card_reserve (&lane->arena, program->arena_size, error)
       || !ND_CUDNN_CALL (error, cudnnSetStream, self->handle, base->stream)
-      || !nd_program_prepare (program, &self->graph, tensor, timing, lane->arena.data, &queue,
+      || !nd_program_prepare (program, tensor, self->fastest, timing, lane->arena.data, &queue,
                               error))
     return FALSE;
   if (tune)
-    self->graph.fastest = g_steal_pointer (&timing);
+    self->fastest = g_steal_pointer (&timing);
 
   const NdGpuTensor first = locate (lane, program, &rect, 0);
   *output = locate (lane, program, &rect, tensor);
   return queue_copy (input, &first, base->stream, error)
-         && nd_program_run (program, &self->graph, tensor, lane->arena.data, &queue, error);
+         && nd_program_run (program, tensor, lane->arena.data, &queue, error);
 }
 
 static void

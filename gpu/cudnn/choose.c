@@ -10,9 +10,7 @@
 
 typedef struct
 {
-  const NdCudnnLayer *layer;
-  const NdOperands *operands;
-  const NdQueue *queue;
+  NdTask task;
   gboolean timed;
   NdChoice best;
   NdPlan *plan;
@@ -20,31 +18,19 @@ typedef struct
   GError *failure; /* the most telling so far */
 } Search;
 
-NdPlan *
-nd_choice_try (const NdChoice *choice, const NdCudnnLayer *layer, const NdOperands *operands,
-               const NdQueue *queue, GError **error)
-{
-  const NdOperation operation = nd_cudnn_layer_operation (layer, choice->route, operands);
-  g_autoptr (NdPlan) plan = nd_plan_new (queue->handle, &operation, &choice->algorithm, error);
-
-  if (!plan || !nd_cudnn_layer_forward (layer, choice->route, plan, operands, queue, error))
-    return NULL;
-  return g_steal_pointer (&plan);
-}
-
 /* The trial run is still queued, which keeps the card busy until these runs are too. */
 static gboolean
-measure (const Search *s, NdRoute route, const NdPlan *plan, float *milliseconds, GError **error)
+measure (const NdTask *task, float *milliseconds, GError **error)
 {
   CUevent start = NULL;
   CUevent end = NULL;
   gboolean ok = ND_CU (error, cuEventCreate, &start, CU_EVENT_DEFAULT)
                 && ND_CU (error, cuEventCreate, &end, CU_EVENT_DEFAULT)
-                && ND_CU (error, cuEventRecord, start, s->queue->stream);
+                && ND_CU (error, cuEventRecord, start, task->queue->stream);
 
   for (int i = 0; ok && i < TIMED_RUNS; i++)
-    ok = nd_cudnn_layer_forward (s->layer, route, plan, s->operands, s->queue, error);
-  ok = ok && ND_CU (error, cuEventRecord, end, s->queue->stream)
+    ok = nd_task_run (task, error);
+  ok = ok && ND_CU (error, cuEventRecord, end, task->queue->stream)
        && ND_CU (error, cuEventSynchronize, end)
        && ND_CU (error, cuEventElapsedTime, milliseconds, start, end);
 
@@ -59,7 +45,7 @@ measure (const Search *s, NdRoute route, const NdPlan *plan, float *milliseconds
 static void
 note_failure (Search *s, GError *error)
 {
-  g_debug ("%s: %s", s->layer->source->name, error->message);
+  g_debug ("%s: %s", s->task.layer->source->name, error->message);
   if (!s->failure || error->code == ND_ERROR_MEMORY)
     {
       g_clear_error (&s->failure);
@@ -71,11 +57,17 @@ note_failure (Search *s, GError *error)
 static gboolean
 consider (Search *s, const NdChoice *choice)
 {
+  const NdQueue *queue = s->task.queue;
+  NdTask task = { s->task.layer, s->task.operands, queue, choice->route };
+  const NdOperation operation = nd_task_operation (&task);
   GError *error = NULL;
-  g_autoptr (NdPlan) plan = nd_choice_try (choice, s->layer, s->operands, s->queue, &error);
+  g_autoptr (NdPlan) plan =
+      nd_plan_new (queue->handle, &operation, &choice->algorithm, queue->workspace_limit, &error);
   float milliseconds = 0;
 
-  if (!plan || (s->timed && !measure (s, choice->route, plan, &milliseconds, &error)))
+  task.plan = plan;
+  if (!plan || !nd_task_run (&task, &error)
+      || (s->timed && !measure (&task, &milliseconds, &error)))
     {
       note_failure (s, error);
       return FALSE;
@@ -91,12 +83,14 @@ consider (Search *s, const NdChoice *choice)
 }
 
 static void
-search_route (Search *s, NdRoute route, gboolean last_resort)
+search_route (Search *s, NdRoute route, NdResort resort)
 {
-  const NdOperation operation = nd_cudnn_layer_operation (s->layer, route, s->operands);
+  s->task.route = route;
+
+  const NdOperation operation = nd_task_operation (&s->task);
   GError *error = NULL;
   g_autoptr (GArray) algorithms =
-      nd_algorithms_list (s->queue->handle, &operation, last_resort, &error);
+      nd_algorithms_list (s->task.queue->handle, &operation, resort, &error);
   int wanted = s->timed ? TIMED_ALGORITHMS : 1;
 
   if (!algorithms)
@@ -105,27 +99,62 @@ search_route (Search *s, NdRoute route, gboolean last_resort)
     wanted -= consider (s, &(NdChoice){ route, g_array_index (algorithms, NdAlgorithm, i) });
 }
 
-NdPlan *
-nd_choose (NdChoice *choice, gboolean timed, const NdCudnnLayer *layer, const NdOperands *operands,
-           const NdQueue *queue, GError **error)
+static gboolean
+search (Search *s, const NdRoute *routes, int n_routes, GError **error)
 {
-  Search s = { layer, operands, queue, timed };
+  for (NdResort resort = 0; resort < ND_N_RESORTS && !s->plan; resort++)
+    for (int i = 0; i < n_routes && (s->timed || !s->plan); i++)
+      search_route (s, routes[i], resort);
 
-  for (int last_resort = FALSE; last_resort <= TRUE && !s.plan; last_resort++)
-    for (int i = 0; i < layer->n_routes && (timed || !s.plan); i++)
-      search_route (&s, layer->routes[i], last_resort);
-
-  if (s.plan)
+  if (s->plan)
     {
-      g_debug ("%s at %d x %d: fusion %d, cuDNN engine %d, %.3f ms", layer->source->name,
-               operands->output.width, operands->output.height, (int)s.best.route.fusion,
-               (int)s.best.algorithm.engine, s.milliseconds / TIMED_RUNS);
-      *choice = s.best;
-      g_clear_error (&s.failure);
+      g_debug ("%s at %d x %d: job %d, fusion %d, cuDNN engine %d, %.3f ms",
+               s->task.layer->source->name, s->task.operands->output.width,
+               s->task.operands->output.height, (int)s->best.route.job, (int)s->best.route.fusion,
+               (int)s->best.algorithm.engine, s->milliseconds / TIMED_RUNS);
+      g_clear_error (&s->failure);
     }
-  else if (s.failure)
-    g_propagate_error (error, s.failure);
+  else if (s->failure)
+    g_propagate_error (error, s->failure);
   else
     g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _("cuDNN has no algorithm for it"));
-  return s.plan;
+  return s->plan != NULL;
+}
+
+static gboolean
+blame (const NdTask *task, GError **error)
+{
+  g_prefix_error (error, _("layer %s: "), task->layer->source->name);
+  return FALSE;
+}
+
+gboolean
+nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean timed,
+                NdChoice *choice, GError **error)
+{
+  const gboolean forward = task.route.job == ND_JOB_FORWARD;
+  const NdRoute *routes = forward ? task.layer->routes : &task.route;
+  Search s = { task, timed, .best.route = routes[0] };
+
+  if (nd_layer_convolves (task.layer->source) && !(earlier && consider (&s, earlier))
+      && !search (&s, routes, forward ? task.layer->n_routes : 1, error))
+    return blame (&task, error);
+  *step = (NdStep){ TRUE, s.best.route, s.plan };
+  if (choice)
+    *choice = s.best;
+  return TRUE;
+}
+
+gboolean
+nd_step_run (const NdStep *step, NdTask task, GError **error)
+{
+  task.route = step->route;
+  task.plan = step->plan;
+  return nd_task_run (&task, error) || blame (&task, error);
+}
+
+void
+nd_step_clear (NdStep *step)
+{
+  g_clear_pointer (&step->plan, nd_plan_free);
 }

@@ -11,11 +11,19 @@ typedef struct
   NdAlgorithm algorithm;
 } NdChoice;
 
-/* These run the layer, several times even, so its output is spoilt afterwards. */
+/* A job of a layer, and of all that are alike. It starts as zeros. */
+typedef struct
+{
+  gboolean ready;
+  NdRoute route;
+  NdPlan *plan; /* or NULL */
+} NdStep;
 
-/* A plan for this very choice, which has run once. */
-NdPlan *nd_choice_try (const NdChoice *choice, const NdCudnnLayer *layer,
-                       const NdOperands *operands, const NdQueue *queue, GError **error);
-/* Takes the first of cuDNN's suggestions that runs, or with `timed` the fastest of several. */
-NdPlan *nd_choose (NdChoice *choice, gboolean timed, const NdCudnnLayer *layer,
-                   const NdOperands *operands, const NdQueue *queue, GError **error);
+/* Readies the step for the task's job. It takes `earlier` if that is given and runs, else the first
+ * of cuDNN's suggestions that runs, or with `timed` the fastest of several. `choice` may be NULL.
+ * This runs the job, several times even, so its output is spoilt afterwards. */
+gboolean nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean timed,
+                         NdChoice *choice, GError **error);
+/* Queues the task by the step's route and plan. */
+gboolean nd_step_run (const NdStep *step, NdTask task, GError **error);
+void nd_step_clear (NdStep *step);

@@ -29,6 +29,15 @@ static const struct
     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA,
     CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA,
   },
+  [ND_DIRECTION_BACKWARD_FILTER] = {
+    CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA,
+    CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA,
+  },
 };
 
 static const cudnnDataType_t sum_type = CUDNN_DATA_FLOAT;
@@ -41,10 +50,10 @@ nd_operation_count_slots (const NdOperation *operation)
 
 /* An id beyond the slots makes a tensor that lives only inside a fused kernel. */
 static NdDescriptor
-tensor (NdBuilder *b, int id, NdShape shape)
+tensor (NdBuilder *b, const NdOperation *operation, int id, NdShape shape)
 {
   const bool is_virtual = id >= ND_N_SLOTS;
-  const cudnnDataType_t type = is_virtual ? sum_type : CUDNN_DATA_HALF;
+  const cudnnDataType_t type = is_virtual || !operation->half ? sum_type : CUDNN_DATA_HALF;
   const int64_t row = (int64_t)shape.width * shape.channels;
   const int64_t sizes[] = { shape.batch, shape.channels, shape.height, shape.width };
   const int64_t strides[] = { shape.height * row, 1, row, shape.channels };
@@ -60,9 +69,9 @@ tensor (NdBuilder *b, int id, NdShape shape)
 }
 
 static void
-set_pair (NdBuilder *b, NdDescriptor d, cudnnBackendAttributeName_t name, int64_t value)
+set_pair (NdBuilder *b, NdDescriptor d, cudnnBackendAttributeName_t name, int64_t y, int64_t x)
 {
-  nd_builder_set (b, d, name, CUDNN_TYPE_INT64, 2, (int64_t[]){ value, value });
+  nd_builder_set (b, d, name, CUDNN_TYPE_INT64, 2, (int64_t[]){ y, x });
 }
 
 static void
@@ -80,23 +89,24 @@ geometry (NdBuilder *b, const NdOperation *operation)
   nd_builder_set (b, d, CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, 1, &sum_type);
   nd_builder_set (b, d, CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, 1, &mode);
   nd_builder_set_int (b, d, CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, 2);
-  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, operation->padding);
-  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, operation->padding);
-  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_DILATIONS, 1);
-  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, operation->stride);
+  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, operation->padding_y, operation->padding_x);
+  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, operation->padding_y, operation->padding_x);
+  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_DILATIONS, operation->dilation, operation->dilation);
+  set_pair (b, d, CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, operation->stride, operation->stride);
   return nd_builder_finalize (b, d, "convolution");
 }
 
 static NdDescriptor
 convolution (NdBuilder *b, const NdOperation *operation, NdDescriptor y)
 {
+  /* cuDNN tells the groups from the channels. */
   const NdShape filter = { operation->y.channels, operation->kernel, operation->kernel,
-                           operation->x.channels };
+                           operation->x.channels / operation->groups };
   const NdDirection i = operation->direction;
   NdDescriptor d = nd_builder_create (b, directions[i].type);
 
-  nd_builder_link (b, d, directions[i].x, tensor (b, ND_SLOT_X, operation->x));
-  nd_builder_link (b, d, directions[i].w, tensor (b, ND_SLOT_W, filter));
+  nd_builder_link (b, d, directions[i].x, tensor (b, operation, ND_SLOT_X, operation->x));
+  nd_builder_link (b, d, directions[i].w, tensor (b, operation, ND_SLOT_W, filter));
   nd_builder_link (b, d, directions[i].y, y);
   nd_builder_link (b, d, directions[i].convolution, geometry (b, operation));
   set_float (b, d, directions[i].alpha, 1);
@@ -131,16 +141,16 @@ static int
 fused_chain (NdBuilder *b, const NdOperation *operation, NdDescriptor *nodes)
 {
   const NdShape y = operation->y;
-  NdDescriptor z = tensor (b, ND_SLOT_Z, y);
-  NdDescriptor bias = tensor (b, ND_SLOT_BIAS, (NdShape){ 1, 1, 1, y.channels });
-  NdDescriptor convolved = tensor (b, ND_N_SLOTS, y);
-  NdDescriptor added = tensor (b, ND_N_SLOTS + 1, y);
-  NdDescriptor biased = tensor (b, ND_N_SLOTS + 2, y);
+  NdDescriptor z = tensor (b, operation, ND_SLOT_Z, y);
+  NdDescriptor bias = tensor (b, operation, ND_SLOT_BIAS, (NdShape){ 1, 1, 1, y.channels });
+  NdDescriptor convolved = tensor (b, operation, ND_N_SLOTS, y);
+  NdDescriptor added = tensor (b, operation, ND_N_SLOTS + 1, y);
+  NdDescriptor biased = tensor (b, operation, ND_N_SLOTS + 2, y);
 
   nodes[0] = convolution (b, operation, convolved);
   nodes[1] = pointwise (b, CUDNN_POINTWISE_ADD, convolved, z, 0, added);
   nodes[2] = pointwise (b, CUDNN_POINTWISE_ADD, added, bias, 1, biased);
-  nodes[3] = pointwise (b, CUDNN_POINTWISE_RELU_FWD, biased, NULL, 1, tensor (b, ND_SLOT_Y, y));
+  nodes[3] = pointwise (b, CUDNN_POINTWISE_RELU_FWD, biased, NULL, 1, tensor (b, operation, ND_SLOT_Y, y));
   return 4;
 }
 
@@ -153,7 +163,7 @@ nd_operation_build (NdBuilder *builder, cudnnHandle_t handle, const NdOperation 
   if (operation->fusion == ND_FUSION_BIAS_RELU)
     count = fused_chain (builder, operation, nodes);
   else
-    nodes[0] = convolution (builder, operation, tensor (builder, ND_SLOT_Y, operation->y));
+    nodes[0] = convolution (builder, operation, tensor (builder, operation, ND_SLOT_Y, operation->y));
 
   NdDescriptor graph = nd_builder_create (builder, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   nd_builder_set (builder, graph, CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,

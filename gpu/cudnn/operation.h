@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* One call into cuDNN, described as a graph: a convolution in any direction on fp16 NHWC tensors,
+/* One call into cuDNN, described as a graph: a convolution in any direction on NHWC tensors,
  * summed in fp32, with what is fused behind it. */
 
 #pragma once
@@ -10,6 +10,7 @@ typedef enum
 {
   ND_DIRECTION_FORWARD,       /* x and w give y */
   ND_DIRECTION_BACKWARD_DATA, /* y and w give x */
+  ND_DIRECTION_BACKWARD_FILTER, /* x and y give w */
 } NdDirection;
 
 typedef enum
@@ -36,13 +37,16 @@ typedef struct
 } NdShape;
 
 /* x and y are the forward convolution's input and output, whatever the direction. The weights are
- * [y's channel][row][column][x's channel]. */
+ * [y's channel][row][column][x's channel in its group]. */
 typedef struct
 {
   NdDirection direction;
   NdFusion fusion;
+  gboolean half;
+  gboolean repeatable; /* whether every run must give the same bits */
   NdShape x, y;
-  int kernel, stride, padding;
+  int kernel, stride, dilation, groups;
+  int padding_y, padding_x; /* on both sides */
 } NdOperation;
 
 int nd_operation_count_slots (const NdOperation *operation);

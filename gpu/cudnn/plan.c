@@ -23,13 +23,14 @@ notes_of (NdBuilder *b, NdDescriptor engine, cudnnBackendAttributeName_t name,
 }
 
 /* Compiling a kernel takes longer than a picture does. Transforms and fp16 sums round so much more
- * than the others that tiles would show. */
+ * than the others that tiles would show. On floats, tensor cores round to TF32. */
 static gboolean
-is_welcome (NdBuilder *b, NdDescriptor engine)
+is_welcome (NdBuilder *b, NdDescriptor engine, const NdOperation *operation)
 {
+  const guint64 tf32 = 1 << CUDNN_NUMERICAL_NOTE_TENSOR_CORE | 1 << CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS;
   const guint64 inexact = 1 << CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION
                           | 1 << CUDNN_NUMERICAL_NOTE_FFT | 1 << CUDNN_NUMERICAL_NOTE_WINOGRAD
-                          | 1 << CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC;
+                          | (operation->half ? 0 : tf32) | (operation->repeatable ? 1 << CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC : 0);
   const guint64 slow_to_start =
       1 << CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION | 1 << CUDNN_BEHAVIOR_NOTE_CUBLASLT_DEPENDENCY;
 
@@ -40,7 +41,7 @@ is_welcome (NdBuilder *b, NdDescriptor engine)
 }
 
 static gboolean
-read_algorithm (NdDescriptor config, NdAlgorithm *algorithm)
+read_algorithm (NdDescriptor config, const NdOperation *operation, gboolean welcome, NdAlgorithm *algorithm)
 {
   g_auto (NdBuilder) b = { 0 };
   NdDescriptor engine = NULL;
@@ -48,7 +49,7 @@ read_algorithm (NdDescriptor config, NdAlgorithm *algorithm)
 
   nd_builder_get_descriptors (&b, config, CUDNN_ATTR_ENGINECFG_ENGINE,
                               CUDNN_BACKEND_ENGINE_DESCRIPTOR, 1, &engine);
-  if (!is_welcome (&b, engine))
+  if (is_welcome (&b, engine, operation) != welcome)
     return FALSE;
 
   algorithm->engine = nd_builder_get_int (&b, engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX);
@@ -67,10 +68,10 @@ read_algorithm (NdDescriptor config, NdAlgorithm *algorithm)
 }
 
 GArray *
-nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation, gboolean last_resort,
+nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation, NdResort resort,
                     GError **error)
 {
-  const cudnnBackendHeurMode_t mode = last_resort ? CUDNN_HEUR_MODE_FALLBACK : CUDNN_HEUR_MODE_A;
+  const cudnnBackendHeurMode_t mode = resort == ND_RESORT_GENERAL ? CUDNN_HEUR_MODE_FALLBACK : CUDNN_HEUR_MODE_A;
   g_auto (NdBuilder) b = { 0 };
   NdDescriptor graph = nd_operation_build (&b, handle, operation);
   NdDescriptor heuristic = nd_builder_create (&b, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
@@ -89,7 +90,7 @@ nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation, gboolean
   for (int i = 0; i < count; i++)
     {
       NdAlgorithm algorithm = { 0 };
-      if (read_algorithm (configs[i], &algorithm))
+      if (read_algorithm (configs[i], operation, resort != ND_RESORT_UNWELCOME, &algorithm))
         g_array_append_val (algorithms, algorithm);
     }
   return algorithms;
@@ -123,7 +124,7 @@ configure (NdBuilder *b, NdDescriptor graph, const NdAlgorithm *algorithm)
 }
 
 NdPlan *
-nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorithm *algorithm,
+nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorithm *algorithm, gsize workspace_limit,
              GError **error)
 {
   g_autoptr (NdPlan) plan = g_new0 (NdPlan, 1);
@@ -139,7 +140,7 @@ nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorit
   if (!nd_builder_check (b, error))
     return NULL;
 
-  if (plan->workspace > ND_WORKSPACE_LIMIT)
+  if (plan->workspace > workspace_limit)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                    _("cuDNN needs too much workspace. Try smaller tiles."));

@@ -5,7 +5,6 @@
 
 #include "gpu/cudnn/operation.h"
 
-#define ND_WORKSPACE_LIMIT ((gsize)128 << 20)
 #define ND_MAX_KNOBS 64
 
 /* An engine of cuDNN and its settings. It suits the same operation on another size too. */
@@ -25,14 +24,22 @@ typedef struct
   gsize workspace;
 } NdPlan;
 
-/* An array of NdAlgorithm, the most promising first. With `last_resort` they are the slow ones that
- * run almost anything. None needs a compiler or sums in less than fp32. */
+/* Where to look for algorithms, in this order. */
+typedef enum
+{
+  ND_RESORT_SUGGESTED, /* these need no compiler, and sum in no less than fp32 */
+  ND_RESORT_GENERAL,   /* the same, but slow ones that run almost anything */
+  ND_RESORT_UNWELCOME, /* the suggestions that were left out */
+  ND_N_RESORTS,
+} NdResort;
+
+/* An array of NdAlgorithm, the most promising first. */
 GArray *nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation,
-                            gboolean last_resort, GError **error);
+                            NdResort resort, GError **error);
 
 /* Fails with ND_ERROR_UNSUPPORTED if the workspace would pass the limit. */
 NdPlan *nd_plan_new (cudnnHandle_t handle, const NdOperation *operation,
-                     const NdAlgorithm *algorithm, GError **error);
+                     const NdAlgorithm *algorithm, gsize workspace_limit, GError **error);
 void nd_plan_free (NdPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdPlan, nd_plan_free)
 

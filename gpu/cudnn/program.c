@@ -1,40 +1,62 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* A network made ready for one size of input. */
+/* A network made ready for one size of tile. */
 
 #include "gpu/cudnn/program.h"
 
-#include "base/i18n.h"
 #include "gpu/common/arena.h"
+#include "gpu/cudnn/layers/frame.h"
+
+static NdOperands
+operands_of (const NdProgram *program, int index, CUdeviceptr arena)
+{
+  const NdLayer *layer = &program->network->model->layers[index];
+  NdOperands operands = { program->tensors[layer->input], program->tensors[index + 1] };
+
+  operands.input.data += arena;
+  operands.raw = operands.output.data += arena;
+  if (layer->residual != ND_NO_TENSOR)
+    operands.residual = arena + program->tensors[layer->residual].data;
+  if (nd_frame_is_needed (layer))
+    operands.frame = arena + program->frames[index];
+  return operands;
+}
 
 NdProgram *
 nd_program_new (const NdCudnnNetwork *network, int width, int height, GError **error)
 {
   const NdModel *model = network->model;
   g_autofree NdProgram *program = g_new0 (NdProgram, 1);
-  NdArenaItem items[ND_MAX_LAYERS + 1] = { 0 };
+  NdArenaItem items[2 * ND_MAX_LAYERS + 1] = { 0 };
+  NdArenaItem *frames = items + model->n_layers + 1;
   int owners[ND_MAX_LAYERS + 1];
 
+  program->network = network;
   for (int t = 0; t <= model->n_layers; t++)
     {
       const NdCudnnLayer *layer = t > 0 ? &network->layers[t - 1] : NULL;
-      const int scale = nd_model_scale (model, t);
-      const NdRect rect = { 0, 0, width / scale, height / scale };
 
-      program->tensors[t] = nd_gpu_tensor (0, &rect, layer ? layer->out_channels : 8);
-      const gsize size = nd_gpu_tensor_size (&program->tensors[t]);
-      /* Most of cuDNN's kernels count in 32 bits. To core, a tile beyond that is one too large. */
-      if (size > G_MAXINT && !nd_driver_check (CUDA_ERROR_OUT_OF_MEMORY, "", error))
-        return NULL;
-
+      program->tensors[t] = nd_cudnn_network_shape (network, t, 1, width, height);
       owners[t] = layer && layer->in_place ? owners[layer->source->residual] : t;
       if (owners[t] == t)
-        items[t] = (NdArenaItem){ .size = size, .born = t };
+        items[t] = (NdArenaItem){ .size = nd_batch_size (&program->tensors[t]), .born = t };
       items[owners[t]].dies = MAX (t, nd_model_last_use (model, t) + 1);
     }
+  for (int i = 0; i < model->n_layers; i++)
+    {
+      const NdOperands operands = operands_of (program, i, 0);
+      const NdBatch frame = nd_frame_shape (&network->layers[i], &operands);
+      frames[i] = (NdArenaItem){ nd_batch_size (&frame), i + 1, i + 1 };
+    }
+  /* To core, a tile beyond the limit is one too large. */
+  for (int i = 0; i <= 2 * model->n_layers; i++)
+    if (!nd_cudnn_size_fits (items[i].size, error))
+      return NULL;
 
-  program->arena_size = nd_arena_place (items, model->n_layers + 1);
+  program->arena_size = nd_arena_place (items, 2 * model->n_layers + 1);
   for (int t = 0; t <= model->n_layers; t++)
     program->tensors[t].data = items[owners[t]].offset;
+  for (int i = 0; i < model->n_layers; i++)
+    program->frames[i] = frames[i].offset;
   return g_steal_pointer (&program);
 }
 
@@ -42,71 +64,39 @@ void
 nd_program_free (NdProgram *program)
 {
   for (int i = 0; i < ND_MAX_LAYERS; i++)
-    g_clear_pointer (&program->steps[i].plan, nd_plan_free);
+    nd_step_clear (&program->steps[i]);
   g_free (program);
 }
 
-static NdOperands
-operands_of (const NdProgram *program, const NdModel *model, int index, CUdeviceptr arena)
-{
-  const NdLayer *layer = &model->layers[index];
-  NdOperands operands = { program->tensors[layer->input], program->tensors[index + 1] };
-
-  operands.input.data += arena;
-  operands.output.data += arena;
-  if (layer->residual != ND_NO_TENSOR)
-    operands.residual = arena + program->tensors[layer->residual].data;
-  return operands;
-}
-
-static gboolean
-blame (const NdModel *model, int index, GError **error)
-{
-  g_prefix_error (error, _("layer %s: "), model->layers[index].name);
-  return FALSE;
-}
-
 gboolean
-nd_program_prepare (NdProgram *program, const NdCudnnNetwork *network, int n_layers,
-                    NdChoice *timing, CUdeviceptr arena, const NdQueue *queue, GError **error)
+nd_program_prepare (NdProgram *program, int n_layers, const NdChoice *fastest, NdChoice *timing,
+                    CUdeviceptr arena, const NdQueue *queue, GError **error)
 {
   for (int i = 0; i < n_layers; i++)
     {
-      NdStep *step = &program->steps[i];
-      if (step->plan || network->twins[i] != i)
+      if (program->steps[i].ready || program->network->twins[i] != i)
         continue;
 
-      const NdCudnnLayer *layer = &network->layers[i];
-      const NdOperands operands = operands_of (program, network->model, i, arena);
-      NdChoice choice;
-      if (network->fastest)
-        {
-          choice = network->fastest[i];
-          step->plan = nd_choice_try (&choice, layer, &operands, queue, NULL);
-        }
-      if (!step->plan)
-        step->plan = nd_choose (&choice, timing != NULL, layer, &operands, queue, error);
-      if (!step->plan)
-        return blame (network->model, i, error);
-      step->route = choice.route;
-      if (timing)
-        timing[i] = choice;
+      const NdOperands operands = operands_of (program, i, arena);
+      const NdTask task = { &program->network->layers[i], &operands, queue };
+      if (!nd_step_choose (&program->steps[i], task, fastest ? &fastest[i] : NULL, timing != NULL,
+                           timing ? &timing[i] : NULL, error))
+        return FALSE;
     }
   return TRUE;
 }
 
 gboolean
-nd_program_run (const NdProgram *program, const NdCudnnNetwork *network, int n_layers,
-                CUdeviceptr arena, const NdQueue *queue, GError **error)
+nd_program_run (const NdProgram *program, int n_layers, CUdeviceptr arena, const NdQueue *queue,
+                GError **error)
 {
   for (int i = 0; i < n_layers; i++)
     {
-      const NdStep *step = &program->steps[network->twins[i]];
-      const NdOperands operands = operands_of (program, network->model, i, arena);
+      const NdOperands operands = operands_of (program, i, arena);
+      const NdTask task = { &program->network->layers[i], &operands, queue };
 
-      if (!nd_cudnn_layer_forward (&network->layers[i], step->route, step->plan, &operands, queue,
-                                   error))
-        return blame (network->model, i, error);
+      if (!nd_step_run (&program->steps[program->network->twins[i]], task, error))
+        return FALSE;
     }
   return TRUE;
 }
