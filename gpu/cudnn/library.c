@@ -7,7 +7,11 @@
 
 #include <gmodule.h>
 
+#ifdef G_OS_WIN32
+#define LIBRARY "cudnn64_9.dll"
+#else
 #define LIBRARY "libcudnn.so.9"
+#endif
 
 NdCudnnLibrary nd_cudnn;
 
