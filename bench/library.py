@@ -69,6 +69,16 @@ class _EngineOptions(Structure):
     )
 
 
+def call(function: Any, result: Any, *arguments: Any) -> Any:
+    """Calls a function whose last argument is a GError."""
+    function.restype = result
+    error = POINTER(_Error)()
+    value = function(*arguments, byref(error))
+    if error:
+        raise LibraryError(error.contents.message.decode())
+    return value
+
+
 class Library:
     """Mosaics and recipes live as long as the process; engines are freed with free_engine()."""
 
@@ -76,14 +86,7 @@ class Library:
         self._library = ctypes.CDLL(str(build.resolve() / "core" / "libneural-demosaic.so.0"))
 
     def _call(self, name: str, result: Any, *arguments: Any) -> Any:
-        """Calls a function whose last argument is a GError."""
-        function = self._library[name]
-        function.restype = result
-        error = POINTER(_Error)()
-        value = function(*arguments, byref(error))
-        if error:
-            raise LibraryError(error.contents.message.decode())
-        return value
+        return call(self._library[name], result, *arguments)
 
     def recipe(
         self,

@@ -5,6 +5,7 @@ shared_module(
   override_options: ['optimization=2'],
 )
 executable('gpu-device', 'gpu-device.c', dependencies: core_dep)
+shared_module('model-bridge', 'model-bridge.c', dependencies: net_dep)
 
 executable('analysis-time', 'analysis-time.c', dependencies: library_dep)
 if gimpui_dep.found()

@@ -22,7 +22,7 @@ typedef struct
   GMutex lock;
   cudnnHandle_t handle;
   GHashTable *programs; /* by the input's size */
-  NdChoice *fastest; /* for each layer that is its own twin; NULL until they have been timed */
+  NdChoice *fastest;    /* for each layer that is its own twin; NULL until they have been timed */
   gint64 pixels_until_tuning;
   gint64 largest_tile;
 } Network;
@@ -161,7 +161,9 @@ locate (const Lane *lane, const NdProgram *program, const NdRect *rect, int tens
   const int scale = nd_model_scale (lane->base.model, tensor);
   const NdBatch *t = &program->tensors[tensor];
 
-  return (NdGpuTensor){ lane->arena.data + t->data, rect->x / scale, rect->y / scale, t->width, t->height, t->channels };
+  return (NdGpuTensor){
+    lane->arena.data + t->data, rect->x / scale, rect->y / scale, t->width, t->height, t->channels
+  };
 }
 
 /* The part of the picture that every tensor covers, in the input's pixels. */
@@ -176,7 +178,8 @@ common_rect (const NdModel *model, const NdGpuTensor *input, int tensor, const N
     {
       const int scale = nd_model_scale (model, t);
       const NdRect *r = &rects[t];
-      all = nd_rect_union (&(NdRect){ r->x * scale, r->y * scale, r->width * scale, r->height * scale }, &all);
+      all = nd_rect_union (
+          &(NdRect){ r->x * scale, r->y * scale, r->width * scale, r->height * scale }, &all);
     }
   return nd_rect_align (&all, model->align / model->cell);
 }
@@ -189,7 +192,8 @@ queue_graph (NdGpuLane *base, const NdGpuTensor *input, int tensor, const NdRect
   Network *self = lane->network;
   const NdModel *model = base->model;
   const NdRect rect = common_rect (model, input, tensor, wanted);
-  const NdQueue queue = { self->handle, self->graph.kernels, base->stream, &lane->workspace, WORKSPACE_LIMIT };
+  const NdQueue queue = { self->handle, self->graph.kernels, base->stream, &lane->workspace,
+                          WORKSPACE_LIMIT };
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   const gboolean tune = tensor == model->n_layers && tuning_is_due (self, &rect);

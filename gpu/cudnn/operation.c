@@ -150,7 +150,8 @@ fused_chain (NdBuilder *b, const NdOperation *operation, NdDescriptor *nodes)
   nodes[0] = convolution (b, operation, convolved);
   nodes[1] = pointwise (b, CUDNN_POINTWISE_ADD, convolved, z, 0, added);
   nodes[2] = pointwise (b, CUDNN_POINTWISE_ADD, added, bias, 1, biased);
-  nodes[3] = pointwise (b, CUDNN_POINTWISE_RELU_FWD, biased, NULL, 1, tensor (b, operation, ND_SLOT_Y, y));
+  nodes[3] =
+      pointwise (b, CUDNN_POINTWISE_RELU_FWD, biased, NULL, 1, tensor (b, operation, ND_SLOT_Y, y));
   return 4;
 }
 
@@ -163,7 +164,8 @@ nd_operation_build (NdBuilder *builder, cudnnHandle_t handle, const NdOperation 
   if (operation->fusion == ND_FUSION_BIAS_RELU)
     count = fused_chain (builder, operation, nodes);
   else
-    nodes[0] = convolution (builder, operation, tensor (builder, operation, ND_SLOT_Y, operation->y));
+    nodes[0] =
+        convolution (builder, operation, tensor (builder, operation, ND_SLOT_Y, operation->y));
 
   NdDescriptor graph = nd_builder_create (builder, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   nd_builder_set (builder, graph, CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,

@@ -8,8 +8,8 @@
 
 typedef enum
 {
-  ND_DIRECTION_FORWARD,       /* x and w give y */
-  ND_DIRECTION_BACKWARD_DATA, /* y and w give x */
+  ND_DIRECTION_FORWARD,         /* x and w give y */
+  ND_DIRECTION_BACKWARD_DATA,   /* y and w give x */
   ND_DIRECTION_BACKWARD_FILTER, /* x and y give w */
 } NdDirection;
 

@@ -27,10 +27,12 @@ notes_of (NdBuilder *b, NdDescriptor engine, cudnnBackendAttributeName_t name,
 static gboolean
 is_welcome (NdBuilder *b, NdDescriptor engine, const NdOperation *operation)
 {
-  const guint64 tf32 = 1 << CUDNN_NUMERICAL_NOTE_TENSOR_CORE | 1 << CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS;
-  const guint64 inexact = 1 << CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION
-                          | 1 << CUDNN_NUMERICAL_NOTE_FFT | 1 << CUDNN_NUMERICAL_NOTE_WINOGRAD
-                          | (operation->half ? 0 : tf32) | (operation->repeatable ? 1 << CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC : 0);
+  const guint64 tf32 =
+      1 << CUDNN_NUMERICAL_NOTE_TENSOR_CORE | 1 << CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS;
+  const guint64 inexact =
+      1 << CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION | 1 << CUDNN_NUMERICAL_NOTE_FFT
+      | 1 << CUDNN_NUMERICAL_NOTE_WINOGRAD | (operation->half ? 0 : tf32)
+      | (operation->repeatable ? 1 << CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC : 0);
   const guint64 slow_to_start =
       1 << CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION | 1 << CUDNN_BEHAVIOR_NOTE_CUBLASLT_DEPENDENCY;
 
@@ -41,7 +43,8 @@ is_welcome (NdBuilder *b, NdDescriptor engine, const NdOperation *operation)
 }
 
 static gboolean
-read_algorithm (NdDescriptor config, const NdOperation *operation, gboolean welcome, NdAlgorithm *algorithm)
+read_algorithm (NdDescriptor config, const NdOperation *operation, gboolean welcome,
+                NdAlgorithm *algorithm)
 {
   g_auto (NdBuilder) b = { 0 };
   NdDescriptor engine = NULL;
@@ -71,7 +74,8 @@ GArray *
 nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation, NdResort resort,
                     GError **error)
 {
-  const cudnnBackendHeurMode_t mode = resort == ND_RESORT_GENERAL ? CUDNN_HEUR_MODE_FALLBACK : CUDNN_HEUR_MODE_A;
+  const cudnnBackendHeurMode_t mode =
+      resort == ND_RESORT_GENERAL ? CUDNN_HEUR_MODE_FALLBACK : CUDNN_HEUR_MODE_A;
   g_auto (NdBuilder) b = { 0 };
   NdDescriptor graph = nd_operation_build (&b, handle, operation);
   NdDescriptor heuristic = nd_builder_create (&b, CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
@@ -124,8 +128,8 @@ configure (NdBuilder *b, NdDescriptor graph, const NdAlgorithm *algorithm)
 }
 
 NdPlan *
-nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorithm *algorithm, gsize workspace_limit,
-             GError **error)
+nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorithm *algorithm,
+             gsize workspace_limit, GError **error)
 {
   g_autoptr (NdPlan) plan = g_new0 (NdPlan, 1);
   NdBuilder *b = &plan->builder;

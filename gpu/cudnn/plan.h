@@ -34,8 +34,8 @@ typedef enum
 } NdResort;
 
 /* An array of NdAlgorithm, the most promising first. */
-GArray *nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation,
-                            NdResort resort, GError **error);
+GArray *nd_algorithms_list (cudnnHandle_t handle, const NdOperation *operation, NdResort resort,
+                            GError **error);
 
 /* Fails with ND_ERROR_UNSUPPORTED if the workspace would pass the limit. */
 NdPlan *nd_plan_new (cudnnHandle_t handle, const NdOperation *operation,

@@ -29,8 +29,7 @@ readers_of (const NdWindowArguments &a, int y, int x)
   const int row = y + a.top;
   const int column = x + a.left;
 
-  return { max (row - a.kernel + a.stride, 0) / a.stride,
-           min (row / a.stride + 1, a.output.height),
+  return { max (row - a.kernel + a.stride, 0) / a.stride, min (row / a.stride + 1, a.output.height),
            max (column - a.kernel + a.stride, 0) / a.stride,
            min (column / a.stride + 1, a.output.width) };
 }

@@ -150,8 +150,10 @@ static gboolean
 queue_job (NdTape *tape, int index, NdJob job, GError **error)
 {
   NdStep *step = &tape->steps[tape->network->twins[index]][job];
-  const NdTask task = { &tape->network->layers[index], &tape->operands[index],
-                        &tape->streams->queues[stream_of (job)], { job } };
+  const NdTask task = { &tape->network->layers[index],
+                        &tape->operands[index],
+                        &tape->streams->queues[stream_of (job)],
+                        { job } };
 
   /* The other stream must not be busy while algorithms are timed. */
   if (!step->ready
