@@ -24,6 +24,7 @@ build_product() {
   lock
   [[ -f $folder/built ]] || say "Building in $folder. With CUDA this takes a few minutes."
   configure "$folder" -Dtests=false "$@"
+  (($# == 0)) || logged options meson configure "$folder" "$@" || die "meson refuses an option."
   if ! logged "$log" ninja -C "$folder"; then
     # An nvcc that does not suit the compiler should not cost the user the whole program.
     grep -q '^FAILED: .*gpu/' "$cache/$log.log" || die "the build failed."

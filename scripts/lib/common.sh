@@ -78,6 +78,7 @@ set_up() {
   [[ -z ${ND_READY-} ]] || return 0
   lock
   provide_packages "$list"
+  [[ $list != check && -z ${wants_libraw-} ]] || provide_libraw
   unlock
   export ND_READY=1
   find_cuda

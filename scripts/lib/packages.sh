@@ -55,10 +55,11 @@ choose_root() {
   root=
 }
 
-# provide_packages run|check: also sets $root.
+# provide_packages run|package|check: also sets $root.
 provide_packages() {
   local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1 system=
-  [[ $1 == run ]] || lists+=("$top/scripts/packages/$1.txt")
+  [[ $1 == run ]] || lists+=("$top/scripts/packages/package.txt")
+  [[ $1 != check ]] || lists+=("$top/scripts/packages/check.txt")
   mapfile -t wanted < <(grep -h '^[a-z]' "${lists[@]}")
   [[ ! -f /etc/os-release ]] || read -r system </etc/os-release
 
@@ -77,6 +78,20 @@ provide_packages() {
   fi
   if have dpkg-query; then install_packages "$root" "${wanted[@]}"; fi
   echo "$system:${ND_ROOT-}:$root:${wanted[*]}" >"$stamp"
+}
+
+# Puts conda-forge's LibRaw, which is newer than Debian's, into .cache/libraw. It is optional.
+provide_libraw() {
+  local prefix=$cache/libraw
+  have micromamba && [[ ! -f $prefix/stamp ]] || return 0
+  say "Installing LibRaw from conda-forge, in $prefix."
+  rm -rf "$prefix"
+  if logged libraw timeout 300 micromamba create --yes --quiet --prefix "$prefix" \
+    --override-channels --channel conda-forge libraw; then
+    touch "$prefix/stamp"
+  else
+    say "That failed, so an archive will get the system's LibRaw."
+  fi
 }
 
 # Puts the tools from PyPI on the PATH, from a virtual environment of their own.

@@ -5,10 +5,7 @@ import os
 import shutil
 import subprocess
 
-import numpy as np
 import pytest
-import tifffile
-from support.dng import write_dng
 
 OWN_LUARC = 'require "tools/script_manager"'
 
@@ -26,9 +23,9 @@ class Home:
 
     def run(self, *argv, status=0, **variables):
         env = self.env | variables
-        done = subprocess.run(argv, env=env, cwd=self.folder, capture_output=True, timeout=600)
+        done = subprocess.run(argv, env=env, cwd=self.folder, capture_output=True, timeout=1800)
         assert done.returncode == status, done.stderr.decode()
-        return done.stdout.decode()
+        return (done.stdout + done.stderr).decode()
 
 
 @pytest.fixture(scope="module")
@@ -38,20 +35,8 @@ def home(repo, build, tmp_path_factory):
     return home
 
 
-@pytest.fixture(scope="module")
-def raw(home, scene, sensor):
-    return write_dng(home.folder / "raw.dng", sensor.capture(scene), sensor).name
-
-
-@pytest.fixture
-def with_gimp(build):
-    if not (build / "plugin/gimp").is_dir() or not shutil.which("gimp-console"):
-        pytest.skip("GIMP 3 is absent, or the plug-in is not built")
-
-
-def test_command_runs_from_the_path_with_its_own_library(home, raw, scene):
-    home.run("neural-demosaic", raw, "--device", "cpu", "-o", "command.tif")
-    assert tifffile.imread(home.folder / "command.tif").shape == scene.shape
+def test_command_runs_from_the_path_with_its_own_library(home, raw):
+    raw.through_command(home.folder, home.run)
     assert f"=> {home.folder}/.local/" in home.run("ldd", ".local/bin/neural-demosaic")
 
 
@@ -60,12 +45,7 @@ def test_command_finds_its_translations(home, speaking):
 
 
 def test_gimp_finds_the_plug_in(home, raw, with_gimp):
-    script = f'(plug-in-neural-demosaic-files #:inputs \'("{raw}") #:output "gimp" #:device "cpu")'
-    batch = ["--batch-interpreter=plug-in-script-fu-eval", "-b", script, "--quit"]
-    home.run("gimp-console", "-n", "-i", "-d", "-f", *batch)
-    home.run("neural-demosaic", raw, "--device", "cpu", "-o", "command.tif")
-    (by_gimp,) = (home.folder / "gimp").iterdir()
-    assert np.array_equal(tifffile.imread(by_gimp), tifffile.imread(home.folder / "command.tif"))
+    raw.through_gimp(home.folder, home.run)
 
 
 def test_gegl_finds_the_operation(home, with_gimp):
@@ -91,3 +71,17 @@ def test_installing_twice_and_uninstalling_leaves_only_the_users_own(repo, build
     assert not list(tmp_path.rglob("*neural*"))
     assert home.luarc.read_text() == OWN_LUARC + "\n"
     home.run(home.installer, "--uninstall", status=1)
+
+
+def test_installed_from_a_clone_it_outlives_the_clone(repo, raw, with_gimp, tmp_path):
+    if not (repo / ".git").exists():
+        pytest.skip("this is no git checkout")
+    clone = tmp_path / "a clone"
+    home = Home(tmp_path / "home", clone, clone / "build")
+    home.run("git", "-c", "safe.directory=*", "clone", "--depth=1", repo.as_uri(), clone)
+    # The tests of the packages cover the GPU engines, which take minutes to compile.
+    home.run(home.installer, "-Dcuda=disabled", "-Dcudnn=disabled")
+    shutil.rmtree(clone)
+
+    raw.through_command(home.folder, home.run)
+    raw.through_gimp(home.folder, home.run, editable=True)

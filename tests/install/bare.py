@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A bare Debian 13 root, made and entered by the checkout's own scripts."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+SHELL = 'top=$0; source "$top/scripts/lib/common.sh"; root=$1 cache=${1%/*}; shift; "$@"'
+APT = ["apt-get", "--yes", "--no-install-recommends", "-o", "Acquire::Retries=5"]
+# Seconds for all downloads together. A mirror that fails or crawls says nothing about the packages.
+MIRROR_PATIENCE = 900
+
+
+class Root:
+    def __init__(self, repo, folder):
+        self.repo, self.folder = repo, folder / "root"
+        self.patience = MIRROR_PATIENCE
+        self.download("make_root")
+        self.download("administer_root", *APT, "--error-on=any", "update")
+
+    def call(self, *argv, timeout):
+        """The status and output of one of the scripts' functions."""
+        with subprocess.Popen(
+            ["bash", "-c", SHELL, self.repo, self.folder, *argv],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        ) as process:
+            try:
+                output = process.communicate(timeout=timeout)[0].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                return 1, "it took too long"
+        return process.returncode, output
+
+    def download(self, *argv):
+        started = time.monotonic()
+        status, output = self.call(*argv, timeout=max(self.patience, 1))
+        self.patience -= time.monotonic() - started
+        if status:
+            pytest.skip(f"Debian 13 could not be downloaded: {output[-300:]}")
+
+    def administer(self, *argv):
+        status, output = self.call("administer_root", *argv, timeout=1200)
+        assert status == 0, output
+        return output
+
+    def install(self, name):
+        self.administer(*APT, "--simulate", "install", name)
+        self.download("administer_root", *APT, "--download-only", "install", name)
+        self.administer(*APT, "install", name)
+
+    def add_user(self, name):
+        """Returns the home folder, and what runs a command there as that user."""
+        self.administer("useradd", "--create-home", name)
+        login = ["setpriv", "--reuid", name, "--regid", name, "--clear-groups", "--reset-env"]
+        there = ["env", "--chdir", f"/home/{name}", "LC_ALL=C.UTF-8"]
+        return self.folder / "home" / name, lambda *argv: self.administer(*login, *there, *argv)
