@@ -7,6 +7,21 @@
 #include "plugin/gegl/attach.h"
 #include "plugin/gimp/result.h"
 
+/* The preview showed the mosaic's own numbers, whatever is done to them on the canvas. */
+static void
+keep_only_pixels (GimpLayer *layer)
+{
+  g_autofree GimpDrawableFilter **filters = gimp_drawable_get_filters (GIMP_DRAWABLE (layer));
+
+  for (GimpDrawableFilter **filter = filters; filter && *filter; filter++)
+    gimp_drawable_filter_delete (*filter);
+  if (gimp_layer_get_mask (layer))
+    gimp_layer_remove_mask (layer, GIMP_MASK_DISCARD);
+  gimp_layer_set_opacity (layer, 100);
+  gimp_layer_set_mode (
+      layer, gimp_image_get_default_new_layer_mode (gimp_item_get_image (GIMP_ITEM (layer))));
+}
+
 /* A copy of the mosaic, with the GEGL operation on it as a filter. */
 static GimpLayer *
 insert_editable (const NdLayerJob *job, const char *name, GError **error)
@@ -16,8 +31,7 @@ insert_editable (const NdLayerJob *job, const char *name, GError **error)
   gimp_item_set_name (GIMP_ITEM (layer), name);
   gimp_item_set_visible (GIMP_ITEM (layer), TRUE);
   nd_result_place (layer, job->mosaic, job->selected);
-  if (gimp_layer_get_mask (layer))
-    gimp_layer_remove_mask (layer, GIMP_MASK_DISCARD);
+  keep_only_pixels (layer);
   return nd_gegl_attach (layer, &job->resolved, job->memo.scale, job->model, error) ? layer : NULL;
 }
 

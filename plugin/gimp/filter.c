@@ -77,6 +77,21 @@ crop_to_selection (GimpLayer *layer, NdSource *source)
   return TRUE;
 }
 
+/* GIMP stays usable while the dialog is open and while the network runs. */
+static gboolean
+check_layers (const Run *run, GError **error)
+{
+  for (int i = 0; i < run->count; i++)
+    if (!gimp_item_is_valid (GIMP_ITEM (run->jobs[i].selected))
+        || !gimp_item_is_valid (GIMP_ITEM (run->jobs[i].mosaic)))
+      {
+        g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                             _("The layer was deleted, or its image closed, in the meantime."));
+        return FALSE;
+      }
+  return TRUE;
+}
+
 static gboolean
 read_job (NdLayerJob *job, GError **error)
 {
@@ -103,7 +118,8 @@ static gboolean
 read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *target,
                 GError **error)
 {
-  if (!nd_arguments_read_for_layer (run->config, run->image, source, request, target, error))
+  if (!check_layers (run, error)
+      || !nd_arguments_read_for_layer (run->config, run->image, source, request, target, error))
     return FALSE;
   if (!is_editable (run))
     return TRUE;
@@ -125,15 +141,22 @@ read_request (NdRequest *request, gpointer data, GError **error)
   return read_arguments (run, run->jobs[0].source, request, &run->target, error);
 }
 
+/* For the dialog and for Filters > Repeat, GIMP has filled in the last values. */
 static gboolean
-ask (GimpProcedure *procedure, Run *run, GError **error)
+fit_last_values (Run *run, GError **error)
 {
   NdLayerJob *job = &run->jobs[0];
   if (!read_job (job, error))
     return FALSE;
 
   nd_arguments_yield (run->config, run->image, nd_mosaic_get_sensor (job->source->mosaic));
+  return TRUE;
+}
 
+static gboolean
+ask (GimpProcedure *procedure, Run *run, GError **error)
+{
+  const NdLayerJob *job = &run->jobs[0];
   const NdSubject subject = {
     .mosaic = job->source->mosaic,
     .crop = job->source->crop,
@@ -156,7 +179,7 @@ render_job (Run *run, int index, GError **error)
   NdRequest request;
   NdTarget target;
 
-  if (!read_job (job, error))
+  if (!check_layers (run, error) || !read_job (job, error))
     return FALSE;
 
   g_autoptr (NdSource) source = g_steal_pointer (&job->source);
@@ -203,11 +226,12 @@ develop (Run *run, GError **error)
 
   /* This takes the Cancel button away, so that the image cannot be left half changed. */
   gimp_progress_end ();
-  if (rendered && run->report.device)
+  if (!rendered || !check_layers (run, error))
+    return NULL;
+  if (run->report.device)
     return nd_commit (run->image, &run->target, run->jobs, run->count, error);
-  if (rendered)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("The selection misses the mosaic. Move it, or select nothing."));
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                       _("The selection misses the mosaic. Move it, or select nothing."));
   return NULL;
 }
 
@@ -230,7 +254,8 @@ run_filter (GimpProcedure *procedure, GimpRunMode mode, GimpImage *image, GimpDr
       run.jobs[i].mosaic = nd_memo_follow_link (run.jobs[i].selected);
     }
 
-  if (mode == GIMP_RUN_INTERACTIVE && !ask (procedure, &run, &error))
+  if ((mode != GIMP_RUN_NONINTERACTIVE && !fit_last_values (&run, &error))
+      || (mode == GIMP_RUN_INTERACTIVE && !ask (procedure, &run, &error)))
     return nd_return_error (procedure, error);
 
   g_autofree GimpLayer **layers = develop (&run, &error);

@@ -159,8 +159,9 @@ def test_last_values_yield_to_a_raws_own_data(
 
     raw = write_dng(mosaic_file.with_suffix(".dng"), mosaic, sensor)
     dialog(raw, forget=False)
-    desktop.shows(by_command(raw, "--strength", 30))
+    desktop.shows(wanted := by_command(raw, "--strength", 30))
     cancel(gimp, desktop)
+    assert np.array_equal(gimp("pixels(develop(image, mode='WITH_LAST_VALS'))"), wanted)
 
 
 def test_presets(gimp, desktop, dialog, mosaic_file, by_command):

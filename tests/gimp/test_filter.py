@@ -179,12 +179,19 @@ def test_as_shot_and_baseline(gimp, mosaic, given):
     assert np.array_equal(gimp("pixels(develop(image, **given))"), wanted)
 
 
-def test_an_editable_layer_shows_the_same(gimp, mosaic_file, by_command):
+@pytest.mark.parametrize("dressed", [False, True])
+def test_an_editable_layer_shows_the_same(gimp, mosaic_file, by_command, dressed):
+    """The mosaic's own filters, opacity and mode do not carry over."""
     code = """
         image = load(path)
+        if dressed:
+            (mosaic,) = image.get_layers()
+            mosaic.append_filter(Gimp.DrawableFilter.new(mosaic, "gegl:exposure", ""))
+            mosaic.set_opacity(50)
+            mosaic.set_mode(Gimp.LayerMode.MULTIPLY)
         layer = develop(image, editable=True, strength=70)
         len(layer.get_filters()), pixels(Gimp.Layer.new_from_visible(image, image, "seen"))"""
-    filters, seen = gimp(code, path=mosaic_file)
+    filters, seen = gimp(code, path=mosaic_file, dressed=dressed)
     assert filters == 1
     assert psnr(seen[..., :3] / 65535, by_command(mosaic_file, "--strength", 70) / 65535) > 80
 

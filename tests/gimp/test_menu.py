@@ -60,6 +60,18 @@ def test_menu_undo_and_repeat(gimp, desktop, mosaic_file, by_command):
     assert np.array_equal(gimp("pixels(image.get_layers()[0])"), wanted)
 
 
+def test_a_layer_that_is_deleted_under_the_dialog(gimp, desktop, mosaic_file, mosaic):
+    show(gimp, desktop, mosaic_file)
+    open_from_menu(desktop)
+    desktop.settled()
+    gimp("add_layer(image, mosaic); image.remove_layer(image.get_layers()[1])", mosaic=mosaic)
+    before = gimp("state(image)")
+
+    desktop.keys("alt+o")
+    wait_for(lambda: "The layer was deleted" in gimp.log.read_text(), "the message")
+    assert gimp("state(image)") == before
+
+
 def test_cancel_in_the_progress_bar_leaves_the_image(gimp, desktop, tmp_path, mosaic):
     tifffile.imwrite(path := tmp_path / "large.tif", np.tile(mosaic, (24, 24)))
     show(gimp, desktop, path)

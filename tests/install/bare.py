@@ -57,6 +57,9 @@ class Root:
     def add_user(self, name):
         """Returns the home folder, and what runs a command there as that user."""
         self.administer("useradd", "--create-home", name)
+        # What the tests put there as root must not take these folders from the user.
+        folders = [".config/GIMP/3.0/plug-ins", ".local/share/gegl-0.4/plug-ins"]
         login = ["setpriv", "--reuid", name, "--regid", name, "--clear-groups", "--reset-env"]
         there = ["env", "--chdir", f"/home/{name}", "LC_ALL=C.UTF-8"]
+        self.administer(*login, *there, "mkdir", "-p", *folders)
         return self.folder / "home" / name, lambda *argv: self.administer(*login, *there, *argv)

@@ -9,11 +9,19 @@ import tifffile
 from support.dng import write_raw
 
 # File > Open, and then the filter on what that gave.
-SCRIPT = """(let* ((image (car (gimp-file-load RUN-NONINTERACTIVE "raw.nef"))))
+SCRIPT = """(let* ((image (car ({loader} #:run-mode RUN-NONINTERACTIVE #:file "raw.nef"))))
   (plug-in-neural-demosaic #:run-mode RUN-NONINTERACTIVE #:image image #:device "cpu"
     #:drawables (car (gimp-image-get-selected-layers image)) #:editable {editable})
   (gimp-image-flatten image)
   (gimp-file-save RUN-NONINTERACTIVE image "gimp.tif"))"""
+
+
+def hide_darktables_cameras(home):
+    """Their levels would make the picture depend on whether darktable is installed."""
+    path = home / ".local/share/darktable/rawspeed/cameras.xml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("<Cameras/>")
+    return {"XDG_DATA_HOME": str(path.parents[2])}
 
 
 class Raw:
@@ -24,6 +32,7 @@ class Raw:
 
     def check(self, folder, run, output, *argv):
         shutil.copy(self.path, folder)
+        hide_darktables_cameras(folder)
         (folder / output).unlink(missing_ok=True)
         said = run(*argv)
         assert (folder / output).exists(), said
@@ -36,9 +45,9 @@ class Raw:
         flags = ["--device", "cpu", "--overwrite", "-o", "command.tif"]
         self.check(folder, run, "command.tif", command, "raw.nef", *flags)
 
-    def through_gimp(self, folder, run, editable=False):
+    def through_gimp(self, folder, run, editable=False, loader="gimp-file-load"):
         """With `editable`, it is the GEGL operation that makes the pixels."""
-        script = SCRIPT.format(editable="TRUE" if editable else "FALSE")
+        script = SCRIPT.format(loader=loader, editable="TRUE" if editable else "FALSE")
         batch = ["--batch-interpreter=plug-in-script-fu-eval", "-b", script, "--quit"]
         self.check(folder, run, "gimp.tif", "gimp-console", "-n", "-i", "-d", "-f", *batch)
 
@@ -48,7 +57,9 @@ def raw(command, scene, sensor, tmp_path_factory):
     folder = tmp_path_factory.mktemp("raw")
     numbers = sensor.capture(scene)
     path = write_raw(folder / "raw.nef", numbers, sensor, "NIKON CORPORATION", "NIKON D5000")
-    command(path, "--device", "cpu", "-o", folder / "expected.tif")
+    command(
+        path, "--device", "cpu", "-o", folder / "expected.tif", env=hide_darktables_cameras(folder)
+    )
     return Raw(path, tifffile.imread(folder / "expected.tif"))
 
 

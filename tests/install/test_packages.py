@@ -91,7 +91,6 @@ def test_the_archive_in_a_root_with_only_gimp(package, root, raw, has_cuda, repo
     root.install("gimp")
     home, run = root.add_user("archive")
     plug_ins, ours = ".config/GIMP/3.0/plug-ins", ".config/GIMP/3.0/plug-ins/neural-demosaic"
-    run("mkdir", "-p", plug_ins, ".local/share/gegl-0.4/plug-ins")
     output("tar", "-xf", archive, "-C", home / plug_ins)
 
     raw.through_gimp(home, run)

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 OWN_LUARC = 'require "tools/script_manager"'
+# With darktable installed, File > Open would go to that.
+LOADER = "file-neural-demosaic-raw-load"
 
 
 class Home:
@@ -45,7 +47,7 @@ def test_command_finds_its_translations(home, speaking):
 
 
 def test_gimp_finds_the_plug_in(home, raw, with_gimp):
-    raw.through_gimp(home.folder, home.run)
+    raw.through_gimp(home.folder, home.run, loader=LOADER)
 
 
 def test_gegl_finds_the_operation(home, with_gimp):
@@ -84,4 +86,4 @@ def test_installed_from_a_clone_it_outlives_the_clone(repo, raw, with_gimp, tmp_
     shutil.rmtree(clone)
 
     raw.through_command(home.folder, home.run)
-    raw.through_gimp(home.folder, home.run, editable=True)
+    raw.through_gimp(home.folder, home.run, loader=LOADER, editable=True)
