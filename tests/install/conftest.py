@@ -8,8 +8,9 @@ import pytest
 import tifffile
 from support.dng import write_raw
 
-# File > Open, and then the filter on what that gave.
-SCRIPT = """(let* ((image (car ({loader} #:run-mode RUN-NONINTERACTIVE #:file "raw.nef"))))
+FILE_OPEN = "gimp-file-load RUN-NONINTERACTIVE"
+# Opens the raw, and then runs the filter on what that gave.
+SCRIPT = """(let* ((image (car ({loader} "raw.nef"))))
   (plug-in-neural-demosaic #:run-mode RUN-NONINTERACTIVE #:image image #:device "cpu"
     #:drawables (car (gimp-image-get-selected-layers image)) #:editable {editable})
   (gimp-image-flatten image)
@@ -45,7 +46,7 @@ class Raw:
         flags = ["--device", "cpu", "--overwrite", "-o", "command.tif"]
         self.check(folder, run, "command.tif", command, "raw.nef", *flags)
 
-    def through_gimp(self, folder, run, editable=False, loader="gimp-file-load"):
+    def through_gimp(self, folder, run, editable=False, loader=FILE_OPEN):
         """With `editable`, it is the GEGL operation that makes the pixels."""
         script = SCRIPT.format(loader=loader, editable="TRUE" if editable else "FALSE")
         batch = ["--batch-interpreter=plug-in-script-fu-eval", "-b", script, "--quit"]

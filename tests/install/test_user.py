@@ -9,7 +9,7 @@ import pytest
 
 OWN_LUARC = 'require "tools/script_manager"'
 # With darktable installed, File > Open would go to that.
-LOADER = "file-neural-demosaic-raw-load"
+LOADER = "file-neural-demosaic-raw-load #:run-mode RUN-NONINTERACTIVE #:file"
 
 
 class Home:
