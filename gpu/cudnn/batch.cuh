@@ -40,32 +40,29 @@ nd_store (uint64_t data, bool half, uint32_t i, float value)
 }
 
 /* Zeros if `data` is 0. */
-ND_INLINE NdGroup
-nd_load_group (uint64_t data, bool half, uint32_t i)
+template <typename T>
+ND_INLINE NdEight<T>
+nd_load_eight (uint64_t data, uint32_t i)
 {
-  NdGroup group = {};
+  return data ? ((const NdEight<T> *)data)[i] : NdEight<T>{};
+}
 
-  if (data && half)
-    {
-      const NdEight<__half> halves = ((const NdEight<__half> *)data)[i];
-      for (int c = 0; c < 8; c++)
-        group.channel[c] = __half2float (halves.channel[c]);
-    }
-  else if (data)
-    group = ((const NdGroup *)data)[i];
-  return group;
+template <typename To, typename From>
+ND_INLINE NdEight<To>
+nd_convert (const NdEight<From> &from)
+{
+  NdEight<To> to;
+
+  for (int c = 0; c < 8; c++)
+    to.channel[c] = (To)from.channel[c];
+  return to;
 }
 
 ND_INLINE void
 nd_store_group (uint64_t data, bool half, uint32_t i, const NdGroup &group)
 {
   if (half)
-    {
-      NdEight<__half> halves;
-      for (int c = 0; c < 8; c++)
-        halves.channel[c] = __float2half_rn (group.channel[c]);
-      ((NdEight<__half> *)data)[i] = halves;
-    }
+    ((NdEight<__half> *)data)[i] = nd_convert<__half> (group);
   else
     ((NdGroup *)data)[i] = group;
 }
@@ -105,8 +102,10 @@ nd_index (const NdBatch &batch, int example, int y, int x)
 ND_INLINE NdGroup
 nd_group_at (const NdBatch &batch, const NdPlace &place, int y, int x)
 {
-  return nd_load_group (batch.data, batch.half,
-                        nd_index (batch, place.example, y, x) / 8 + place.group);
+  const uint32_t i = nd_index (batch, place.example, y, x) / 8 + place.group;
+
+  return batch.half ? nd_convert<float> (nd_load_eight<__half> (batch.data, i))
+                    : nd_load_eight<float> (batch.data, i);
 }
 
 /* Adds every thread's value to `total`. The whole block must call it, with the same `total`. */

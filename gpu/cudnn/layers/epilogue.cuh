@@ -6,26 +6,28 @@
 #include "gpu/cudnn/batch.cuh"
 #include "gpu/cudnn/layers/arguments.h"
 
-ND_KERNEL (epilogue_forward, NdEpilogueArguments)
+/* Each precision has code of its own, so that all its loads can be under way together. */
+template <typename T>
+ND_INLINE void
+run_epilogue (const NdEpilogueArguments &a)
 {
   const uint32_t i = nd_thread ();
   if (i >= nd_batch_groups (&a.output))
     return;
 
-  const bool half = a.output.half;
   const uint32_t group = i % (a.output.channels / 8);
-  const NdGroup bias = nd_load_group (a.bias, half, group);
-  const NdGroup slopes = nd_load_group (a.slopes, half, group);
-  const NdGroup residual = nd_load_group (a.residual, half, i);
-  NdGroup values = nd_load_group (a.raw, half, i);
+  const NdEight<T> bias = nd_load_eight<T> (a.bias, group);
+  const NdEight<T> slopes = nd_load_eight<T> (a.slopes, group);
+  const NdEight<T> residual = nd_load_eight<T> (a.residual, i);
+  NdEight<T> values = nd_load_eight<T> (a.raw, i);
 
   for (int c = 0; c < 8; c++)
     {
-      const float sum = values.channel[c] + bias.channel[c];
-      const float activated = a.slopes && sum < 0 ? sum * slopes.channel[c] : sum;
-      values.channel[c] = activated + residual.channel[c];
+      const float sum = (float)values.channel[c] + (float)bias.channel[c];
+      const float activated = a.slopes && sum < 0 ? sum * (float)slopes.channel[c] : sum;
+      values.channel[c] = activated + (float)residual.channel[c];
     }
-  nd_store_group (a.output.data, half, i, values);
+  ((NdEight<T> *)a.output.data)[i] = values;
 }
 
 /* Adds each thread's eight sums to their channels' totals, by way of the block's own. */
@@ -46,37 +48,49 @@ add_to_channels (float *totals, int channels, uint32_t group, const NdGroup &sum
 }
 
 /* The grid is a multiple of the groups in a pixel, so that a thread stays with its channels. */
-ND_KERNEL (epilogue_backward, NdEpilogueArguments)
+template <typename T>
+ND_INLINE void
+differentiate_epilogue (const NdEpilogueArguments &a)
 {
-  const bool half = a.output.half;
   const uint32_t group = nd_thread () % (a.output.channels / 8);
-  const NdGroup bias = nd_load_group (a.bias, half, group);
-  const NdGroup slopes = nd_load_group (a.slopes, half, group);
+  const NdEight<T> bias = nd_load_eight<T> (a.bias, group);
+  const NdEight<T> slopes = nd_load_eight<T> (a.slopes, group);
   NdGroup bias_sums = {};
   NdGroup slope_sums = {};
 
   for (uint32_t i = nd_thread (); i < nd_batch_groups (&a.output);
        i += gridDim.x * ND_KERNEL_THREADS)
     {
-      const NdGroup raw = nd_load_group (a.raw, half, i);
-      NdGroup gradient = nd_load_group (a.output_gradient, half, i);
+      const NdEight<T> raw = nd_load_eight<T> (a.raw, i);
+      NdEight<T> gradient = nd_load_eight<T> (a.output_gradient, i);
 
       for (int c = 0; c < 8; c++)
         {
-          const float sum = raw.channel[c] + bias.channel[c];
-          if (a.slopes && sum <= 0)
-            {
-              slope_sums.channel[c] += gradient.channel[c] * sum;
-              gradient.channel[c] *= slopes.channel[c];
-            }
-          bias_sums.channel[c] += gradient.channel[c];
+          const float sum = (float)raw.channel[c] + (float)bias.channel[c];
+          const float after = gradient.channel[c];
+          const bool sloped = a.slopes && sum <= 0;
+          const float before = sloped ? after * (float)slopes.channel[c] : after;
+
+          slope_sums.channel[c] += sloped ? after * sum : 0;
+          bias_sums.channel[c] += before;
+          gradient.channel[c] = before;
         }
       if (a.slopes)
-        nd_store_group (a.raw_gradient, half, i, gradient);
+        ((NdEight<T> *)a.raw_gradient)[i] = gradient;
     }
 
   if (a.bias_gradient)
     add_to_channels ((float *)a.bias_gradient, a.channels, group, bias_sums);
   if (a.slopes_gradient)
     add_to_channels ((float *)a.slopes_gradient, a.channels, group, slope_sums);
+}
+
+ND_KERNEL (epilogue_forward, NdEpilogueArguments)
+{
+  a.output.half ? run_epilogue<__half> (a) : run_epilogue<float> (a);
+}
+
+ND_KERNEL (epilogue_backward, NdEpilogueArguments)
+{
+  a.output.half ? differentiate_epilogue<__half> (a) : differentiate_epilogue<float> (a);
 }
