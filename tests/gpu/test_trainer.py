@@ -63,6 +63,8 @@ def test_100_steps_follow_pytorchs_loss(repo, start, examples, name, rate, chang
     with start(network, half=half, **changes) as trainer:
         peer = training_peer.Peer(network, trainer.options, rate)
         assert torch.equal(trainer.read("weights"), first)
+        # PyTorch's fp32 skips no step, so the scale must not need to come down.
+        trainer.state = State(loss_scale=256)
         for _ in range(100):
             slots = dice.sample(range(SMALL.slots), SMALL.batch)
             trainer.step(slots, rate)
