@@ -1,6 +1,21 @@
 adapt_lib = static_library(
   'nd-adapt',
-  ['darktable.c', 'entry.c', 'plot.c', 'profile.c', 'profiler.c', 'readings.c'],
-  dependencies: io_dep,
+  [
+    'camera.c',
+    'checkpoint.c',
+    'crops.c',
+    'darks.c',
+    'darktable.c',
+    'entry.c',
+    'plot.c',
+    'profile.c',
+    'profiler.c',
+    'readings.c',
+    'simulate.c',
+    'supply.c',
+    'truth.c',
+    'tuner.c',
+  ],
+  dependencies: [io_dep, net_dep],
 )
-adapt_dep = declare_dependency(link_with: adapt_lib, dependencies: io_dep)
+adapt_dep = declare_dependency(link_with: adapt_lib, dependencies: [io_dep, net_dep])

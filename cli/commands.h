@@ -9,3 +9,4 @@ int nd_command_develop (const NdOptions *options);
 int nd_command_info (const NdOptions *options);
 int nd_command_devices (const NdOptions *options);
 int nd_command_profile (const NdOptions *options);
+int nd_command_adapt (const NdOptions *options);

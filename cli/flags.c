@@ -65,6 +65,16 @@ static const GOptionEntry flags[] = {
   FLAG ("device", 0, "auto|cpu|cuda|cudnn", N_("Where the network runs; cuda:1 picks a card, cuda:0,cuda:1 shares a batch")),
   FLAG ("tile", 0, "N", N_("A tile's side in pixels; it changes memory and speed, not the picture")),
   FLAG ("threads", 0, "N", N_("How many processors to use (default: all)")),
+
+  FLAG ("profile", 0, "FILE.json", N_("For adapt: the camera's noise profile")),
+  FLAG ("darks", 0, "FILE|FOLDER", N_("For adapt: single dark frames, whose noise is learnt as it is")),
+  FLAG ("iso", 0, "N", N_("For adapt: learn only this ISO of the profile")),
+  FLAG ("seconds", 0, "N", N_("For adapt: how long to train (default: 120)")),
+  FLAG ("steps", 0, "N", N_("For adapt: train for so many steps instead")),
+  FLAG ("rate", 0, "NUMBER", N_("For adapt: the highest learning rate (default: 0.0002, and 0.001 from scratch)")),
+  FLAG ("batch", 0, "N", N_("For adapt: patches in a step (default: 32)")),
+  FLAG ("patch", 0, "32..192", N_("For adapt: a patch's side in pixels (default: 128)")),
+  SWITCH ("resume", 0, N_("For adapt: go on from the checkpoint of a run that was stopped")),
   G_OPTION_ENTRY_NULL,
 };
 /* clang-format on */
@@ -86,19 +96,21 @@ describe (GOptionContext *context)
 {
   g_autofree char *summary = g_strdup_printf (
       "%s\n\n  neural-demosaic info INPUT...     %s\n  neural-demosaic devices           %s\n"
-      "  neural-demosaic profile INPUT...  %s",
+      "  neural-demosaic profile INPUT...  %s\n  neural-demosaic adapt PHOTO...    %s",
       _("Demosaics and denoises Bayer mosaics with a neural network. An INPUT is a camera's raw "
         "file,\na mosaic in TIFF, PNG, PGM or FITS, a sensor dump, a folder of them, or - for "
         "standard input."),
         _("Print what is read and detected, as a JSON line for each"),
           _("List the devices, and say how to get the missing ones"),
-            _("Measure a camera's noise, and save it for its other pictures"));
+            _("Measure a camera's noise, and save it for its other pictures"),
+              _("Teach the network a camera's noise, on an NVIDIA GPU"));
   g_autofree char *description = g_strdup_printf (
       "%s\n"
       "  neural-demosaic photo.nef -o photo.jpg\n"
       "  neural-demosaic shoot/ --format dng -o clean/\n"
       "  neural-demosaic lights/ --dark dark.fits --flat flat.fits -o colour/\n"
-      "  neural-demosaic frame.raw --size 1920x1080 --bits 12 -o frame.png\n\n%s\n",
+      "  neural-demosaic frame.raw --size 1920x1080 --bits 12 -o frame.png\n"
+      "  neural-demosaic adapt photos/ --profile camera.json -o mine.safetensors\n\n%s\n",
       _("Examples:"), _("Exit status: 0 done, 1 a file failed, 2 wrong usage."));
 
   g_option_context_set_summary (context, summary);

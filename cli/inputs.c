@@ -16,6 +16,7 @@
 static const char *const picture_endings[] = {
   "tif", "tiff", "png", "pgm", "pnm", "ppm", "fits", "fit", "fts", "fz", NULL,
 };
+static const char *const photo_endings[] = { "jpg", "jpeg", NULL };
 static const char *const dump_endings[] = {
   "raw", "raw8", "raw10", "raw12", "raw14", "raw16", "bin", "bayer", "dat", "dump", "mipi", NULL,
 };
@@ -49,6 +50,7 @@ classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
 
   const gboolean has_header = starts_with (content, "II*\0", 4) || starts_with (content, "MM\0*", 4)
                               || starts_with (content, "P5", 2)
+                              || has_ending (item->path, photo_endings)
                               || has_ending (item->path, nd_raw_endings ());
   if (has_header && !has_ending (item->path, dump_endings) && !layout->offset
       && (gint64)size % nd_dump_frame_step (layout) != 0)
@@ -121,6 +123,7 @@ is_wanted (const NdInputs *inputs, const char *path)
   NdFormat format;
 
   if (!has_ending (path, picture_endings) && !has_ending (path, nd_raw_endings ())
+      && !(inputs->photos && has_ending (path, photo_endings))
       && !(inputs->layout.width && has_ending (path, dump_endings)))
     return FALSE;
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
@@ -177,12 +180,13 @@ add_folder (NdInputs *inputs, const char *folder)
     }
 }
 
-NdInputs *
-nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error)
+static NdInputs *
+open_all (const char *const *paths, const NdDumpLayout *layout, gboolean photos, GError **error)
 {
   g_autoptr (NdInputs) inputs = g_new0 (NdInputs, 1);
 
   inputs->layout = *layout;
+  inputs->photos = photos;
   inputs->items = g_ptr_array_new ();
   if (!paths[0])
     {
@@ -206,6 +210,18 @@ nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **er
     else
       add_file (inputs, *path);
   return g_steal_pointer (&inputs);
+}
+
+NdInputs *
+nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error)
+{
+  return open_all (paths, layout, FALSE, error);
+}
+
+NdInputs *
+nd_inputs_new_with_photos (const char *const *paths, const NdDumpLayout *layout, GError **error)
+{
+  return open_all (paths, layout, TRUE, error);
 }
 
 void

@@ -11,10 +11,14 @@ typedef struct
   GPtrArray *items; /* known so far; those that cannot be read have failed already */
   guint taken;
   NdPipe *pipe; /* it may bring more frames; NULL if the inputs are files */
+  gboolean photos;
 } NdInputs;
 
 /* Waits for a pipe's first frame. The only error is wrong usage. */
 NdInputs *nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error);
+/* The same, with the JPEGs in folders too. */
+NdInputs *nd_inputs_new_with_photos (const char *const *paths, const NdDumpLayout *layout,
+                                     GError **error);
 void nd_inputs_free (NdInputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdInputs, nd_inputs_free)
 

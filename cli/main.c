@@ -51,5 +51,7 @@ main (int argc, char **argv)
     return nd_command_devices (options);
   if (g_str_equal (job, "profile"))
     return nd_command_profile (options);
+  if (g_str_equal (job, "adapt"))
+    return nd_command_adapt (options);
   return nd_command_develop (options);
 }

@@ -1,4 +1,7 @@
 cli_sources = files(
+  'adapt.c',
+  'adapt-files.c',
+  'adapt-result.c',
   'console.c',
   'context.c',
   'deliver.c',

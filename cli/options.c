@@ -171,7 +171,8 @@ read_output (NdOptions *options, GError **error)
 {
   const char *format = get (options, "format");
 
-  if (g_strcmp0 (options->arguments[0], "profile") == 0)
+  if (g_strcmp0 (options->arguments[0], "profile") == 0
+      || g_strcmp0 (options->arguments[0], "adapt") == 0)
     return TRUE;
   if (!options->output && g_strv_contains ((const char **)options->arguments, ND_STANDARD_STREAM))
     options->output = ND_STANDARD_STREAM;
@@ -201,12 +202,12 @@ read_output (NdOptions *options, GError **error)
   return FALSE;
 }
 
-static gboolean
-read_count (const NdOptions *options, const char *flag, int low, int high, int *count,
-            GError **error)
+gboolean
+nd_options_read_count (const NdOptions *options, const char *flag, int low, int high, int *count,
+                       GError **error)
 {
   const char *text = get (options, flag);
-  gint64 value = 0;
+  gint64 value = *count;
 
   if (text && !g_ascii_string_to_signed (text, 10, low, high, &value, NULL))
     return nd_usage_error (error, _("--%s takes a whole number from %d to %d"), flag, low, high);
@@ -250,9 +251,9 @@ nd_options_new (char **argv, GError **error)
   const gboolean valid =
       read_sensor (options, error) && read_layout (options, error) && read_output (options, error)
       && read_keep_flux (options, error)
-      && read_count (options, "quality", 1, 100, &options->quality, error)
-      && read_count (options, "tile", 0, ND_MAX_SIDE, &options->engine.tile, error)
-      && read_count (options, "threads", 0, MAX_THREADS, &options->engine.threads, error)
+      && nd_options_read_count (options, "quality", 1, 100, &options->quality, error)
+      && nd_options_read_count (options, "tile", 0, ND_MAX_SIDE, &options->engine.tile, error)
+      && nd_options_read_count (options, "threads", 0, MAX_THREADS, &options->engine.threads, error)
       && nd_options_get_settings (options, ND_SOURCE_PICTURE, &settings, error);
   return valid ? g_steal_pointer (&options) : NULL;
 }

@@ -38,6 +38,9 @@ void nd_options_free (NdOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdOptions, nd_options_free)
 
 gboolean nd_options_has (const NdOptions *options, const char *flag);
+/* Leaves `count` as it is without the flag. */
+gboolean nd_options_read_count (const NdOptions *options, const char *flag, int low, int high,
+                                int *count, GError **error);
 NdFormat nd_options_get_format (const NdOptions *options, NdSourceKind kind);
 gboolean nd_options_keep_flux (const NdOptions *options, NdSourceKind kind);
 /* The defaults for that kind of input, with the flags over them. */

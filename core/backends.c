@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/platform.h"
 #include "cpu/cpu.h"
+#include "net/trainer.h"
 
 #include <gmodule.h>
 
@@ -66,12 +67,10 @@ find_module (NdBackendKind kind)
   return NULL;
 }
 
-const NdBackend *
-nd_backend_get (NdBackendKind kind, GError **error)
+/* The table that an entry point of the module returns. Each starts with its version. */
+static gconstpointer
+load_table (NdBackendKind kind, const char *symbol, GError **error)
 {
-  if (kind == ND_BACKEND_CPU)
-    return nd_cpu_backend ();
-
   g_autofree char *path = find_module (kind);
   if (!path)
     {
@@ -90,13 +89,39 @@ nd_backend_get (NdBackendKind kind, GError **error)
       return NULL;
     }
 
-  const NdBackend *(*entry) (void) = NULL;
+  const char *const *(*entry) (void) = NULL;
   g_module_make_resident (module);
-  if (g_module_symbol (module, ND_BACKEND_ENTRY, (gpointer *)&entry)
-      && g_str_equal (entry ()->version, ND_VERSION))
+  if (g_module_symbol (module, symbol, (gpointer *)&entry) && g_str_equal (*entry (), ND_VERSION))
     return entry ();
   g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
                _("%s belongs to another release. Install Neural Demosaic again."), path);
+  return NULL;
+}
+
+const NdBackend *
+nd_backend_get (NdBackendKind kind, GError **error)
+{
+  return kind == ND_BACKEND_CPU ? nd_cpu_backend () : load_table (kind, ND_BACKEND_ENTRY, error);
+}
+
+const NdTrainer *
+nd_get_trainer (const char *device, int *card, GError **error)
+{
+  NdBackendKind kind = ND_BACKEND_CUDNN;
+
+  *card = 0;
+  if (device && !g_str_equal (device, "auto") && !nd_backend_parse (device, &kind, card, error))
+    return NULL;
+
+  g_autoptr (GError) cause = NULL;
+  const NdBackend *backend =
+      kind == ND_BACKEND_CPU ? NULL : nd_backend_get (ND_BACKEND_CUDNN, &cause);
+  g_autofree char *name = backend ? backend->describe (*card, &cause) : NULL;
+  if (name)
+    return load_table (ND_BACKEND_CUDNN, ND_TRAINER_ENTRY, error);
+  g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
+               _("training needs an NVIDIA GPU and cuDNN 9: %s"),
+                 cause ? cause->message : _("it does not run on the CPU"));
   return NULL;
 }
 

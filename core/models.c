@@ -59,14 +59,43 @@ nd_models_default (gboolean on_gpu)
   return on_gpu && g_strv_contains (nd_list_models (), "best") ? "best" : "fast";
 }
 
+GBytes *
+nd_get_built_in_model (const char *name)
+{
+  const char *chosen = g_str_equal (name, "auto") ? nd_models_default (TRUE) : name;
+  g_autofree char *path = g_strconcat (RESOURCE_FOLDER, chosen, ENDING, NULL);
+
+  return g_resource_lookup_data (nd_weights_get_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE,
+                                 NULL);
+}
+
 static NdModel *
 load_built_in (const char *name, GError **error)
 {
-  g_autofree char *path = g_strconcat (RESOURCE_FOLDER, name, ENDING, NULL);
-  g_autoptr (GBytes) bytes = g_resource_lookup_data (nd_weights_get_resource (), path,
-                                                     G_RESOURCE_LOOKUP_FLAGS_NONE, error);
+  g_autoptr (GBytes) bytes = nd_get_built_in_model (name);
 
-  return bytes ? nd_model_from_bytes (bytes, name, error) : NULL;
+  return nd_model_from_bytes (bytes, name, error);
+}
+
+char **
+nd_list_user_models (void)
+{
+  g_autofree char *folder = nd_model_user_folder ();
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  GPtrArray *paths = g_ptr_array_new ();
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      /* That leaves out a link to a model that has been deleted. */
+      if ((g_str_has_suffix (name, ENDING) || g_str_has_suffix (name, ".cnn"))
+          && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        g_ptr_array_add (paths, g_steal_pointer (&path));
+    }
+  g_ptr_array_sort (paths, compare_names);
+  g_ptr_array_add (paths, NULL);
+  return (char **)g_ptr_array_free (paths, FALSE);
 }
 
 /* The first number in the name that is a known ISO, or -1. Decimals, as in "0.100", are none. */

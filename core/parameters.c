@@ -51,16 +51,9 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
       top_gain = MAX (top_gain, pack.gain[site]);
     }
 
-  if (transform && transform->kind == ND_TRANSFORM_PACKED)
-    {
-      top_gain *= MIN (recipe->mosaic->top_gain, MAX_LIFT_GAIN);
-      if (!pack.srgb)
-        pack.lift =
-            (float)(top_gain * (transform->lift_sigmas * sqrt (sensor->read) + sensor->shot));
-      pack.input_scale = transform->input_scale;
-      pack.output_scale = transform->output_scale;
-      pack.sigma_scale = (float)(transform->sigma_scale * nd_recipe_told (recipe));
-    }
+  if (transform)
+    nd_transform_complete (transform, top_gain * MIN (recipe->mosaic->top_gain, MAX_LIFT_GAIN),
+                           nd_recipe_told (recipe), &pack);
   return pack;
 }
 

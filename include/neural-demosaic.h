@@ -305,6 +305,15 @@ typedef struct
 ND_API GPtrArray *nd_list_devices (void);
 /* The names of the built-in models, NULL-terminated. */
 ND_API const char *const *nd_list_models (void);
+/* The paths of the models in neural-demosaic/models of the user's data folder, sorted. Free them
+ * with g_strfreev (). */
+ND_API char **nd_list_user_models (void);
+/* The file of a built-in model, or NULL if there is none of that name. "auto" is a GPU's default.
+ */
+ND_API GBytes *nd_get_built_in_model (const char *name);
+/* For `neural-demosaic adapt`: the table of functions that trains on a device, and the card's
+ * number. The table is private, and changes from release to release. */
+ND_API const struct NdTrainer *nd_get_trainer (const char *device, int *card, GError **error);
 
 /* Rendering. `area` is NULL for the whole picture; any part equals that part of the whole. */
 

@@ -92,6 +92,8 @@ typedef enum
 void nd_set_not_bayer (GError **error, NdSensorKind kind);
 
 NdSource *nd_read_png (const NdInput *input, GError **error);
+/* Like nd_decode_tiff (). */
+gboolean nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GError **error);
 NdSource *nd_read_pnm (const NdInput *input, GError **error);
 NdSource *nd_read_tiff (const NdInput *input, GError **error);
 /* Decodes the directory at `offset`. `top` gets the largest value that

@@ -23,8 +23,8 @@ nd_matrix_multiply (const double a[9], const double b[9], double out[9])
   memcpy (out, product, sizeof product);
 }
 
-static gboolean
-invert (const double m[9], double out[9])
+gboolean
+nd_matrix_invert (const double m[9], double out[9])
 {
   for (int row = 0; row < 3; row++)
     for (int column = 0; column < 3; column++)
@@ -60,7 +60,7 @@ nd_sensor_set_xyz_matrix (NdSensor *sensor, const double xyz_to_camera[9])
         return FALSE;
       to_camera[i] /= white[i / 3];
     }
-  if (!invert (to_camera, to_srgb))
+  if (!nd_matrix_invert (to_camera, to_srgb))
     return FALSE;
   for (int i = 0; i < 9; i++)
     if (fabs (to_srgb[i]) > MAX_GAIN)
@@ -83,7 +83,7 @@ nd_sensor_get_xyz_matrix (const NdSensor *sensor, double xyz_to_camera[9])
   nd_matrix_multiply (srgb_to_xyz, sensor->matrix, to_xyz);
   for (int i = 0; i < 9; i++)
     to_xyz[i] *= gains[i % 3] / gains[1];
-  return invert (to_xyz, xyz_to_camera);
+  return nd_matrix_invert (to_xyz, xyz_to_camera);
 }
 
 gboolean

@@ -7,6 +7,8 @@
 
 /* All matrices are 3×3, row by row. `out` may be `a` or `b`. */
 void nd_matrix_multiply (const double a[9], const double b[9], double out[9]);
+/* Here `out` must not be `m`. FALSE if the matrix is singular. */
+gboolean nd_matrix_invert (const double m[9], double out[9]);
 /* Sets the sensor's matrix and daylight gains, unless no camera could have this matrix. */
 gboolean nd_sensor_set_xyz_matrix (NdSensor *sensor, const double xyz_to_camera[9]);
 /* The reverse, for D65. Without daylight gains, the sensor's white balance stands in for them. */

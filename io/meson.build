@@ -53,6 +53,7 @@ io_lib = static_library(
     'metadata-exiv2.c',
     'metadata.c',
     'output.c',
+    'photo.c',
     'png-read.c',
     'png-write.c',
     'pnm.c',

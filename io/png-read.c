@@ -119,18 +119,28 @@ read_through (Reader *reader)
   return decoded;
 }
 
+gboolean
+nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GError **error)
+{
+  Reader reader = { .input = input, .error = error };
+
+  if (!read_through (&reader) || (!reader.samples.data && !read_through (&reader)))
+    nd_samples_clear (&reader.samples);
+  *samples = reader.samples;
+  *top = (1U << reader.bits) - 1;
+  return samples->data != NULL;
+}
+
 NdSource *
 nd_read_png (const NdInput *input, GError **error)
 {
-  Reader reader = { .input = input, .error = error };
-  NdSource *source = NULL;
+  g_auto (NdSamples) samples = { 0 };
+  guint top;
 
-  if (read_through (&reader) && (reader.samples.data || read_through (&reader)))
-    {
-      const NdSensor sensor = nd_sensor_with_top ((1U << reader.bits) - 1);
-      source = nd_samples_to_source (&reader.samples, &sensor, ND_SOURCE_PICTURE, reader.bits,
-                                     input, error);
-    }
-  nd_samples_clear (&reader.samples);
-  return source;
+  if (!nd_decode_png (input, &samples, &top, error))
+    return NULL;
+
+  const NdSensor sensor = nd_sensor_with_top (top);
+  return nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, top > G_MAXUINT8 ? 16 : 8,
+                               input, error);
 }

@@ -11,6 +11,7 @@ net_lib = static_library(
     'plan.c',
     'safetensors.c',
     'safetensors-write.c',
+    'transform.c',
     'weights.c',
   ],
   dependencies: base_dep,

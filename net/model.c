@@ -81,6 +81,12 @@ nd_model_load (const char *path, GError **error)
   return model;
 }
 
+char *
+nd_model_user_folder (void)
+{
+  return g_build_filename (g_get_user_data_dir (), "neural-demosaic", "models", NULL);
+}
+
 void
 nd_model_free (NdModel *model)
 {

@@ -11,6 +11,7 @@
 
 #pragma once
 
+#include "net/pack.h"
 #include "neural-demosaic.h"
 
 G_BEGIN_DECLS
@@ -120,6 +121,10 @@ typedef struct
   float input_scale, sigma_scale, output_scale, lift_sigmas;
 } NdTransform;
 
+/* Sets the transform's part of a pack that has its noise. `told` scales the noise's sigma. */
+void nd_transform_complete (const NdTransform *transform, double top_gain, double told,
+                            NdPack *pack);
+
 typedef struct
 {
   char *name;
@@ -136,6 +141,9 @@ NdModel *nd_model_load (const char *path, GError **error);
 NdModel *nd_model_from_bytes (GBytes *bytes, const char *name, GError **error);
 void nd_model_free (NdModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdModel, nd_model_free)
+
+/* Where the user's own models are listed from. It need not exist. */
+char *nd_model_user_folder (void);
 
 /* The classic three layers with random weights, to be trained. */
 NdModel *nd_model_new_classic (guint32 seed);

@@ -8,6 +8,14 @@
 /* No path is called this. */
 #define BROWSE_ID ""
 
+static void
+append_file (GtkComboBoxText *combo, const char *path)
+{
+  g_autofree char *label = g_filename_display_basename (path);
+
+  gtk_combo_box_text_append (combo, path, label);
+}
+
 /* Selects the argument's value. One that is not listed, such as a file, gets a row. */
 static void
 follow_argument (GtkComboBox *combo)
@@ -20,8 +28,7 @@ follow_argument (GtkComboBox *combo)
   if (gtk_combo_box_set_active_id (combo, id))
     return;
 
-  g_autofree char *label = g_filename_display_basename (id);
-  gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), id, label);
+  append_file (GTK_COMBO_BOX_TEXT (combo), id);
   gtk_combo_box_set_active_id (combo, id);
 }
 
@@ -120,6 +127,9 @@ nd_form_add_engine (GtkGrid *form, NdSession *session)
       _("_Model"), _("Automatic uses the best model on a graphics card, and the fast one without"));
   for (const char *const *name = nd_list_models (); *name; name++)
     gtk_combo_box_text_append (model, *name, *name);
+  g_auto (GStrv) own = nd_list_user_models ();
+  for (char **path = own; *path; path++)
+    append_file (model, *path);
   gtk_combo_box_text_append (model, BROWSE_ID, _("From a file…"));
   follow_argument (GTK_COMBO_BOX (model));
 
