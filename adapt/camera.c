@@ -10,11 +10,11 @@
 #include <math.h>
 
 static double
-read_banding (JsonNode *entry, const char *direction, double read)
+read_banding (JsonNode *entry, const char *direction)
 {
   const double variance = nd_json_get (nd_json_member (entry, "banding"), direction);
 
-  return variance > 0 ? MIN (variance, read) : 0;
+  return variance > 0 ? MIN (variance, 1) : 0;
 }
 
 static NdLevel
@@ -34,9 +34,8 @@ read_level (JsonNode *entry)
       if (!(sensor.black[place] < sensor.white))
         sensor.known = ND_FIELD_NOISE;
     }
-  return (NdLevel){ nd_json_get (entry, "iso"), sensor, read_banding (entry, "rows", sensor.read),
-                    read_banding (entry, "columns", sensor.read),
-                    g_ptr_array_new_with_free_func (g_free) };
+  return (NdLevel){ nd_json_get (entry, "iso"), sensor, read_banding (entry, "rows"),
+                    read_banding (entry, "columns"), g_ptr_array_new_with_free_func (g_free) };
 }
 
 NdCamera *

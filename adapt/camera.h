@@ -16,7 +16,7 @@ typedef struct
 {
   double iso;
   NdSensor sensor;      /* shot and read noise, and the levels if the profile has them */
-  double rows, columns; /* the variances of banding, which are part of the read noise */
+  double rows, columns; /* the variances of banding, which comes on top of the read noise */
   GPtrArray *darks;     /* of NdDark * */
 } NdLevel;
 

@@ -2,6 +2,7 @@
 /* Fits one ISO's points, and describes the result. */
 
 #include "adapt/group.h"
+#include "base/quantile.h"
 #include "core/analysis/light.h"
 
 #define ALL_COLOURS (-1)
@@ -58,6 +59,18 @@ add_samples (GArray *samples, const GArray *points, const NdSensor *sensor, gboo
       };
       g_array_append_val (samples, sample);
     }
+}
+
+/* Of the samples from `first` on, or 0 if there are none. */
+static double
+median_variance (const GArray *samples, guint first)
+{
+  const int count = (int)(samples->len - first);
+  g_autofree double *variances = g_new (double, count);
+
+  for (int i = 0; i < count; i++)
+    variances[i] = g_array_index (samples, Sample, first + i).variance;
+  return count > 0 ? nd_quantile (variances, count, 0.5) : 0;
 }
 
 static gboolean
@@ -238,7 +251,9 @@ nd_group_to_entry (const NdGroup *group)
   add_samples (samples, (pairs->frames ? pairs : singles)->points, &sensor, FALSE);
   add_samples (samples, darks->points, &sensor, TRUE);
 
-  Line line = fit (samples, ALL_COLOURS, (Line){ sensor.shot, sensor.read });
+  /* Dark samples far above the lit frame's estimate must not count as outliers. */
+  const double read = median_variance (samples, samples->len - darks->points->len);
+  Line line = fit (samples, ALL_COLOURS, (Line){ sensor.shot, MAX (sensor.read, read) });
   for (int round = 0; round < 2 && pairs->frames; round++)
     {
       drop_moved (samples, line);

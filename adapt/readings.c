@@ -69,10 +69,29 @@ load_patch (const NdRecipe *recipe, const Grid *grid, int block, int place, Patc
   return sum / AREA;
 }
 
+static double
+variance_about_plane (const Patch p)
+{
+  const double moment = AREA * (SIDE * SIDE - 1) / 12.0, middle = (SIDE - 1) / 2.0;
+  double sum = 0, squares = 0, across = 0, down = 0;
+
+  for (int y = 0; y < SIDE; y++)
+    for (int x = 0; x < SIDE; x++)
+      {
+        const double v = p[y][x] - p[0][0];
+        sum += v;
+        squares += v * v;
+        across += v * (x - middle);
+        down += v * (y - middle);
+      }
+  return (squares - sum * sum / AREA - (across * across + down * down) / moment) / (AREA - 3);
+}
+
 typedef struct
 {
   double lowest;       /* sample */
   double mean, spread; /* of the patches' means over black; the spread holds 90 % of them */
+  double scatter;      /* the median sigma within a patch */
 } Overview;
 
 static Overview
@@ -80,6 +99,7 @@ look_over (const NdRecipe *recipe)
 {
   const Grid grid = grid_for (recipe);
   g_autofree double *means = g_new (double, 4 * (gsize)grid.count);
+  g_autofree double *variances = g_new (double, 4 * (gsize)grid.count);
   Overview overview = { INFINITY, 0, INFINITY };
   int count = 0;
 
@@ -91,6 +111,7 @@ look_over (const NdRecipe *recipe)
           load_patch (recipe, &grid, i / 4, i % 4, patch) - sensor_of (recipe)->black[i % 4];
       if (!isfinite (means[count]))
         continue;
+      variances[count] = variance_about_plane (patch);
       overview.mean += means[count++];
       for (int k = 0; k < AREA; k++)
         overview.lowest = MIN (overview.lowest, patch[k / SIDE][k % SIDE]);
@@ -98,6 +119,7 @@ look_over (const NdRecipe *recipe)
   if (count > 0)
     {
       overview.mean /= count;
+      overview.scatter = sqrt (MAX (nd_quantile (variances, count, 0.5), 0));
       overview.spread = nd_quantile (means, count, 0.95) - nd_quantile (means, count, 0.05);
     }
   return overview;
@@ -110,10 +132,13 @@ nd_frame_is_dark (const NdRecipe *recipe)
   const Overview overview = look_over (recipe);
   const double range = sensor->white - sensor->black[0];
   const double sigma = sqrt (estimated_variance (sensor, sensor->black[0] + overview.mean, 0));
+  const gboolean guessed = nd_recipe_get_origin (recipe, ND_FIELD_BLACK) == ND_ORIGIN_GUESSED;
 
-  return overview.spread < 1.5 * sigma
-         && (nd_recipe_get_origin (recipe, ND_FIELD_BLACK) == ND_ORIGIN_GUESSED
-             || overview.mean < 0.05 * range);
+  /* The analysis misses noise that neighbours share. In a frame at black, all scatter is noise. */
+  if (!guessed && fabs (overview.mean) < 0.5 * overview.scatter
+      && overview.spread < 3 * overview.scatter)
+    return TRUE;
+  return overview.spread < 1.5 * sigma && (guessed || overview.mean < 0.05 * range);
 }
 
 NdView
@@ -149,24 +174,6 @@ fine_variance (const Patch p)
     for (int x = 1; x < SIDE; x++)
       sum += pow (p[y][x] - p[y][x - 1] - p[y - 1][x] + p[y - 1][x - 1], 2);
   return sum / (4 * (SIDE - 1) * (SIDE - 1));
-}
-
-static double
-variance_about_plane (const Patch p)
-{
-  const double moment = AREA * (SIDE * SIDE - 1) / 12.0, middle = (SIDE - 1) / 2.0;
-  double sum = 0, squares = 0, across = 0, down = 0;
-
-  for (int y = 0; y < SIDE; y++)
-    for (int x = 0; x < SIDE; x++)
-      {
-        const double v = p[y][x] - p[0][0];
-        sum += v;
-        squares += v * v;
-        across += v * (x - middle);
-        down += v * (y - middle);
-      }
-  return (squares - sum * sum / AREA - (across * across + down * down) / moment) / (AREA - 3);
 }
 
 /* `busy` gets the patch's variance with its texture. */

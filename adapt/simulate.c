@@ -9,7 +9,7 @@
 
 /* The sensor's gain varies by this factor, for the ISOs between those of the profile. */
 #define GAIN_SPREAD 1.4
-#define MISJUDGED 1.12   /* the sigma that the network is told, over the true one */
+#define MISJUDGED 1.12
 #define HELD_OUT_DARKS 8 /* one crop in so many */
 
 static const double typical_matrix[9] = {
@@ -19,7 +19,9 @@ static const double typical_matrix[9] = {
 typedef struct
 {
   const NdLevel *level;
-  double gain; /* of the noise, over the level's */
+  double gain;      /* of the noise, over the level's */
+  double misjudged; /* the sigma that the network is told, over the true one */
+  double read_seen; /* the share of the read noise's sigma that it is told */
   double wb[3];
   double to_camera[9];
   double to_display[9];
@@ -41,6 +43,20 @@ nd_shot_free (NdShot *shot)
   g_free (shot->mosaic);
   g_free (shot->target);
   g_free (shot);
+}
+
+static void
+choose_noise (const NdCamera *camera, gboolean exact, GRand *random, Conditions *c)
+{
+  c->level = &camera->levels[g_rand_int_range (random, 0, (int)camera->n_levels)];
+  c->gain = c->misjudged = c->read_seen = 1;
+  if (exact)
+    return;
+  c->gain = nd_log_uniform (random, 1 / GAIN_SPREAD, GAIN_SPREAD);
+  c->misjudged = nd_log_uniform (random, 1 / MISJUDGED, MISJUDGED);
+  /* Where noise is measured from the picture, the part that neighbours share is missed. */
+  if (c->level->darks->len > 0 && nd_chance (random, 0.25))
+    c->read_seen = pow (g_rand_double (random), 2);
 }
 
 static void
@@ -121,7 +137,7 @@ copy_dark (const GPtrArray *darks, NdUse use, int side, GRand *random, float *no
 static void
 invent_dark (const NdLevel *level, int side, GRand *random, float *noise)
 {
-  const float own = (float)sqrt (MAX (level->sensor.read - level->rows - level->columns, 0));
+  const float own = (float)sqrt (level->sensor.read);
   float columns[ND_CROP];
 
   for (int x = 0; x < side; x++)
@@ -154,11 +170,11 @@ record (const Conditions *c, int side, GRand *random, NdShot *shot)
 }
 
 static NdExample
-describe (const NdTransform *transform, const Conditions *c, double misjudged, NdUse use)
+describe (const NdTransform *transform, const Conditions *c, NdUse use)
 {
   const NdSensor *noise = &c->level->sensor;
-  const double shot = noise->shot * c->gain * misjudged * misjudged;
-  const double sigma = sqrt (noise->read) * c->gain * misjudged;
+  const double shot = noise->shot * c->gain * c->misjudged * c->misjudged;
+  const double sigma = sqrt (noise->read) * c->gain * c->misjudged * c->read_seen;
   NdExample example = { .pack = {
                             .ceiling = 1, .shot = (float)shot, .read = (float)(sigma * sigma) } };
   NdPack *pack = &example.pack;
@@ -182,13 +198,12 @@ nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *sh
   const NdCamera *camera = simulator->camera;
   const GPtrArray *crops = use == ND_USE_HELD_OUT ? simulator->held_out : simulator->training;
   const NdTruth *truth = crops->pdata[g_rand_int_range (random, 0, (int)crops->len)];
-  /* A classic network is not told the noise, so it must learn exactly one. */
-  const gboolean exact =
-      use == ND_USE_HELD_OUT || simulator->transform.kind == ND_TRANSFORM_CLASSIC;
-  Conditions c = { .level = &camera->levels[g_rand_int_range (random, 0, (int)camera->n_levels)] };
   NdSensor colours = truth->colours;
+  Conditions c;
 
-  c.gain = exact ? 1 : nd_log_uniform (random, 1 / GAIN_SPREAD, GAIN_SPREAD);
+  /* A classic network is not told the noise, so it must learn exactly one. */
+  choose_noise (camera, use == ND_USE_HELD_OUT || simulator->transform.kind == ND_TRANSFORM_CLASSIC,
+                random, &c);
   nd_sensor_copy_fields (&colours, &camera->sensor, ND_FIELD_WB | ND_FIELD_MATRIX);
   choose_colours (&colours, random, &c);
   expose (random, &c);
@@ -199,6 +214,5 @@ nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *sh
   else
     invent_dark (c.level, simulator->side, random, shot->mosaic);
   record (&c, simulator->side, random, shot);
-  shot->example = describe (&simulator->transform, &c,
-                            exact ? 1 : nd_log_uniform (random, 1 / MISJUDGED, MISJUDGED), use);
+  shot->example = describe (&simulator->transform, &c, use);
 }

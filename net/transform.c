@@ -9,7 +9,8 @@ nd_transform_complete (const NdTransform *transform, double top_gain, double tol
   if (transform->kind != ND_TRANSFORM_PACKED)
     return;
   if (!pack->srgb)
-    pack->lift = (float)(top_gain * (transform->lift_sigmas * sqrt ((double)pack->read) + pack->shot));
+    pack->lift =
+        (float)(top_gain * (transform->lift_sigmas * sqrt ((double)pack->read) + pack->shot));
   pack->input_scale = transform->input_scale;
   pack->output_scale = transform->output_scale;
   pack->sigma_scale = (float)(transform->sigma_scale * told);

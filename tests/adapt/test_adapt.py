@@ -149,7 +149,7 @@ def test_without_a_gpu_it_says_so_before_reading_anything(command, arguments, tm
         (["-o", "mine.cnn"], 2, "only the classic network"),
         (["-o", "no/folder.safetensors"], 1, "cannot write"),
         (["-o", "taken.safetensors"], 1, "it exists"),
-        (["--profile", "taken.safetensors"], 1, "no noise profile"),
+        (["--profile", "taken.safetensors"], 1, "not valid JSON"),
         (["--resume"], 1, "no such checkpoint"),
         (["--iso=800"], 1, "no ISO 800"),
         (["--patch=36"], 2, "a multiple of 8"),

@@ -73,11 +73,11 @@ def test_noise_is_the_profiles(shots, photos, write_profile, shot):
     assert 0.5 < training["shot"].min() / shot < training["shot"].max() / shot < 2
 
 
-def test_banding_is_part_of_the_read_noise(shots, photos, write_profile):
+def test_banding_comes_on_top_of_the_read_noise(shots, photos, write_profile):
     write_profile({"shot": 0, "banding": {"rows": 3e-5, "columns": 1e-5}})
     held_out = shots(photos)[0]
     errors = noise(held_out[held_out["target"].max((1, 2, 3)) < 0.9])
-    assert errors.var() == pytest.approx(1e-4, 0.05)
+    assert errors.var() == pytest.approx(1.4e-4, 0.05)
     assert np.mean(errors[:, :, 1:] * errors[:, :, :-1]) == pytest.approx(3e-5, 0.15)
     assert np.mean(errors[:, 1:] * errors[:, :-1]) == pytest.approx(1e-5, 0.15)
 

@@ -118,6 +118,19 @@ def test_flats_and_darks_of_an_unknown_sensor(command, measure, tmp_path):
     assert (info["shot"], info["black"]) == (profile["shot"], profile["black"])
 
 
+def test_darks_whose_noise_neighbours_share(measure, raws, smooth):
+    def with_smear(scene, seed):
+        smear = gaussian_filter(np.random.default_rng(seed + 9).normal(size=SHAPE), 1, mode="wrap")
+        return np.uint16(SENSOR.capture(scene, seed) + 0.005 * 15871 * smear / smear.std() + 0.5)
+
+    frames = [with_smear(scene, seed) for seed, scene in enumerate([smooth] * 2 + [0 * smooth] * 2)]
+    (entry,) = measure(*raws(frames))["isos"]
+    assert entry["dark-frames"] == 2
+    # Only the part that differs between samples of one colour, two pixels apart, is measured.
+    assert entry["read"] == pytest.approx(1e-6 + 0.005**2 * (1 - np.exp(-1)) ** 2, 0.1)
+    assert entry["shot"] == pytest.approx(SENSOR.shot, 0.1)
+
+
 def test_found_by_camera_and_iso(command, raws, home, smooth, rough):
     for iso in (1600, 100):  # the second run adds to the first
         command("profile", *raws([smooth] * 3, iso, at_iso(iso)), **home)

@@ -214,3 +214,18 @@ def test_a_translated_dialog(profile, desktop, speaking, build, mosaic_file, by_
         desktop.fill(words.gettext("E_xposure").split("_")[1][0].lower(), "0,5")
         desktop.shows(by_command(mosaic_file, "--exposure", 0.5))
         assert gimp.complaints() == []
+
+
+def test_the_users_models_are_listed(gimp, desktop, dialog, repo, mosaic_file, by_command):
+    folder = gimp.folder / "data/neural-demosaic/models"
+    folder.mkdir(parents=True)
+    (folder / "mine.safetensors").symlink_to(repo / "tests/fixtures/unet.safetensors")
+    (folder / "vanished.safetensors").symlink_to(folder / "nothing")
+    dialog(mosaic_file)
+    desktop.unfold("p")
+    desktop.keys("Tab", "Tab", "space")
+    desktop.settled()
+    # The last row opens a file chooser.
+    desktop.keys("End", "Up", "Return")
+    desktop.shows(wanted := by_command(mosaic_file, "--model", folder / "mine.safetensors"))
+    assert np.array_equal(accept(gimp, desktop), wanted)
