@@ -98,10 +98,8 @@ class Bench:
             paths += [self.folder / f"{camera.name}-{kind}/{i}.tif" for i in range(len(frames))]
         with ThreadPoolExecutor() as pool:
             list(pool.map(camera.record, lights, paths, range(len(paths))))
-        frames = [f"{camera.name}-darks/{i}.tif" for i in range(2)]
-        self.command(
-            "profile", f"{camera.name}-burst", *frames, *LEVELS, "-o", f"{camera.name}.json"
-        )
+        two = [f"{camera.name}-darks/{i}.tif" for i in range(2)]
+        self.command("profile", f"{camera.name}-burst", *two, *LEVELS, "-o", f"{camera.name}.json")
 
     def adapt(self, camera: Camera, seconds: int, *flags: object) -> None:
         began = time.monotonic()
@@ -110,7 +108,7 @@ class Bench:
         print(
             f"{run['steps']} steps of {run['batch']} patches in {run['seconds']} s, and "
             f"{time.monotonic() - began - run['seconds']:.1f} s around them; "
-            f"{run['examples']} examples; its own score {run['before']:.2f} to {run['after']:.2f} dB"
+            f"{run['examples']} examples; own score {run['before']:.2f} to {run['after']:.2f} dB"
         )
 
     def develop(self, camera: Camera, model: object, *flags: str) -> list[Floats]:
