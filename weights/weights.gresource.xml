@@ -2,5 +2,6 @@
 <gresources>
   <gresource prefix="/neural-demosaic">
     <file>fast.safetensors</file>
+    <file>best.safetensors</file>
   </gresource>
 </gresources>
