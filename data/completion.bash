@@ -17,7 +17,7 @@ _neural_demosaic() {
       if [[ $word == -* ]]; then
         words='@NAMES@' files=false
       elif ((COMP_CWORD == 1)); then
-        words='info devices profile'
+        words='info devices profile adapt'
       fi
       ;;
   esac
