@@ -13,7 +13,7 @@
 /* json-glib recurses once for each level. It also takes single quotes and comments, in which
  * brackets could hide from this count; JSON has neither, so they are refused. */
 static gboolean
-is_shallow (const char *text, gsize length)
+check_nesting (const char *text, gsize length, GError **error)
 {
   gboolean quoted = FALSE;
   int depth = 0;
@@ -28,8 +28,15 @@ is_shallow (const char *text, gsize length)
       else if (!quoted)
         {
           depth += (c == '[' || c == '{') - (c == ']' || c == '}');
-          if (depth < 0 || depth > ND_MAX_JSON_DEPTH || strchr ("'/#", c))
-            return FALSE;
+          if (depth > ND_MAX_JSON_DEPTH)
+            g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("it is nested more than %d levels deep"),
+                         ND_MAX_JSON_DEPTH);
+          else if (depth < 0 || strchr ("'/#", c))
+            g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                                 _("it has a comment, a single quote or a stray character"));
+          else
+            continue;
+          return FALSE;
         }
     }
   return TRUE;
@@ -42,21 +49,15 @@ nd_json_parse (const char *text, gssize length, GError **error)
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
   g_autoptr (GError) cause = NULL;
 
-  if (size > 0 && is_shallow (text, size)
+  if (size > 0 && check_nesting (text, size, &cause)
       && json_parser_load_from_data (parser, text, (gssize)size, &cause)
       && json_parser_get_root (parser))
     return json_parser_steal_root (parser);
 
   /* json-glib may quote half a character. */
-  g_autofree char *reason = cause ? g_utf8_make_valid (cause->message, -1) : NULL;
-  if (reason)
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                 _("it is not valid JSON: %s"),
-                   reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
-  else
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                 _("it is not valid JSON, or is nested more than %d levels deep"),
-                   ND_MAX_JSON_DEPTH);
+  g_autofree char *reason = g_utf8_make_valid (cause ? cause->message : _("it is empty"), -1);
+  g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("it is not valid JSON: %s"),
+               reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
   return NULL;
 }
 

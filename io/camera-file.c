@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "base/json.h"
+#include "io/profiles.h"
 #include "io/values.h"
 
 #include <string.h>
@@ -125,6 +125,8 @@ nd_camera_file_load (const char *path, NdSensor *sensor, NdDumpLayout *layout, G
   settings.sensor = *sensor;
   if (!check_version (object, error))
     return FALSE;
+  if (nd_json_member (root, "isos") && !nd_profile_has_entries (root))
+    return nd_usage_error (error, _("each entry of “isos” needs the numbers “iso”, “shot” and “read”"));
   for (GList *key = keys; key; key = key->next)
     if (!set_member (object, key->data, &settings, &new_layout, error))
       return FALSE;

@@ -18,8 +18,8 @@ nd_profile_folder (void)
   return g_build_filename (g_get_user_data_dir (), "neural-demosaic", "profiles", NULL);
 }
 
-static gboolean
-has_entries (JsonNode *profile)
+gboolean
+nd_profile_has_entries (JsonNode *profile)
 {
   JsonNode *entries = nd_json_member (profile, "isos"), *entry;
   guint count = 0;
@@ -47,7 +47,7 @@ nd_profile_load (const char *path, GError **error)
   else if (nd_json_get (profile, "version") > ND_PROFILE_VERSION)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                          _("it is a profile from a later release. Update Neural Demosaic."));
-  else if (!has_entries (profile))
+  else if (!nd_profile_has_entries (profile))
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, _("it is no noise profile"));
   else
     return g_steal_pointer (&profile);

@@ -21,6 +21,8 @@ JsonNode *nd_profile_load (const char *path, GError **error);
 /* The file in the folder that is this camera's profile, or NULL. Files that cannot be read add a
  * line to `notes`, which may be NULL. */
 char *nd_profile_find (const char *camera, GPtrArray *notes);
+/* Whether its "isos" is as nd_profile_load () wants it. */
+gboolean nd_profile_has_entries (JsonNode *profile);
 gboolean nd_profile_is_for (JsonNode *profile, const char *camera);
 gboolean nd_profile_entry_is_measured (JsonNode *entry);
 

@@ -43,11 +43,14 @@ list_presets (Panel *panel)
 
   while (dir && (base = g_dir_read_name (dir)))
     {
-      char *name = g_str_has_suffix (base, ENDING)
-                       ? g_uri_unescape_segment (base, base + strlen (base) - strlen (ENDING), NULL)
+      /* Those of a later release are listed too, so that choosing one says why it is refused. */
+      char *name = g_regex_match_simple ("\\.preset[0-9]+$", base, G_REGEX_RAW, 0)
+                       ? g_uri_unescape_segment (base, strrchr (base, '.'), NULL)
                        : NULL;
-      if (name)
+      if (name && !g_list_find_custom (names, name, (GCompareFunc)strcmp))
         names = g_list_insert_sorted (names, name, (GCompareFunc)g_utf8_collate);
+      else
+        g_free (name);
     }
 
   gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (panel->combo));
@@ -75,7 +78,9 @@ load (GtkComboBox *combo, Panel *panel)
   /* Into a copy, so that a damaged file changes nothing. */
   gimp_config_reset (GIMP_CONFIG (loaded));
   panel->loading = TRUE;
-  if (gimp_config_deserialize_file (GIMP_CONFIG (loaded), file, NULL, &error))
+  if (!g_file_query_exists (file, NULL))
+    gimp_message (_("A newer release of Neural Demosaic saved this preset. Please update."));
+  else if (gimp_config_deserialize_file (GIMP_CONFIG (loaded), file, NULL, &error))
     gimp_config_copy (GIMP_CONFIG (loaded), GIMP_CONFIG (panel->config), 0);
   else
     gimp_message (error->message);

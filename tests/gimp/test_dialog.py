@@ -3,6 +3,7 @@
 
 import contextlib
 import gettext
+import shutil
 
 import numpy as np
 import pytest
@@ -181,6 +182,23 @@ def test_presets(gimp, desktop, dialog, mosaic_file, by_command):
     desktop.keys("alt+e", "Down")
     desktop.shows(darker, "the preset")
     cancel(gimp, desktop)
+
+
+def test_presets_of_each_version(gimp, desktop, dialog, mosaic_file, by_command, repo):
+    folder = gimp.folder / "neural-demosaic/presets"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name in ("first.preset1", "later.preset2"):
+        shutil.copy(repo / "tests/trust/kept/dusk.preset1", folder / name)
+
+    dialog(mosaic_file)
+    desktop.shows(by_command(mosaic_file))
+    desktop.keys("alt+e", "Down")
+    desktop.shows(by_command(mosaic_file, "--exposure=-1"), "the kept preset")
+    desktop.keys("Down")
+    wait_for(lambda: "saved this preset" in gimp.log.read_text(errors="replace"), "the refusal")
+    cancel(gimp, desktop)
+    shutil.rmtree(folder)
 
 
 def test_the_stretch_is_for_the_display_only(gimp, desktop, dialog, tmp_path, mosaic):
