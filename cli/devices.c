@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engines.h"
-#include "io/cameras.h"
+#include "io/cameras-xml.h"
 
 static void
 describe_cameras (void)

@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "cli/console.h"
+#include "cli/digest.h"
 #include "io/fits.h"
 #include "io/map.h"
 #include "io/values.h"

@@ -57,7 +57,3 @@ NdSource *nd_item_read (const NdItem *item, const NdDumpLayout *layout, int thre
 
 NdOrigin nd_values_get_origin (const NdValues *values, NdField field);
 
-/* A short digest in hexadecimal. */
-char *nd_digest (const void *data, gssize size);
-/* A digest that changes when a file is written, or NULL if there is no such file. */
-char *nd_file_state (const char *path);

@@ -7,6 +7,7 @@ cli_sources = files(
   'deliver.c',
   'develop.c',
   'devices.c',
+  'digest.c',
   'engines.c',
   'flags.c',
   'info.c',

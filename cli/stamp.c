@@ -3,6 +3,7 @@
 
 #include "cli/stamp.h"
 
+#include "cli/digest.h"
 #include "io/profiles.h"
 #include "io/values.h"
 

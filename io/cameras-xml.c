@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads darktable's cameras.xml, which often knows a body before LibRaw does. */
 
-#include "io/cameras.h"
+#include "io/cameras-xml.h"
+
+#include "io/camera-key.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 /* A DNG's matrices and white balance, with what is missing or void made good. */
 
 #include "io/matrix.h"
-#include "io/raw.h"
+#include "io/dng.h"
 
 #include <string.h>
 

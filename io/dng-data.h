@@ -18,3 +18,5 @@ struct NdDngData
 NdDngData *nd_dng_data_new (void);
 void nd_dng_data_free (NdDngData *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdDngData, nd_dng_data_free)
+/* Keeps the lens corrections that cameras and converters store beside the raw samples. */
+void nd_dng_keep_lens_tags (NdDngData *data, const NdIfd *raw);

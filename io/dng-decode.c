@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "base/parallel.h"
 #include "io/ljpeg.h"
+#include "io/dng.h"
 #include "io/raw.h"
 
 typedef struct

@@ -2,7 +2,7 @@
 /* The opcodes that a DNG wants run before demosaicing: bad pixels and gain maps. */
 
 #include "base/i18n.h"
-#include "io/raw.h"
+#include "io/dng.h"
 
 #include <math.h>
 

@@ -4,7 +4,8 @@
 
 #include "base/i18n.h"
 #include "io/cameras.h"
-#include "io/raw.h"
+#include "io/dng.h"
+#include "io/levels.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,13 +16,6 @@
 static const guint16 main_tags[] = { ND_TAG_UNIQUE_MODEL, 50709, 50732, 50734, 50739, 50741 };
 /* Anti-alias strength, user crop, and the profile's gain table. */
 static const guint16 raw_tags[] = { 50738, 51125, 52525, ND_TAG_OPCODES_3 };
-
-void
-nd_dng_keep_lens_tags (NdDngData *data, const NdIfd *raw)
-{
-  for (guint id = ND_TAG_SONY_LENS_FIRST; id <= ND_TAG_SONY_LENS_LAST; id++)
-    nd_ifd_copy_tag (data->raw, nd_ifd_find (raw, id));
-}
 
 /* A file states the oldest reader that can make sense of it. */
 static gboolean

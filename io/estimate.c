@@ -2,7 +2,8 @@
 /* A file's pixel count without decoding it, for planning disk space, memory and time. */
 
 #include "io/fits.h"
-#include "io/raw.h"
+#include "io/ifd.h"
+#include "io/libraw-handle.h"
 
 #include <string.h>
 

@@ -100,8 +100,6 @@ NdSource *nd_read_tiff (const NdInput *input, GError **error);
  * an integer sample can have. `samples->data` is NULL on failure. */
 gboolean nd_decode_tiff (const NdInput *input, guint64 offset, NdSamples *samples, guint *top,
                          GError **error);
-/* Returns NULL without an error if LibRaw does not recognise the file. */
-NdSource *nd_read_raw (const NdInput *input, GError **error);
 
 /* A picture to write. */
 typedef struct

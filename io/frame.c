@@ -1,30 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A camera's whole frame, masked border included, on its way to becoming a source. */
 
-#include "io/raw.h"
+#include "io/frame.h"
 
 #include <math.h>
-
-NdDngData *
-nd_dng_data_new (void)
-{
-  NdDngData *data = g_new (NdDngData, 1);
-
-  *data = (NdDngData){ nd_ifd_new (), nd_ifd_new (), nd_ifd_new (), nd_ifd_new () };
-  return data;
-}
-
-void
-nd_dng_data_free (NdDngData *data)
-{
-  if (!data)
-    return;
-  nd_ifd_free (data->colour);
-  nd_ifd_free (data->main);
-  nd_ifd_free (data->raw);
-  nd_ifd_free (data->exif);
-  g_free (data);
-}
 
 void
 nd_frame_take_samples (NdFrame *frame, NdSamples *samples)

@@ -8,24 +8,6 @@
 
 #define MAX_DIRECTORIES 64
 
-guint64
-nd_load (const guint8 *data, int bytes, gboolean big_endian)
-{
-  guint64 value = 0;
-
-  for (int i = 0; i < bytes; i++)
-    value = value << 8 | data[big_endian ? i : bytes - 1 - i];
-  return value;
-}
-
-int
-nd_type_size (guint type)
-{
-  static const guint8 sizes[] = { 0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8 };
-
-  return type < G_N_ELEMENTS (sizes) ? sizes[type] : 0;
-}
-
 gboolean
 nd_is_tiff (const guint8 *file, gsize size)
 {

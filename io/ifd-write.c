@@ -6,33 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static void
-clear_tag (gpointer data)
-{
-  NdTag *tag = data;
-
-  if (tag->owned)
-    g_free ((gpointer)tag->data);
-}
-
-NdIfd *
-nd_ifd_new (void)
-{
-  NdIfd *ifd = g_new0 (NdIfd, 1);
-
-  ifd->tags = g_array_new (FALSE, FALSE, sizeof (NdTag));
-  g_array_set_clear_func (ifd->tags, clear_tag);
-  return ifd;
-}
-
-void
-nd_ifd_free (NdIfd *ifd)
-{
-  if (ifd)
-    g_array_unref (ifd->tags);
-  g_free (ifd);
-}
-
 void
 nd_ifd_set (NdIfd *ifd, guint id, NdTagType type, gsize count, const void *data)
 {

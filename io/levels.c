@@ -2,7 +2,7 @@
 /* Checks the levels and the active area that a raw file states against its samples. */
 
 #include "base/i18n.h"
-#include "io/raw.h"
+#include "io/levels.h"
 
 #include <math.h>
 #include <stdlib.h>

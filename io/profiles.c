@@ -4,7 +4,7 @@
 #include "io/profiles.h"
 
 #include "base/i18n.h"
-#include "io/cameras.h"
+#include "io/camera-key.h"
 #include "io/format.h"
 
 #include <math.h>

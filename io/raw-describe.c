@@ -2,9 +2,12 @@
 /* Settles a raw file's area, levels and colour from LibRaw, darktable's list and the samples. */
 
 #include "base/i18n.h"
+#include "io/camera-key.h"
+#include "io/cameras-xml.h"
 #include "io/cameras.h"
 #include "io/matrix.h"
-#include "io/raw.h"
+#include "io/levels.h"
+#include "io/raw-describe.h"
 
 #include <string.h>
 

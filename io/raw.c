@@ -4,6 +4,7 @@
 #include "io/raw.h"
 
 #include "base/i18n.h"
+#include "io/raw-describe.h"
 #include "io/values.h"
 
 #include <string.h>

@@ -1,102 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* A camera's whole frame, masked border included, on its way to becoming a source. */
+/* Decodes cameras' own raw formats with LibRaw. */
 
 #pragma once
 
-#include "io/dng-data.h"
-#include "io/format.h"
+#include "io/frame.h"
 
-#include <libraw.h>
-
-/* By default, LibRaw would print what it finds wrong. */
-static inline libraw_data_t *
-nd_libraw_new (void)
-{
-  return libraw_init (LIBRAW_OPTIONS_NO_DATAERR_CALLBACK);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (libraw_data_t, libraw_close)
-
-typedef struct
-{
-  GBytes *owner; /* keeps `data` alive; nobody else sees it yet, so it may be changed */
-  guint8 *data;
-  NdSampleType type;
-  int width, height;
-  gsize stride;
-
-  NdRect area;      /* the active area */
-  NdSensor sensor;  /* its sites count from the active area's corner */
-  GPtrArray *notes; /* for the source, or NULL */
-} NdFrame;
-
-static inline void *
-nd_frame_pixel (const NdFrame *frame, int x, int y)
-{
-  return frame->data + y * frame->stride + x * nd_sample_bytes (frame->type);
-}
-
-static inline float
-nd_frame_sample (const NdFrame *frame, int x, int y)
-{
-  return nd_sample_at (nd_frame_pixel (frame, x, y), frame->type, 0);
-}
-
-/* frame.c */
-
-void nd_frame_take_samples (NdFrame *frame, NdSamples *samples);
-void nd_frame_clear (NdFrame *frame);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdFrame, nd_frame_clear)
-void nd_frame_note (NdFrame *frame, const char *format, ...) G_GNUC_PRINTF (2, 3);
-/* Changes the active area, and the sensor's sites with it. */
-void nd_frame_set_area (NdFrame *frame, NdRect area);
-/* Shares the samples. The source has an empty NdDngData. */
-NdSource *nd_frame_to_source (NdFrame *frame, const NdInput *input, GError **error);
-/* 1 for a pixel aspect that is next to 1, or that no sensor has. */
-double nd_plausible_aspect (double aspect);
-/* FALSE, leaving `rect` alone, if less than 2×2 pixels would remain. */
-gboolean nd_rect_clip (NdRect *rect, NdRect bounds);
-
-/* A black level that varies over the active area: the sum of a repeated block and of an offset for
- * each column and row. The offsets may be NULL. */
-typedef struct
-{
-  int columns, rows;
-  const double *block;
-  const double *column_offsets, *row_offsets;
-} NdBlackLevel;
-
-/* Gives the sensor each site's mean, and takes what that leaves over out of the samples. The white
- * level must be set. */
-gboolean nd_frame_set_black (NdFrame *frame, const NdBlackLevel *black, GError **error);
-
-/* levels.c */
-
-/* Lowers the white level if the sensor plainly clips under it. With `trusted`, two colours must. */
-void nd_frame_check_white (NdFrame *frame, gboolean trusted);
-/* Takes masked or empty bars off the active area's edges. */
-void nd_frame_trim_bars (NdFrame *frame);
-/* Takes the black level from the masked border if they disagree. FALSE if there is no border. */
-gboolean nd_frame_check_black (NdFrame *frame);
-
-/* raw.c */
+/* Returns NULL without an error if LibRaw does not recognise the file. */
+NdSource *nd_read_raw (const NdInput *input, GError **error);
 
 /* Has LibRaw decode the file, for its samples alone. */
 gboolean nd_frame_decode_with_libraw (NdFrame *frame, const NdInput *input, GError **error);
-
-/* raw-describe.c */
-
-/* Makes the source from a frame that `raw` has unpacked, and whose pattern is set. */
-NdSource *nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input,
-                           GError **error);
-
-/* dng-*.c. `ifds` are all the file's directories, `first` and `raw` two of them. */
-
-NdSource *nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error);
-/* Decodes the samples, runs the first list of opcodes, and linearises them. */
-gboolean nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **error);
-/* Sets the sensor's matrix and white balance, and fills `kept` with the sound colour tags. */
-void nd_dng_read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIfd *kept);
-/* Applies the list with that tag. `map` is for the second, and its gains stay NULL without one. */
-void nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map);
-/* Keeps the lens corrections that cameras and converters store beside the raw samples. */
-void nd_dng_keep_lens_tags (NdDngData *data, const NdIfd *raw);

@@ -27,6 +27,27 @@ nd_tensor_file_recognise (GBytes *bytes)
   return size > LENGTH_SIZE && data[LENGTH_SIZE] == '{' && memcmp (data + 4, "\0\0\0\0", 4) == 0;
 }
 
+/* Tensors that share their bytes would let a small file fill the memory. One that is cut off is
+ * named when it is read. */
+static gboolean
+tensors_fit (JsonNode *header, gint64 size)
+{
+  g_autoptr (GList) entries
+      = JSON_NODE_HOLDS_OBJECT (header) ? json_object_get_values (json_node_get_object (header)) : NULL;
+  gint64 total = 0;
+
+  for (const GList *entry = entries; entry; entry = entry->next)
+    {
+      JsonNode *offsets = nd_json_member (entry->data, "data_offsets");
+      gint64 begin, end;
+
+      if (nd_json_integer (nd_json_element (offsets, 0), 0, size, &begin)
+          && nd_json_integer (nd_json_element (offsets, 1), begin, size, &end))
+        total += end - begin;
+    }
+  return total <= size;
+}
+
 NdTensorFile *
 nd_tensor_file_new (GBytes *bytes, GError **error)
 {
@@ -46,6 +67,12 @@ nd_tensor_file_new (GBytes *bytes, GError **error)
   JsonNode *header = nd_model_parse_json (data + LENGTH_SIZE, (gssize)length, error);
   if (!header)
     return NULL;
+  if (!tensors_fit (header, (gint64)(size - LENGTH_SIZE - length)))
+    {
+      json_node_unref (header);
+      nd_model_damaged (error, _("its tensors overlap"));
+      return NULL;
+    }
 
   NdTensorFile *file = g_new0 (NdTensorFile, 1);
   file->header = header;

@@ -145,7 +145,9 @@ def safetensors(transform, layers):
             place = [len(data), len(data) + len(values)]
             header[f"{index}.weight"] = {"dtype": "F16", "shape": shape, "data_offsets": place}
             data += values
-    header["0.bias"] = {"dtype": "F32", "shape": layers[0][2][:1], "data_offsets": [0, 8]}
+    place = [len(data), len(data) + 8]
+    header["0.bias"] = {"dtype": "F32", "shape": [2], "data_offsets": place}
+    data += struct.pack("<2f", 0.1, 0.2)
     parts = {"transform": json.dumps(transform), "graph": json.dumps(graph)}
     header["__metadata__"] = {"format": "neural-demosaic", "version": "1", **parts}
     return json.dumps(header).replace(" ", "").encode(), data
@@ -164,6 +166,19 @@ def model(folder):
             ("conv", ["4"], [12, 2, 1, 1], {"stride": 1, "padding": 0}),
         ],
     )
+    general = safetensors(
+        {"name": "packed-sqrt", "version": 1, **scales},
+        [
+            ("conv", ["input"], [2, 4, 2, 2], {"groups": 2, "dilation": 2, "padding": [2, 0, 1, 1]}),
+            ("max_pool", ["0"], None, {"kernel": 3, "stride": 2, "padding": 1}),
+            ("average_pool", ["1"], None, {"kernel": 2, "stride": 2, "count_padding": False}),
+            ("deconv", ["2"], [2, 4, 3, 3], {"stride": 2, "padding": [1, 0, 1, 0]}),
+            ("pixel_shuffle", ["3"], None, {"stride": 2}),
+            ("relu", ["4"], None, {}),
+            ("add", ["4", "5"], None, {}),
+            ("conv", ["6"], [12, 1, 1, 1], {}),
+        ],
+    )
     header, data = safetensors(
         {"name": "classic", "version": 1},
         [
@@ -173,7 +188,7 @@ def model(folder):
         ],
     )
     whole = struct.pack("<Q", len(header)) + header + data
-    save(folder, b"\0".join(packed), header + b"\0" + data, whole)
+    save(folder, b"\0".join(packed), b"\0".join(general), header + b"\0" + data, whole)
 
 
 def cnn(folder):

@@ -169,7 +169,7 @@ def test_a_sound_picture_may_shrink_a_hundredfold(command, tmp_path, sensor, kin
     assert record["wb"] == pytest.approx([2, 1, 4], rel=0.01)
 
 
-def model(layers, shape=(8, 8, 1, 1)):
+def model(layers, shape=(8, 8, 1, 1), step=128):
     names = ["input", *map(str, range(layers))]
     graph = [
         {"name": name, "op": "conv", "inputs": [source], "stride": 1, "padding": 0}
@@ -179,9 +179,10 @@ def model(layers, shape=(8, 8, 1, 1)):
     transform = json.dumps({"name": "packed-sqrt", "version": 1, **scales})
     about = {"format": "neural-demosaic", "version": "1", "transform": transform}
     header = {"__metadata__": about | {"graph": json.dumps(graph)}}
-    for name in names:
-        header[f"{name}.weight"] = {"dtype": "F16", "shape": shape, "data_offsets": [0, 128]}
-    return container(json.dumps(header).encode()) + bytes(128)
+    for index, name in enumerate(names):
+        place = [step * index, step * index + 128]
+        header[f"{name}.weight"] = {"dtype": "F16", "shape": shape, "data_offsets": place}
+    return container(json.dumps(header).encode()) + bytes(place[1])
 
 
 def container(header, length=None):
@@ -194,6 +195,7 @@ def container(header, length=None):
         pytest.param(container(b"{}", (1 << 32) - 1), "too long", id="header"),
         pytest.param(container(b'{"a":' + b"[" * 99999), "16 levels", id="depth"),
         pytest.param(model(1, (1024, 1024, 15, 15)), "cut off", id="tensor"),
+        pytest.param(model(9, step=0), "overlap", id="shared"),
         pytest.param(model(257), "256", id="layers"),
     ],
 )
@@ -202,8 +204,13 @@ def test_a_model_that_claims_too_much(refuses, tmp_path, mosaic_file, content, w
     assert words in refuses(mosaic_file, "--model", path, "--device=cpu").removeprefix(str(path))
 
 
-@pytest.mark.parametrize(
-    ("flag", "status", "words"), [("--model", 1, "256 MB"), ("--camera", 2, "2 MB")]
+def test_a_large_file_that_is_no_model(refuses, tmp_path, mosaic_file):
+    with (path := tmp_path / "large").open("wb") as file:
+        file.truncate(200 << 20)
+    assert "neither" in refuses(mosaic_file, "--model", path, "--device=cpu")
+
+
+@pytest.mark.parametrize( ("flag", "status", "words"), [("--model", 1, "256 MB"), ("--camera", 2, "2 MB")]
 )
 def test_a_file_over_its_limit(refuses, tmp_path, mosaic_file, flag, status, words):
     with (path := tmp_path / "large").open("wb") as file:
