@@ -29,8 +29,8 @@ check_nesting (const char *text, gsize length, GError **error)
         {
           depth += (c == '[' || c == '{') - (c == ']' || c == '}');
           if (depth > ND_MAX_JSON_DEPTH)
-            g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("it is nested more than %d levels deep"),
-                         ND_MAX_JSON_DEPTH);
+            g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+                         _("it is nested more than %d levels deep"), ND_MAX_JSON_DEPTH);
           else if (depth < 0 || strchr ("'/#", c))
             g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
                                  _("it has a comment, a single quote or a stray character"));
@@ -56,8 +56,9 @@ nd_json_parse (const char *text, gssize length, GError **error)
 
   /* json-glib may quote half a character. */
   g_autofree char *reason = g_utf8_make_valid (cause ? cause->message : _("it is empty"), -1);
-  g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("it is not valid JSON: %s"),
-               reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
+  g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
+               _("it is not valid JSON: %s"),
+                 reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
   return NULL;
 }
 

@@ -88,4 +88,3 @@ nd_values_get_origin (const NdValues *values, NdField field)
          : values->read & field ? ND_ORIGIN_READ
                                 : ND_ORIGIN_GUESSED;
 }
-

@@ -56,4 +56,3 @@ NdSource *nd_item_read (const NdItem *item, const NdDumpLayout *layout, int thre
                         GError **error);
 
 NdOrigin nd_values_get_origin (const NdValues *values, NdField field);
-

@@ -126,7 +126,8 @@ nd_camera_file_load (const char *path, NdSensor *sensor, NdDumpLayout *layout, G
   if (!check_version (object, error))
     return FALSE;
   if (nd_json_member (root, "isos") && !nd_profile_has_entries (root))
-    return nd_usage_error (error, _("each entry of “isos” needs the numbers “iso”, “shot” and “read”"));
+    return nd_usage_error (error,
+                           _("each entry of “isos” needs the numbers “iso”, “shot” and “read”"));
   for (GList *key = keys; key; key = key->next)
     if (!set_member (object, key->data, &settings, &new_layout, error))
       return FALSE;

@@ -4,12 +4,12 @@
 #include "io/cameras.h"
 
 #include "base/i18n.h"
-#include "io/matrix.h"
 #include "io/camera-key.h"
 #include "io/cameras-xml.h"
 #include "io/ifd.h"
 #include "io/io.h"
 #include "io/libraw-handle.h"
+#include "io/matrix.h"
 
 #include <stdlib.h>
 #include <string.h>

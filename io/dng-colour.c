@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A DNG's matrices and white balance, with what is missing or void made good. */
 
-#include "io/matrix.h"
 #include "io/dng.h"
+#include "io/matrix.h"
 
 #include <string.h>
 

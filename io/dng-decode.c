@@ -3,8 +3,8 @@
 
 #include "base/i18n.h"
 #include "base/parallel.h"
-#include "io/ljpeg.h"
 #include "io/dng.h"
+#include "io/ljpeg.h"
 #include "io/raw.h"
 
 typedef struct

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The parts of reading a DNG. `ifds` are all the file's directories, `first` and `raw` two of them. */
+/* The parts of reading a DNG. `ifds` are all the file's directories, `first` and `raw` two of them.
+ */
 
 #pragma once
 

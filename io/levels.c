@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Checks the levels and the active area that a raw file states against its samples. */
 
-#include "base/i18n.h"
 #include "io/levels.h"
+#include "base/i18n.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Settles a raw file's area, levels and colour from LibRaw, darktable's list and the samples. */
 
+#include "io/raw-describe.h"
 #include "base/i18n.h"
 #include "io/camera-key.h"
 #include "io/cameras-xml.h"
 #include "io/cameras.h"
-#include "io/matrix.h"
 #include "io/levels.h"
-#include "io/raw-describe.h"
+#include "io/matrix.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
+#include "io/dng.h"
 #include "io/fits.h"
 #include "io/map.h"
 #include "io/profiles.h"
-#include "io/dng.h"
 #include "io/raw.h"
 
 #include <string.h>

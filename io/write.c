@@ -72,7 +72,7 @@ nd_format_estimate_size (NdFormat format, NdDepth depth, gint64 pixels)
   return (guint64)((double)pixels * (double)pixel_size * formats[format].share);
 }
 
- gboolean
+gboolean
 nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *recipe,
           const NdSource *source, const NdWriteOptions *options, const NdMonitor *monitor,
           GError **error)

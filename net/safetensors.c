@@ -32,8 +32,9 @@ nd_tensor_file_recognise (GBytes *bytes)
 static gboolean
 tensors_fit (JsonNode *header, gint64 size)
 {
-  g_autoptr (GList) entries
-      = JSON_NODE_HOLDS_OBJECT (header) ? json_object_get_values (json_node_get_object (header)) : NULL;
+  g_autoptr (GList) entries = JSON_NODE_HOLDS_OBJECT (header)
+                                  ? json_object_get_values (json_node_get_object (header))
+                                  : NULL;
   gint64 total = 0;
 
   for (const GList *entry = entries; entry; entry = entry->next)

@@ -169,7 +169,12 @@ def model(folder):
     general = safetensors(
         {"name": "packed-sqrt", "version": 1, **scales},
         [
-            ("conv", ["input"], [2, 4, 2, 2], {"groups": 2, "dilation": 2, "padding": [2, 0, 1, 1]}),
+            (
+                "conv",
+                ["input"],
+                [2, 4, 2, 2],
+                {"groups": 2, "dilation": 2, "padding": [2, 0, 1, 1]},
+            ),
             ("max_pool", ["0"], None, {"kernel": 3, "stride": 2, "padding": 1}),
             ("average_pool", ["1"], None, {"kernel": 2, "stride": 2, "count_padding": False}),
             ("deconv", ["2"], [2, 4, 3, 3], {"stride": 2, "padding": [1, 0, 1, 0]}),

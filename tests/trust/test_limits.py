@@ -210,7 +210,8 @@ def test_a_large_file_that_is_no_model(refuses, tmp_path, mosaic_file):
     assert "neither" in refuses(mosaic_file, "--model", path, "--device=cpu")
 
 
-@pytest.mark.parametrize( ("flag", "status", "words"), [("--model", 1, "256 MB"), ("--camera", 2, "2 MB")]
+@pytest.mark.parametrize(
+    ("flag", "status", "words"), [("--model", 1, "256 MB"), ("--camera", 2, "2 MB")]
 )
 def test_a_file_over_its_limit(refuses, tmp_path, mosaic_file, flag, status, words):
     with (path := tmp_path / "large").open("wb") as file:
