@@ -56,7 +56,7 @@ nd_list_models (void)
 const char *
 nd_models_default (gboolean on_gpu)
 {
-  return on_gpu && g_strv_contains (nd_list_models (), "best") ? "best" : "fast";
+  return on_gpu ? "best" : "fast";
 }
 
 GBytes *

@@ -7,14 +7,15 @@
 #include "gpu/common/lane.h"
 #include "gpu/cuda/program.h"
 
-static int knob (const char *n, int d) { return g_getenv (n) ? atoi (g_getenv (n)) : d; }
-#define MOST_PIXELS (knob ("K_PIXELS", 7200) * 1000) /* of a tile; it bounds the lanes' buffers */
+/* Of a tile. Larger ones compute less halo, but leave the card idle for longer during the first
+ * upload and the last download. */
+#define MOST_PIXELS 3600000
 #define MOST_ROWS 8192
 /* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
 #define WORKSPACES 2
-#define WORKSPACE_BUDGET ((gsize) knob ("K_BUDGET", 480) << 20)
+#define WORKSPACE_BUDGET ((gsize)480 << 20)
 /* Most of a lane's time goes to the host's copies, so it takes this many to keep a card busy. */
-#define LANES knob ("K_LANES", 4)
+#define LANES 4
 
 typedef struct
 {
@@ -132,9 +133,9 @@ largest_tile (const NdProgram *program)
   const NdRect sample = { 0, 0, 2048 / model->cell, 2048 / model->cell };
   const double side = 2048 + 2 * model->halo;
   NdGpuTensor tensors[ND_MAX_LAYERS + 1];
-  const double bytes = (double) nd_program_lay_out (program, &sample, tensors);
+  const double bytes = (double)nd_program_lay_out (program, &sample, tensors);
 
-  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
+  return (int)MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
 }
 
 /* Of the ways to cut the area into tiles that fit, the one that computes the least halo. */
@@ -158,8 +159,8 @@ tiling (gpointer data, int width, int height)
       if (tile_height < ND_GRID)
         continue;
 
-      const double work
-          = (double) (width + columns * margin) * (height + nd_divide_up (height, tile_height) * margin);
+      const double work = (double)(width + columns * margin)
+                          * (height + nd_divide_up (height, tile_height) * margin);
       if (work < least)
         {
           least = work;
@@ -241,7 +242,7 @@ lane_new (gpointer data, GError **error)
   Network *network = data;
   Lane *lane = g_new0 (Lane, 1);
 
-  lane->workspace = &network->workspaces[network->lanes++ % knob ("K_WS", WORKSPACES)];
+  lane->workspace = &network->workspaces[network->lanes++ % WORKSPACES];
   lane->network = network;
   lane->program = network->program;
   if (!nd_gpu_lane_init (&lane->common, network->device->card, network->program->model, queue_graph,

@@ -97,8 +97,8 @@ nd_kernel_load (const NdKernelSet *set, const NdKernel *kernel, GError **error)
 static int
 share_rows (NdLayerArguments *arguments, int strip_width, int start, int workers)
 {
-  const int rows = nd_divide_up (arguments->output.width, strip_width)
-                   * (arguments->output.height + start);
+  const int rows =
+      nd_divide_up (arguments->output.width, strip_width) * (arguments->output.height + start);
 
   arguments->start = start;
   arguments->share = MAX (nd_divide_up (rows, MAX (workers, 1)), start);
@@ -143,8 +143,8 @@ nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *
       break;
     case ND_FAMILY_HOPPER_CONV:
       launch.x = kernel->channels / ND_HOPPER_OUTPUTS;
-      launch.y =
-          nd_divide_up (share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int)launch.x * 2), 2);
+      launch.y = nd_divide_up (
+          share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int)launch.x * 2), 2);
       break;
     }
   return launch;

@@ -71,8 +71,7 @@ fits (const NdProgram *program, const NdKernel *kernel, int index)
   const gboolean square = program->channels[layer->input] == kernel->channels
                           && program->channels[index + 1] == kernel->channels;
 
-  if (!nd_layer_is_plain (layer) || layer->residual == 0
-      || !g_strcmp0 (g_getenv ("K_SKIP"), kernel->name))
+  if (!nd_layer_is_plain (layer) || layer->residual == 0)
     return FALSE;
   switch (kernel->family)
     {

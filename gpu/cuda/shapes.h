@@ -28,7 +28,7 @@ typedef struct
   uint64_t bias;        /* floats, or 0 */
   uint64_t slopes;      /* floats for values under 0 (zeros for ReLU), or 0 */
   int32_t share;        /* of the rows, for one worker of a streaming kernel */
-  int32_t start; /* the rows that starting on a strip counts as */
+  int32_t start;        /* the rows that starting on a strip counts as */
   NdGpuTile tile;       /* for the kernels at the graph's ends */
 } NdLayerArguments;
 
@@ -117,7 +117,8 @@ nd_conv_buffers (NdConvShape s, int capability)
 #define ND_RESAMPLE_PIXELS 32
 #define ND_RESAMPLE_CHANNELS 64
 
-/* Streaming kernels walk down a strip of the picture. Workers share the rows of all strips evenly. */
+/* Streaming kernels walk down a strip of the picture. Workers share the rows of all strips evenly.
+ */
 
 #define ND_STREAM_THREADS 256
 

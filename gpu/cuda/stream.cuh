@@ -69,6 +69,7 @@ template <int Channels, int Pixels, int Threads> struct RowLoader
 
     UNROLLED (i, (Pixels * planes + Threads - 1) / Threads)
       if (row < rows && thread + i * Threads < Pixels * planes)
-        copy_chunk (target + place + i * (Threads / planes), source + min (thread + i * Threads, last));
+        copy_chunk (target + place + i * (Threads / planes),
+                    source + min (thread + i * Threads, last));
   }
 };

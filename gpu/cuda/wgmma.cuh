@@ -94,7 +94,8 @@ meet (int barrier, int threads)
 ND_INLINE void
 store_chunk_if (bool wanted, void *target, const uint32_t (&words)[4])
 {
-  asm volatile ("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5}; }"
-                ::"r"((uint32_t) wanted), "l"(target), "r"(words[0]), "r"(words[1]), "r"(words[2]),
-                "r"(words[3]));
+  asm volatile (
+      "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5}; }" ::"r"(
+          (uint32_t)wanted),
+      "l"(target), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
 }
