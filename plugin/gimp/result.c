@@ -3,6 +3,7 @@
 
 #include "plugin/gimp/result.h"
 
+#include "base/i18n.h"
 #include "io/format.h"
 #include "plugin/gimp/memo.h"
 #include "plugin/gimp/pixels.h"
@@ -57,6 +58,26 @@ render_slabs (const NdRect *crop, NdEngine *engine, const NdRecipe *recipe, Gegl
   return pixels != NULL;
 }
 
+/* GEGL drops the tiles that it cannot write to its swap file, and tells no caller. */
+static gboolean
+check_swap (guint64 needed, GError **error)
+{
+  g_autofree char *path = NULL;
+
+  g_object_get (gegl_config (), "swap", &path, NULL);
+  g_autoptr (GFile) folder = g_file_new_for_path (path ? path : "");
+  g_autoptr (GFileInfo) disk =
+      g_file_query_filesystem_info (folder, G_FILE_ATTRIBUTE_FILESYSTEM_FREE, NULL, NULL);
+  if (!disk || !g_file_info_has_attribute (disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE)
+      || g_file_info_get_attribute_uint64 (disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE) >= needed)
+    return TRUE;
+
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+               _("GIMP's swap folder, %s, has no room for this picture. Free some space, or choose another under Preferences > Folders."),
+                 gimp_filename_to_utf8 (path));
+  return FALSE;
+}
+
 GeglBuffer *
 nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *recipe,
                   const Babl *format, const NdMonitor *monitor, GError **error)
@@ -69,12 +90,18 @@ nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *reci
   g_object_set (gegl_config (), "tile-cache-size", size < LARGE_CACHE ? LARGE_CACHE : SMALL_CACHE,
                 NULL);
 
+  /* Tiles overhang the edges, so a result that nearly fills the cache may spill too. */
+  const gboolean spills = size > LARGE_CACHE - SMALL_CACHE / 2;
+  if (spills && !check_swap (size + SMALL_CACHE, error))
+    return NULL;
+
   GeglBuffer *buffer = gegl_buffer_new (&extent, format);
   const gboolean done =
       size < LARGE_CACHE || source->pixel_aspect != 1
           ? nd_source_render_rows (source, engine, recipe, store_rows, buffer, monitor, error)
           : render_slabs (&source->crop, engine, recipe, buffer, monitor, error);
-  if (!done)
+  /* Another program may have filled the disk meanwhile. */
+  if (!done || (spills && !check_swap (SMALL_CACHE, error)))
     g_clear_object (&buffer);
   return buffer;
 }
