@@ -11,6 +11,7 @@
 /* A code of all ones is forbidden, so an unused symbol takes it. */
 #define SYMBOLS (SIZES + 1)
 #define MAX_HEADER 128
+#define RUN 256 /* differences that are sized up at a time */
 
 typedef struct
 {
@@ -20,11 +21,28 @@ typedef struct
   guint8 length[SIZES]; /* those bits included */
 } Table;
 
-/* The bits of the difference's magnitude. */
-static inline int
+/* The bits of the difference's magnitude. Unlike a count of leading zeros, a float's exponent can
+ * be had in vectors on every processor. */
+static inline guint32
 size_of (int difference)
 {
-  return (int)g_bit_storage (2 * (gulong)ABS (difference) + 1) - 1;
+  const float odd = (float)(2 * ABS (difference) + 1);
+  guint32 bits;
+
+  memcpy (&bits, &odd, sizeof bits);
+  return (bits >> 23) - 127;
+}
+
+/* The difference's own bits, of which a negative one has the complement of its magnitude's. */
+static inline guint32
+bits_of (int difference, guint32 size)
+{
+  const guint32 pattern = (size + 127) << 23;
+  float power;
+
+  memcpy (&power, &pattern, sizeof power);
+  /* The one difference of size 16 has none. */
+  return (difference < 0 ? difference + (int)power - 1 : difference) & (size == 16 ? 0 : 0xffff);
 }
 
 /* Huffman's lengths. No weight is under a thousandth of the total, which keeps them under 16. */
@@ -119,20 +137,30 @@ write_codes (const gint16 *differences, int count, const Table *table, guint8 *r
   guint bits = 0;
   gsize size = 0;
 
-  for (int i = 0; i < count; i++)
+  for (int start = 0; start < count; start += RUN)
     {
-      const int difference = differences[i];
-      const int bit_count = size_of (difference);
-      const guint32 extra = (difference - (difference < 0)) & ((1U << (bit_count & 15)) - 1);
+      const int run = MIN (RUN, count - start);
+      guint32 sizes[RUN];
+      guint32 extras[RUN];
 
-      pending = pending << table->length[bit_count] | table->code[bit_count] | extra;
-      bits += table->length[bit_count];
+      for (int i = 0; i < run; i++)
+        {
+          sizes[i] = size_of (differences[start + i]);
+          extras[i] = bits_of (differences[start + i], sizes[i]);
+        }
+      for (int i = 0; i < run; i++)
+        {
+          const guint length = table->length[sizes[i]];
 
-      /* Storing all eight bytes each time is faster than asking how many are complete. */
-      const guint64 word = GUINT64_TO_BE (pending << (64 - bits));
-      memcpy (out + size, &word, sizeof word);
-      size += bits / 8;
-      bits %= 8;
+          pending = pending << length | (table->code[sizes[i]] | extras[i]);
+          bits += length;
+
+          /* Storing all eight bytes each time is faster than asking how many are complete. */
+          const guint64 word = GUINT64_TO_BE (pending << (64 - bits));
+          memcpy (out + size, &word, sizeof word);
+          size += bits / 8;
+          bits %= 8;
+        }
     }
   if (bits > 0)
     out[size++] |= 0xff >> bits;
