@@ -10,8 +10,6 @@
 #include "io/values.h"
 
 #define FROM_SCRATCH "classic"
-#define TUNING_RATE 2e-4
-#define SCRATCH_RATE 1e-3
 #define REPORTS 10 /* in a run, and more in a long one */
 #define MOST_SECONDS_UNSAVED 60
 
@@ -44,7 +42,6 @@ read_flags (NdAdaptation *run, int *iso, GError **error)
     return nd_usage_error (error, _("adapt uses a single device"));
 
   tuning->threads = options->engine.threads;
-  tuning->rate = g_strcmp0 (options->engine.model, FROM_SCRATCH) == 0 ? SCRATCH_RATE : TUNING_RATE;
   if (rate
       && !(nd_parse_numbers (rate, &tuning->rate, 1) == 1 && tuning->rate > 0 && tuning->rate <= 1))
     return nd_usage_error (error, _("--rate takes a number above 0 and up to 1"));
@@ -169,7 +166,7 @@ nd_command_adapt (const NdOptions *options)
   g_autoptr (GError) error = NULL;
   g_auto (NdAdaptation) run = {
     .options = options,
-    .tuning = { .batch = 32 },
+    .tuning = { .batch = 32, .rate = 2e-4 },
     .simulator = { .training = g_ptr_array_new_with_free_func (g_free),
                    .held_out = g_ptr_array_new_with_free_func (g_free),
                    .side = 128 },

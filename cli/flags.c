@@ -71,7 +71,7 @@ static const GOptionEntry flags[] = {
   FLAG ("iso", 0, "N", N_("For adapt: learn only this ISO of the profile")),
   FLAG ("seconds", 0, "N", N_("For adapt: how long to train (default: 120)")),
   FLAG ("steps", 0, "N", N_("For adapt: train for so many steps instead")),
-  FLAG ("rate", 0, "NUMBER", N_("For adapt: the highest learning rate (default: 0.0002, and 0.001 from scratch)")),
+  FLAG ("rate", 0, "NUMBER", N_("For adapt: the highest learning rate (default: 0.0002)")),
   FLAG ("batch", 0, "N", N_("For adapt: patches in a step (default: 32)")),
   FLAG ("patch", 0, "32..192", N_("For adapt: a patch's side in pixels (default: 128)")),
   SWITCH ("resume", 0, N_("For adapt: go on from the checkpoint of a run that was stopped")),
