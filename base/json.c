@@ -11,16 +11,25 @@
 #include <string.h>
 
 /* json-glib recurses once for each level. It also takes single quotes and comments, in which
- * brackets could hide from this count; JSON has neither, so they are refused. */
+ * brackets could hide from this count; JSON has neither, so they are refused. So is
+ * a second document, on which it would abort. */
 static gboolean
 check_nesting (const char *text, gsize length, GError **error)
 {
   gboolean quoted = FALSE;
+  gboolean begun = FALSE;
   int depth = 0;
 
   for (gsize i = 0; i < length; i++)
     {
       const char c = text[i];
+      if (depth == 0 && !g_ascii_isspace (c) && (begun || (c != '[' && c != '{')))
+        {
+          g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                               _("it has text before or after its outer brackets"));
+          return FALSE;
+        }
+      begun = begun || !g_ascii_isspace (c);
       if (quoted && c == '\\')
         i++;
       else if (c == '"')
@@ -31,7 +40,7 @@ check_nesting (const char *text, gsize length, GError **error)
           if (depth > ND_MAX_JSON_DEPTH)
             g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                          _("it is nested more than %d levels deep"), ND_MAX_JSON_DEPTH);
-          else if (depth < 0 || strchr ("'/#", c))
+          else if (strchr ("'/#", c))
             g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
                                  _("it has a comment, a single quote or a stray character"));
           else

@@ -19,7 +19,7 @@ ENDINGS = ["tif", "png", "jpg", "dng", "fits"]
 
 @pytest.fixture(scope="module")
 def flags(tmp_path_factory, sensor, repo):
-    """A mosaic of 96 tiles, and a network that takes no time."""
+    """A mosaic of 48 tiles, and a network that takes no time."""
     path = sensor.save(tmp_path_factory.mktemp("faults") / "tall.tif", make_scene(1024, 192))
     return [path, *sensor.flags(), "--tile=64", "--model", repo / "tests/fixtures/unet.safetensors"]
 
@@ -74,7 +74,8 @@ def test_a_kill_in_mid_write(command, build, flags, earlier):
     command(*arguments, env=card(build, "kill"), status=-signal.SIGKILL)
     (partial,) = earlier.strays()
     assert partial.name.startswith(".neural-demosaic-")
-    assert partial.stat().st_size > 0
+    # The JPEG encoder holds its first 64 KB back.
+    assert partial.stat().st_size > 0 or earlier.path.suffix == ".jpg"
 
     command(*arguments, env=card(build, ""))
     assert earlier.path.read_bytes() != earlier.content
