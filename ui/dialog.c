@@ -64,6 +64,26 @@ follow_look (gpointer combo, NdSession *session)
       combo, given ? _("Automatic") : standard ? _("Automatic (standard)") : _("Automatic (none)"));
 }
 
+static void
+follow_hot_pixels (gpointer combo, NdSession *session)
+{
+  const gboolean given = gimp_procedure_config_get_choice_id (
+                             GIMP_PROCEDURE_CONFIG (session->config), "repair-hot-pixels")
+                         >= 0;
+  const gboolean repair = session->request.settings.repair_hot_pixels;
+
+  nd_combo_name_first (
+      combo, given ? _("Automatic") : repair ? _("Automatic (repair)") : _("Automatic (keep)"));
+}
+
+/* So that the controls of all the folds start in one column. */
+static void
+align_label (GtkWidget *child, gpointer group)
+{
+  if (GTK_IS_LABEL (child) && gtk_label_get_mnemonic_widget (GTK_LABEL (child)))
+    gtk_size_group_add_widget (group, child);
+}
+
 static GtkWidget *
 controls_new (NdPreview *preview)
 {
@@ -83,8 +103,9 @@ controls_new (NdPreview *preview)
   nd_form_add (form, NULL, NULL, nd_patterns_new (session));
   nd_form_add (form, NULL, NULL, gimp_prop_check_button_new (config, "editable", NULL));
 
-  nd_form_add_sensor (
-      add_fold (form, _("Sensor _data"), _("Levels, encoding and noise"), nd_form_new ()), session);
+  GtkGrid *sensor =
+      add_fold (form, _("Sensor _data"), _("Levels, encoding and noise"), nd_form_new ());
+  nd_form_add_sensor (sensor, session);
 
   add_fold (form, _("Colo_ur"), _("Multipliers, camera, matrix and the output's colours"), colour);
   nd_form_add_colour (colour, session);
@@ -93,9 +114,16 @@ controls_new (NdPreview *preview)
 
   GtkGrid *processing =
       add_fold (form, _("_Processing"), _("Repairs, model and device"), nd_form_new ());
-  nd_form_add_choice (processing, config, "repair-highlights");
-  nd_form_add_choice (processing, config, "repair-hot-pixels");
+  nd_combo_name_first (nd_form_add_choice (processing, config, "repair-highlights"),
+                       _("Automatic (repair)"));
+  nd_session_watch (session, follow_hot_pixels,
+                    nd_form_add_choice (processing, config, "repair-hot-pixels"));
   nd_form_add_engine (processing, session);
+
+  g_autoptr (GtkSizeGroup) labels = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL);
+  gtk_container_foreach (GTK_CONTAINER (sensor), align_label, labels);
+  gtk_container_foreach (GTK_CONTAINER (colour), align_label, labels);
+  gtk_container_foreach (GTK_CONTAINER (processing), align_label, labels);
 
   GtkWidget *window = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
                                     "overlay-scrolling", FALSE, "width-request", CONTROLS_WIDTH,

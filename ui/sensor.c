@@ -115,6 +115,7 @@ nd_form_add_colour (GtkGrid *form, NdSession *session)
 {
   GtkWidget *camera = add_entry (form, session, "camera", 0);
 
+  gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _("Type part of a name"));
   g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
   add_entry (form, session, "matrix", ND_FIELD_MATRIX);
 }
