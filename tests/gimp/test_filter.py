@@ -241,7 +241,7 @@ COLOUR = "image = new_image(np.dstack([mosaic, mosaic, mosaic // 2]))"
         ("pass", {"wb": "warm"}, "calling", "wb"),
         ("pass", {"matrix": "1,2"}, "calling", "matrix"),
         ("pass", {"model": "/no/such.safetensors"}, "execution", "such.safetensors"),
-        ("pass", {"device": "cpu:7"}, "calling", "no cpu:7"),
+        ("pass", {"device": "cpu:7"}, "calling", "unknown device"),
     ],
 )
 def test_a_refusal_says_why_and_changes_nothing(gimp, mosaic, prepare, arguments, status, words):
