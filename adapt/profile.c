@@ -107,6 +107,9 @@ print (GString *text, JsonNode *node, int depth)
   else if (isfinite (number))
     g_string_append (text, g_ascii_formatd (digits, sizeof digits,
                                             number == round (number) ? "%.15g" : "%.6g", number));
+  /* A number too large for a double would be written as "inf", which is no JSON. */
+  else if (json_node_get_value_type (node) == G_TYPE_DOUBLE)
+    g_string_append (text, "null");
   else
     {
       g_autofree char *value = json_to_string (node, FALSE);
