@@ -57,9 +57,9 @@ def pack(mosaic: Tensor, analysis: Analysis) -> tuple[Tensor, Tensor]:
     shot, read = analysis.shot, analysis.read
     light = x.clamp(min=0)
     u = (gains * x.clamp(max=1) + lift).clamp(min=0).sqrt()
-    sigma = gains * (shot * (light + shot) + read).sqrt()
-    sigma = sigma / (2 * (gains * light + lift + 1e-12).sqrt()) * (x < 1)
-    sigma = torch.where(analysis.linear, sigma, (read + shot * light).sqrt())
+    plain = (shot * (light + shot) + read).sqrt()
+    sigma = gains * plain / (2 * (gains * light + lift + 1e-12).sqrt()) * (x < 1)
+    sigma = torch.where(analysis.linear, sigma, plain)
     return torch.where(analysis.linear, u, x), sigma * analysis.told
 
 
