@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cpu/memory.h"
-#include "cpu/pipeline.h"
+#include "cpu/stages.h"
 
 typedef struct
 {

@@ -4,6 +4,7 @@ net_lib = static_library(
     'cnn-file.c',
     'graph.c',
     'graph-write.c',
+    'load.c',
     'model.c',
     'model-file.c',
     'operation.c',

@@ -141,6 +141,7 @@ content_new (NdSession *session)
   GtkWidget *right = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
   GtkWidget *content = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
 
+  nd_preview_connect_input (preview);
   gtk_container_add (GTK_CONTAINER (left), canvas);
   gtk_container_add (GTK_CONTAINER (left), nd_view_bar_new (preview));
   gtk_container_add (GTK_CONTAINER (left), nd_status_new (session));

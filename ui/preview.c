@@ -150,7 +150,6 @@ nd_preview_new (NdSession *session)
   self->session = session;
   self->centre_x = crop->x + crop->width / 2.0;
   self->centre_y = crop->y + crop->height / 2.0;
-  nd_preview_connect_input (self);
   g_signal_connect (self, "size-allocate", G_CALLBACK (view_changed), NULL);
   nd_session_redraw (session, GTK_WIDGET (self));
   return GTK_WIDGET (self);
