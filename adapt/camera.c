@@ -34,8 +34,8 @@ read_level (JsonNode *entry)
       if (!(sensor.black[place] < sensor.white))
         sensor.known = ND_FIELD_NOISE;
     }
-  return (NdLevel){ nd_json_get (entry, "iso"), sensor, read_banding (entry, "rows"),
-                    read_banding (entry, "columns"), g_ptr_array_new_with_free_func (g_free) };
+  return (NdLevel) { nd_json_get (entry, "iso"), sensor, read_banding (entry, "rows"),
+                     read_banding (entry, "columns"), g_ptr_array_new_with_free_func (g_free) };
 }
 
 NdCamera *

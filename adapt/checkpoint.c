@@ -21,7 +21,7 @@ digest_model (const NdModel *model)
 {
   g_autofree float *values = nd_model_get_parameters (model);
 
-  return g_compute_checksum_for_data (G_CHECKSUM_MD5, (const guchar *)values,
+  return g_compute_checksum_for_data (G_CHECKSUM_MD5, (const guchar *) values,
                                       nd_model_count_parameters (model) * sizeof (float));
 }
 
@@ -54,11 +54,11 @@ parse (const char *text, NdPosition *position, NdTrainerState *state)
       gint64 value;
       if (!nd_json_integer (nd_json_member (node, counts[i]), 0, G_MAXINT / 2, &value))
         return FALSE;
-      *places[i] = (int)value;
+      *places[i] = (int) value;
     }
   if (!nd_json_number (nd_json_member (node, "loss-scale"), 1e-30, 1e30, &scale))
     return FALSE;
-  state->loss_scale = (float)scale;
+  state->loss_scale = (float) scale;
   return nd_json_number (nd_json_member (node, "seconds"), 0, 1e9, &position->seconds)
          && nd_json_integer (nd_json_member (node, "examples"), 0, G_MAXINT64 / 2,
                              &position->examples);
@@ -68,7 +68,7 @@ gboolean
 nd_tuner_save (NdTuner *tuner, const char *path, GError **error)
 {
   const NdTrainer *table = tuner->tuning.table;
-  const NdShape shape = { 1, { (int)nd_model_count_parameters (tuner->start) } };
+  const NdShape shape = { 1, { (int) nd_model_count_parameters (tuner->start) } };
   g_autofree float *values = g_new (float, shape.shape[0]);
   g_autofree char *start = digest_model (tuner->start);
   NdTrainerState state = { 0 };
@@ -86,7 +86,7 @@ nd_tuner_save (NdTuner *tuner, const char *path, GError **error)
   g_autoptr (GBytes) bytes = nd_tensor_writer_finish (writer);
   return read
          && g_file_set_contents (path, g_bytes_get_data (bytes, NULL),
-                                 (gssize)g_bytes_get_size (bytes), error);
+                                 (gssize) g_bytes_get_size (bytes), error);
 }
 
 static gboolean
@@ -122,7 +122,7 @@ nd_tuner_resume (NdTuner *tuner, const char *path, GError **error)
       g_autofree float *values = nd_tensor_file_read (file, part_names[part], &shape, NULL);
 
       if (!values || shape.rank != 1
-          || (gsize)shape.shape[0] != nd_model_count_parameters (tuner->start))
+          || (gsize) shape.shape[0] != nd_model_count_parameters (tuner->start))
         return refuse (path, damaged, error);
       if (!tuner->tuning.table->write (tuner->trainer, part, values, error))
         return FALSE;

@@ -9,7 +9,7 @@ GArray *
 nd_crops_place (int width, int height, guint most, GError **error)
 {
   const int columns = width / ND_CROP;
-  const gint64 all = (gint64)columns * (height / ND_CROP);
+  const gint64 all = (gint64) columns * (height / ND_CROP);
   const gint64 count = MIN (all, MAX (most, 1));
 
   if (all == 0)
@@ -23,7 +23,7 @@ nd_crops_place (int width, int height, guint most, GError **error)
   GArray *places = g_array_new (FALSE, FALSE, sizeof (NdRect));
   for (gint64 i = 0; i < count; i++)
     {
-      const int index = (int)((2 * i + 1) * all / (2 * count));
+      const int index = (int) ((2 * i + 1) * all / (2 * count));
       const NdRect place = { width % ND_CROP / 4 * 2 + index % columns * ND_CROP,
                              height % ND_CROP / 4 * 2 + index / columns * ND_CROP, ND_CROP,
                              ND_CROP };

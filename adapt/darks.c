@@ -30,7 +30,7 @@ choose_settings (const NdCamera *camera, const NdLevel *level, const NdSensor *r
   settings->threads = 1;
   settings->repair_hot_pixels = TRUE;
   *sensor =
-      (NdSensor){ .known = ND_FIELD_PATTERN | ND_FIELD_ENCODING | ND_FIELD_WB, .wb = { 1, 1, 1 } };
+      (NdSensor) { .known = ND_FIELD_PATTERN | ND_FIELD_ENCODING | ND_FIELD_WB, .wb = { 1, 1, 1 } };
   nd_sensor_copy_fields (sensor, &camera->sensor, ND_FIELD_PATTERN);
   nd_sensor_copy_fields (sensor, recorded, ND_FIELD_PATTERN | LEVELS);
   nd_sensor_copy_fields (sensor, &camera->sensor, LEVELS);
@@ -56,7 +56,7 @@ cut (const NdRecipe *recipe, int left, int top)
         {
           const double black = sensor->black[nd_site (x, y)];
           const float sample = nd_sample_at (row, nd_mosaic_get_sample_type (mosaic), x);
-          dark->values[y - top][x - left] = (float)((sample - black) / (sensor->white - black));
+          dark->values[y - top][x - left] = (float) ((sample - black) / (sensor->white - black));
         }
     }
   /* Rendering replaces these before the network. */
@@ -85,17 +85,17 @@ is_clamped (const NdDark *dark)
 static void
 centre (GPtrArray *darks)
 {
-  const double count = (double)darks->len * ND_CROP * ND_CROP / 4;
+  const double count = (double) darks->len * ND_CROP * ND_CROP / 4;
   double sums[4] = { 0 };
 
   for (guint i = 0; i < darks->len; i++)
     for (int y = 0; y < ND_CROP; y++)
       for (int x = 0; x < ND_CROP; x++)
-        sums[nd_site (x, y)] += ((NdDark *)darks->pdata[i])->values[y][x];
+        sums[nd_site (x, y)] += ((NdDark *) darks->pdata[i])->values[y][x];
   for (guint i = 0; i < darks->len; i++)
     for (int y = 0; y < ND_CROP; y++)
       for (int x = 0; x < ND_CROP; x++)
-        ((NdDark *)darks->pdata[i])->values[y][x] -= (float)(sums[nd_site (x, y)] / count);
+        ((NdDark *) darks->pdata[i])->values[y][x] -= (float) (sums[nd_site (x, y)] / count);
 }
 
 GPtrArray *
@@ -107,7 +107,7 @@ nd_camera_cut_dark (const NdCamera *camera, const NdLevel *level, NdMosaic *mosa
   if (!choose_settings (camera, level, nd_mosaic_get_sensor (mosaic), &settings, error))
     return NULL;
 
-  const int left = (int)settings.sensor.pattern & 1, top = (int)settings.sensor.pattern >> 1;
+  const int left = (int) settings.sensor.pattern & 1, top = (int) settings.sensor.pattern >> 1;
   g_autoptr (GArray) places = nd_crops_place (nd_mosaic_get_width (mosaic) - left,
                                               nd_mosaic_get_height (mosaic) - top, most, error);
   g_autoptr (NdRecipe) recipe = places ? nd_analyse (mosaic, &settings, error) : NULL;

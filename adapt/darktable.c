@@ -34,9 +34,9 @@ find_curve (JsonNode *root, JsonNode *profile)
   for (guint i = 0; (maker = nd_json_element (nd_json_member (root, "noiseprofiles"), i)); i++)
     for (guint j = 0; (model = nd_json_element (nd_json_member (maker, "models"), j)); j++)
       {
-        const NdSource named = { .make = (char *)nd_json_string (nd_json_member (maker, "maker")),
+        const NdSource named = { .make = (char *) nd_json_string (nd_json_member (maker, "maker")),
                                  .model =
-                                     (char *)nd_json_string (nd_json_member (model, "model")) };
+                                     (char *) nd_json_string (nd_json_member (model, "model")) };
         g_autofree char *camera = nd_source_get_camera (&named);
 
         if (camera && nd_profile_is_for (profile, camera))

@@ -22,9 +22,9 @@ nd_log_uniform (GRand *random, double low, double high)
 static inline float
 nd_normal (GRand *random)
 {
-  const float radius = sqrtf (-2 * logf (((float)g_rand_int (random) + 1) * 0x1p-32f));
+  const float radius = sqrtf (-2 * logf (((float) g_rand_int (random) + 1) * 0x1p-32f));
 
-  return radius * cosf ((float)g_rand_int (random) * (float)(2 * G_PI * 0x1p-32));
+  return radius * cosf ((float) g_rand_int (random) * (float) (2 * G_PI * 0x1p-32));
 }
 
 /* Exact for few photons. For many, a normal distribution with the right skew. */
@@ -37,13 +37,13 @@ nd_poisson (GRand *random, float mean)
       return mean + sqrtf (mean) * z + (z * z - 1) / 6;
     }
 
-  double term = exp (-(double)mean);
+  double term = exp (-(double) mean);
   double rest = g_rand_double (random) - term;
   int count = 0;
   while (rest > 0 && term > 0)
     {
-      term *= (double)mean / ++count;
+      term *= (double) mean / ++count;
       rest -= term;
     }
-  return (float)count;
+  return (float) count;
 }

@@ -65,7 +65,7 @@ add_samples (GArray *samples, const GArray *points, const NdSensor *sensor, gboo
 static double
 median_variance (const GArray *samples, guint first)
 {
-  const int count = (int)(samples->len - first);
+  const int count = (int) (samples->len - first);
   g_autofree double *variances = g_new (double, count);
 
   for (int i = 0; i < count; i++)
@@ -113,7 +113,7 @@ fit (const GArray *samples, int colour, Line line)
         line.read = CLAMP ((wxx * wy - wx * wxy) / determinant, 0, wy / w);
       line.shot = MAX ((wxy - line.read * wx) / wxx, 0);
     }
-  return (Line){ MIN (line.shot, 1), MIN (line.read, 1) };
+  return (Line) { MIN (line.shot, 1), MIN (line.read, 1) };
 }
 
 /* The points were chosen by a single frame's estimate, which fine texture raises. A burst's own
@@ -143,7 +143,7 @@ bin (const GArray *samples, int colour, Line line)
     {
       const Sample *s = &g_array_index (samples, Sample, i);
       const double position = (log10 (s->level + 1e-20) + DECADES) * BINS_A_DECADE;
-      double *sum = sums[(int)CLAMP (position, 0, BINS_A_DECADE * DECADES)];
+      double *sum = sums[(int) CLAMP (position, 0, BINS_A_DECADE * DECADES)];
 
       if (counts (s, colour, line))
         {
@@ -156,7 +156,7 @@ bin (const GArray *samples, int colour, Line line)
     if (sums[i][2] >= 8)
       json_array_add_element (
           points,
-          nd_json_new_numbers ((double[]){ sums[i][0] / sums[i][2], sums[i][1] / sums[i][2] }, 2));
+          nd_json_new_numbers ((double[]) { sums[i][0] / sums[i][2], sums[i][1] / sums[i][2] }, 2));
   return points;
 }
 
@@ -232,7 +232,8 @@ add_hot_pixels (JsonObject *entry, const NdGroup *group)
        item = item->next)
     {
       const div_t place = div (GPOINTER_TO_INT (item->data), group->width);
-      json_array_add_element (places, nd_json_new_numbers ((double[]){ place.rem, place.quot }, 2));
+      json_array_add_element (places,
+                              nd_json_new_numbers ((double[]) { place.rem, place.quot }, 2));
     }
   json_object_set_int_member (entry, "hot-pixel-count", g_hash_table_size (hot));
   json_object_set_array_member (entry, "hot-pixels", places);
@@ -253,7 +254,7 @@ nd_group_to_entry (const NdGroup *group)
 
   /* Dark samples far above the lit frame's estimate must not count as outliers. */
   const double read = median_variance (samples, samples->len - darks->points->len);
-  Line line = fit (samples, ALL_COLOURS, (Line){ sensor.shot, MAX (sensor.read, read) });
+  Line line = fit (samples, ALL_COLOURS, (Line) { sensor.shot, MAX (sensor.read, read) });
   for (int round = 0; round < 2 && pairs->frames; round++)
     {
       drop_moved (samples, line);

@@ -25,7 +25,7 @@ typedef struct
 static int
 x_of (double level)
 {
-  return RIGHT + (int)(fmin (fmax (log10 (level), -DECADES), 0) / DECADES * (RIGHT - LEFT));
+  return RIGHT + (int) (fmin (fmax (log10 (level), -DECADES), 0) / DECADES * (RIGHT - LEFT));
 }
 
 static int
@@ -33,7 +33,7 @@ y_of (const Plot *plot, double variance)
 {
   const double share = (log10 (variance) - plot->low) / (plot->high - plot->low);
 
-  return BOTTOM - (int)(fmin (fmax (share, 0), 1) * (BOTTOM - TOP));
+  return BOTTOM - (int) (fmin (fmax (share, 0), 1) * (BOTTOM - TOP));
 }
 
 static double
@@ -109,8 +109,8 @@ nd_profile_plot (JsonNode *profile)
   for (guint i = 0; (entry = nd_json_element (entries, i)); i++)
     if (nd_profile_entry_is_measured (entry))
       {
-        plot.low = MIN (plot.low, (int)floor (log10 (variance_at (entry, pow (10, -DECADES)))));
-        plot.high = MAX (plot.high, (int)floor (log10 (variance_at (entry, 1))) + 1);
+        plot.low = MIN (plot.low, (int) floor (log10 (variance_at (entry, pow (10, -DECADES)))));
+        plot.high = MAX (plot.high, (int) floor (log10 (variance_at (entry, 1))) + 1);
       }
   for (int power = -DECADES; power <= 0; power++)
     draw_decade (&plot, power, TRUE);

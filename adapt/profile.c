@@ -30,8 +30,8 @@ nd_json_new_numbers (const double *values, int count)
 static int
 compare_isos (gconstpointer a, gconstpointer b)
 {
-  const double first = nd_json_get ((JsonNode *)a, "iso"),
-               second = nd_json_get ((JsonNode *)b, "iso");
+  const double first = nd_json_get ((JsonNode *) a, "iso"),
+               second = nd_json_get ((JsonNode *) b, "iso");
 
   return (first > second) - (first < second);
 }

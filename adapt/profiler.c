@@ -55,12 +55,12 @@ group_for (NdProfiler *profiler, const NdSource *source)
   const double iso = round (source->iso);
 
   for (guint i = 0; i < profiler->groups->len; i++)
-    if (((NdGroup *)profiler->groups->pdata[i])->iso == iso)
+    if (((NdGroup *) profiler->groups->pdata[i])->iso == iso)
       return profiler->groups->pdata[i];
 
   NdGroup *group = g_new (NdGroup, 1);
-  *group =
-      (NdGroup){ iso, nd_mosaic_get_width (source->mosaic), nd_mosaic_get_height (source->mosaic) };
+  *group = (NdGroup) { iso, nd_mosaic_get_width (source->mosaic),
+                       nd_mosaic_get_height (source->mosaic) };
   for (int kind = 0; kind < ND_EVIDENCE_KINDS; kind++)
     {
       group->evidence[kind].points = g_array_new (FALSE, FALSE, sizeof (NdPoint));

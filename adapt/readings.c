@@ -26,8 +26,8 @@ sample_at (const NdMosaic *mosaic, int x, int y)
 {
   const void *row = nd_mosaic_get_row (mosaic, y);
 
-  return nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_U16 ? (double)((const guint16 *)row)[x]
-                                                             : ((const float *)row)[x];
+  return nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_U16 ? (double) ((const guint16 *) row)[x]
+                                                             : ((const float *) row)[x];
 }
 
 static double
@@ -48,10 +48,10 @@ grid_for (const NdRecipe *recipe)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (recipe);
   const int width = nd_mosaic_get_width (mosaic), height = nd_mosaic_get_height (mosaic);
-  const int step = 2 * MAX (SIDE, (int)ceil (sqrt ((double)width * height / MOST_BLOCKS) / 2));
+  const int step = 2 * MAX (SIDE, (int) ceil (sqrt ((double) width * height / MOST_BLOCKS) / 2));
   const int columns = (width + step - 2 * SIDE) / step;
 
-  return (Grid){ step, columns, columns * ((height + step - 2 * SIDE) / step) };
+  return (Grid) { step, columns, columns * ((height + step - 2 * SIDE) / step) };
 }
 
 /* Returns the mean. */
@@ -98,8 +98,8 @@ static Overview
 look_over (const NdRecipe *recipe)
 {
   const Grid grid = grid_for (recipe);
-  g_autofree double *means = g_new (double, 4 * (gsize)grid.count);
-  g_autofree double *variances = g_new (double, 4 * (gsize)grid.count);
+  g_autofree double *means = g_new (double, 4 * (gsize) grid.count);
+  g_autofree double *variances = g_new (double, 4 * (gsize) grid.count);
   Overview overview = { INFINITY, 0, INFINITY };
   int count = 0;
 
@@ -147,7 +147,7 @@ nd_view_difference (const NdRecipe *recipe, const NdRecipe *before)
   const double black = sensor_of (recipe)->black[0], other = sensor_of (before)->black[0];
   const double gain = look_over (recipe).mean / (look_over (before).mean + other - black);
 
-  return (NdView){ recipe, before, gain > 0.8 && gain < 1.25 ? gain : 1 };
+  return (NdView) { recipe, before, gain > 0.8 && gain < 1.25 ? gain : 1 };
 }
 
 static gboolean
@@ -194,8 +194,8 @@ read_patch (const NdView *view, const Grid *grid, int block, double lowest, NdPo
       for (int k = 0; k < AREA; k++)
         patch[k / SIDE][k % SIDE] -= view->gain * other[k / SIDE][k % SIDE];
     }
-  point->level = (float)(level / (1 + weight));
-  point->variance = (float)(fine_variance (patch) / (1 + weight));
+  point->level = (float) (level / (1 + weight));
+  point->variance = (float) (fine_variance (patch) / (1 + weight));
   *busy = variance_about_plane (patch) / (1 + weight);
   return whole && isfinite (point->variance);
 }
@@ -226,8 +226,8 @@ nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
         {
           NdPoint *point = &found[place];
 
-          point->other_level = (float)((level_sum - point->level) / 3);
-          point->other_variance = (float)((busy_sum - busy[place]) / 3);
+          point->other_level = (float) ((level_sum - point->level) / 3);
+          point->other_variance = (float) ((busy_sum - busy[place]) / 3);
           usable += whole[place];
           if (whole[place] && point->variance > 0
               && (!choosy
@@ -240,7 +240,7 @@ nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
             }
         }
     }
-  return usable ? (double)taken / usable : 0;
+  return usable ? (double) taken / usable : 0;
 }
 
 /* The mean step from a line to the next of its colours holds the banding of both, and as much
@@ -269,12 +269,12 @@ line_variance (const NdView *view, gboolean rows)
       }
   for (int i = 0; i < lines; i++)
     shared += sums[i] * sums[i];
-  return (shared - squares) / ((double)MAX (lines, 1) * length * (length - 1))
+  return (shared - squares) / ((double) MAX (lines, 1) * length * (length - 1))
          / (2 * (before ? 1 + view->gain * view->gain : 1));
 }
 
 NdBanding
 nd_view_read_banding (const NdView *view)
 {
-  return (NdBanding){ line_variance (view, TRUE), line_variance (view, FALSE) };
+  return (NdBanding) { line_variance (view, TRUE), line_variance (view, FALSE) };
 }

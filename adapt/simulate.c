@@ -48,7 +48,7 @@ nd_shot_free (NdShot *shot)
 static void
 choose_noise (const NdCamera *camera, gboolean exact, GRand *random, Conditions *c)
 {
-  c->level = &camera->levels[g_rand_int_range (random, 0, (int)camera->n_levels)];
+  c->level = &camera->levels[g_rand_int_range (random, 0, (int) camera->n_levels)];
   c->gain = c->misjudged = c->read_seen = 1;
   if (exact)
     return;
@@ -114,7 +114,7 @@ project (const NdTruth *truth, const Conditions *c, int side, GRand *random, flo
                                nd_half_to_float (pixel[2]) };
 
         for (const double *m = c->to_camera; m < c->to_camera + 9; m += 3)
-          *light++ = nd_max ((float)(m[0] * rgb[0] + m[1] * rgb[1] + m[2] * rgb[2]), 0);
+          *light++ = nd_max ((float) (m[0] * rgb[0] + m[1] * rgb[1] + m[2] * rgb[2]), 0);
       }
 }
 
@@ -122,7 +122,7 @@ static void
 copy_dark (const GPtrArray *darks, NdUse use, int side, GRand *random, float *noise)
 {
   /* The last are held out. A single crop must serve for both. */
-  const int count = (int)darks->len;
+  const int count = (int) darks->len;
   const int split = count - MAX (count / HELD_OUT_DARKS, 1);
   const NdDark *dark =
       darks->pdata[use == ND_USE_HELD_OUT ? g_rand_int_range (random, split, count)
@@ -137,14 +137,14 @@ copy_dark (const GPtrArray *darks, NdUse use, int side, GRand *random, float *no
 static void
 invent_dark (const NdLevel *level, int side, GRand *random, float *noise)
 {
-  const float own = (float)sqrt (level->sensor.read);
+  const float own = (float) sqrt (level->sensor.read);
   float columns[ND_CROP];
 
   for (int x = 0; x < side; x++)
-    columns[x] = (float)sqrt (level->columns) * nd_normal (random);
+    columns[x] = (float) sqrt (level->columns) * nd_normal (random);
   for (int y = 0; y < side; y++)
     {
-      const float row = (float)sqrt (level->rows) * nd_normal (random);
+      const float row = (float) sqrt (level->rows) * nd_normal (random);
 
       for (int x = 0; x < side; x++)
         *noise++ = own * nd_normal (random) + row + columns[x];
@@ -155,7 +155,7 @@ invent_dark (const NdLevel *level, int side, GRand *random, float *noise)
 static void
 record (const Conditions *c, int side, GRand *random, NdShot *shot)
 {
-  const float photon = (float)MAX (c->level->sensor.shot * c->gain, 1e-12);
+  const float photon = (float) MAX (c->level->sensor.shot * c->gain, 1e-12);
 
   for (int y = 0, i = 0; y < side; y++)
     for (int x = 0; x < side; x++, i++)
@@ -163,7 +163,7 @@ record (const Conditions *c, int side, GRand *random, NdShot *shot)
         float *rgb = shot->target + 3 * i;
         const float counted = photon * nd_poisson (random, rgb[(x & 1) + (y & 1)] / photon);
 
-        shot->mosaic[i] = MIN (counted + (float)c->gain * shot->mosaic[i], 1.0f);
+        shot->mosaic[i] = MIN (counted + (float) c->gain * shot->mosaic[i], 1.0f);
         for (int k = 0; k < 3; k++)
           rgb[k] = MIN (rgb[k], 1.0f);
       }
@@ -176,28 +176,28 @@ describe (const NdTransform *transform, const Conditions *c, NdUse use)
   const double shot = noise->shot * c->gain * c->misjudged * c->misjudged;
   const double sigma = sqrt (noise->read) * c->gain * c->misjudged * c->read_seen;
   NdExample example = { .pack = {
-                            .ceiling = 1, .shot = (float)shot, .read = (float)(sigma * sigma) } };
+                            .ceiling = 1, .shot = (float) shot, .read = (float) (sigma * sigma) } };
   NdPack *pack = &example.pack;
 
   for (int site = 0; site < 4; site++)
     {
       pack->scale[site] = 1;
-      pack->gain[site] = (float)c->wb[(site + 1) / 2];
+      pack->gain[site] = (float) c->wb[(site + 1) / 2];
     }
   nd_transform_complete (transform, MAX (MAX (c->wb[0], c->wb[2]), 1), use != ND_USE_STRENGTH_0,
                          pack);
   for (int i = 0; i < 9; i++)
-    example.to_display[i] = (float)c->to_display[i];
+    example.to_display[i] = (float) c->to_display[i];
   return example;
 }
 
 void
 nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *shot)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]){ use, number }, 2);
+  g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]) { use, number }, 2);
   const NdCamera *camera = simulator->camera;
   const GPtrArray *crops = use == ND_USE_HELD_OUT ? simulator->held_out : simulator->training;
-  const NdTruth *truth = crops->pdata[g_rand_int_range (random, 0, (int)crops->len)];
+  const NdTruth *truth = crops->pdata[g_rand_int_range (random, 0, (int) crops->len)];
   NdSensor colours = truth->colours;
   Conditions c;
 

@@ -30,13 +30,13 @@ nd_supply_new (const NdSimulator *simulator, guint32 first, int threads)
 {
   NdSupply *supply = g_new (NdSupply, 1);
 
-  *supply = (NdSupply){
+  *supply = (NdSupply) {
     .simulator = simulator,
     /* One processor is left to feed the card. */
     .pool = g_thread_pool_new (make, supply, MAX (nd_thread_count (threads) - 1, 1), FALSE, NULL),
     .ready = g_async_queue_new (),
-    .shots = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_shot_free),
-    .next = (int)first,
+    .shots = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_shot_free),
+    .next = (int) first,
   };
   for (int i = 0; i < SHOTS; i++)
     {

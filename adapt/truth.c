@@ -24,10 +24,10 @@ make_light_table (guint top)
 
   for (guint i = 0; i <= top; i++)
     {
-      const double v = (double)i / top;
+      const double v = (double) i / top;
       table[i] =
-          (float)(v < curve->knee ? v / curve->slope
-                                  : pow ((v + curve->offset) / (1 + curve->offset), curve->gamma));
+          (float) (v < curve->knee ? v / curve->slope
+                                   : pow ((v + curve->offset) / (1 + curve->offset), curve->gamma));
     }
   return table;
 }
@@ -42,17 +42,17 @@ light_at (const NdSamples *samples, const float *table, int x, int y, int colour
     for (int i = x * side; i < (x + 1) * side; i++)
       {
         const float value = nd_sample_at (samples->data, samples->type,
-                                          ((gsize)j * samples->width + i) * 3 + colour);
-        sum += samples->type == ND_SAMPLE_FLOAT ? value : table[(int)value];
+                                          ((gsize) j * samples->width + i) * 3 + colour);
+        sum += samples->type == ND_SAMPLE_FLOAT ? value : table[(int) value];
       }
-  return sum / (float)(side * side);
+  return sum / (float) (side * side);
 }
 
 GPtrArray *
 nd_truth_from_photo (const NdPhoto *photo, guint most, GError **error)
 {
   const NdSamples *samples = &photo->samples;
-  const gboolean large = (gint64)samples->width * samples->height > MOST_PIXELS_AS_THEY_ARE;
+  const gboolean large = (gint64) samples->width * samples->height > MOST_PIXELS_AS_THEY_ARE;
   const int side = large && !photo->halved ? 2 : 1;
   g_autoptr (GArray) places =
       nd_crops_place (samples->width / side, samples->height / side, most, error);

@@ -62,7 +62,7 @@ evaluate (NdTuner *tuner, int first, float *errors, float *results, GError **err
 static gboolean
 anchor (NdTuner *tuner, const Filling *filling, GError **error)
 {
-  const gsize size = (gsize)tuner->simulator->side * tuner->simulator->side * 3;
+  const gsize size = (gsize) tuner->simulator->side * tuner->simulator->side * 3;
   g_autofree float *errors = g_new (float, tuner->tuning.batch);
   g_autofree float *results = g_new (float, size * tuner->tuning.batch);
   gboolean done = evaluate (tuner, filling->first, errors, results, error);
@@ -76,7 +76,7 @@ static gboolean
 fill_fixed_slots (NdTuner *tuner, GError **error)
 {
   const int batch = tuner->tuning.batch;
-  g_autoptr (GPtrArray) shots = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_shot_free);
+  g_autoptr (GPtrArray) shots = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_shot_free);
   gboolean done = TRUE;
 
   for (int i = 0; i < batch; i++)
@@ -84,7 +84,7 @@ fill_fixed_slots (NdTuner *tuner, GError **error)
   for (int first = 0; done && first < tuner->held_out + tuner->anchors; first += batch)
     {
       const NdUse use = first < tuner->held_out ? ND_USE_HELD_OUT : ND_USE_STRENGTH_0;
-      Filling filling = { tuner->simulator, use, first, (NdShot **)shots->pdata };
+      Filling filling = { tuner->simulator, use, first, (NdShot **) shots->pdata };
 
       nd_parallel_for (batch, tuner->tuning.threads, simulate_one, &filling);
       for (int i = 0; done && i < batch; i++)
@@ -122,7 +122,7 @@ nd_tuner_new (const NdTuning *tuning, const NdSimulator *simulator, const NdMode
   g_autoptr (NdTuner) tuner = g_new (NdTuner, 1);
   GError *cause = NULL;
 
-  *tuner = (NdTuner){ .tuning = *tuning, .simulator = simulator, .start = start };
+  *tuner = (NdTuner) { .tuning = *tuning, .simulator = simulator, .start = start };
   while (!(tuner->trainer = open_trainer (tuner, &cause)))
     {
       if (!g_error_matches (cause, ND_ERROR, ND_ERROR_MEMORY) || tuner->tuning.batch == 1)
@@ -151,7 +151,7 @@ nd_tuner_get_progress (const NdTuner *tuner)
 {
   const NdTuning *tuning = &tuner->tuning;
 
-  return MIN (tuning->steps > 0 ? (double)tuner->position.steps / tuning->steps
+  return MIN (tuning->steps > 0 ? (double) tuner->position.steps / tuning->steps
                                 : tuner->position.seconds / tuning->seconds,
               1);
 }
@@ -164,7 +164,7 @@ choose_rate (const NdTuner *tuner)
   const double warmed =
       MAX ((tuner->position.steps + 1.0) / WARM_UP_STEPS, progress / (1 - DECAYING_SHARE));
 
-  return (float)(tuner->tuning.rate * MIN (MIN (warmed, 1), (1 - progress) / DECAYING_SHARE));
+  return (float) (tuner->tuning.rate * MIN (MIN (warmed, 1), (1 - progress) / DECAYING_SHARE));
 }
 
 /* Takes what is ready, up to a batch. Only the first step waits. */
@@ -180,7 +180,7 @@ restock (NdTuner *tuner, GError **error)
       if (!shot)
         break;
 
-      const int slot = tuner->held_out + tuner->anchors + (int)(tuner->stored++ % tuner->pool);
+      const int slot = tuner->held_out + tuner->anchors + (int) (tuner->stored++ % tuner->pool);
       done = store (tuner, slot, shot, shot->target, error);
       nd_supply_give (tuner->supply, shot);
       tuner->position.examples++;
@@ -191,7 +191,7 @@ restock (NdTuner *tuner, GError **error)
 static gboolean
 step (NdTuner *tuner, GError **error)
 {
-  const int filled = (int)MIN (tuner->stored, tuner->pool);
+  const int filled = (int) MIN (tuner->stored, tuner->pool);
   g_autofree int *slots = g_new (int, tuner->tuning.batch);
 
   for (int i = 0; i < tuner->tuning.batch; i++)
@@ -221,7 +221,7 @@ nd_tuner_advance (NdTuner *tuner, GError **error)
   if (!tuner->supply)
     {
       tuner->supply =
-          nd_supply_new (tuner->simulator, (guint32)position->examples, tuner->tuning.threads);
+          nd_supply_new (tuner->simulator, (guint32) position->examples, tuner->tuning.threads);
       tuner->random = g_rand_new_with_seed (position->steps);
     }
   for (int i = 0; i < STEPS_AT_ONCE && nd_tuner_get_progress (tuner) < 1; i++, position->steps++)
@@ -229,7 +229,7 @@ nd_tuner_advance (NdTuner *tuner, GError **error)
       return FALSE;
   if (!tuner->tuning.table->take_loss (tuner->trainer, &loss, error))
     return FALSE;
-  position->seconds += (double)(g_get_monotonic_time () - began) / G_USEC_PER_SEC;
+  position->seconds += (double) (g_get_monotonic_time () - began) / G_USEC_PER_SEC;
   return isfinite (loss) || diverged (error);
 }
 

@@ -54,12 +54,12 @@ check_nesting (const char *text, gsize length, GError **error)
 JsonNode *
 nd_json_parse (const char *text, gssize length, GError **error)
 {
-  const gsize size = length < 0 ? strlen (text) : (gsize)length;
+  const gsize size = length < 0 ? strlen (text) : (gsize) length;
   g_autoptr (JsonParser) parser = json_parser_new_immutable ();
   g_autoptr (GError) cause = NULL;
 
   if (size > 0 && check_nesting (text, size, &cause)
-      && json_parser_load_from_data (parser, text, (gssize)size, &cause)
+      && json_parser_load_from_data (parser, text, (gssize) size, &cause)
       && json_parser_get_root (parser))
     return json_parser_steal_root (parser);
 
@@ -76,10 +76,10 @@ static char *
 to_utf8 (const char *text, gsize length)
 {
   if (length >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0))
-    return g_convert (text, (gssize)length, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    return g_convert (text, (gssize) length, "UTF-8", "UTF-16", NULL, NULL, NULL);
   if (length >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
-    return g_utf8_make_valid (text + 3, (gssize)length - 3);
-  return g_utf8_make_valid (length ? text : "", (gssize)length);
+    return g_utf8_make_valid (text + 3, (gssize) length - 3);
+  return g_utf8_make_valid (length ? text : "", (gssize) length);
 }
 
 JsonNode *

@@ -24,10 +24,10 @@ nd_thread_count (int asked)
   if (g_once_init_enter (&available))
     {
       const int quota = nd_platform_cpu_quota ();
-      const int processors = (int)g_get_num_processors ();
+      const int processors = (int) g_get_num_processors ();
       g_once_init_leave (&available, quota > 0 ? MIN (quota, processors) : processors);
     }
-  return (int)available;
+  return (int) available;
 }
 
 static gpointer

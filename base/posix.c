@@ -32,7 +32,7 @@ processors_for (const char *quota_text, const char *period_text)
   const gint64 quota = quota_text ? g_ascii_strtoll (quota_text, NULL, 10) : 0;
   const gint64 period = period_text ? g_ascii_strtoll (period_text, NULL, 10) : 0;
 
-  return quota > 0 && period > 0 ? (int)MIN ((quota + period - 1) / period, G_MAXINT) : 0;
+  return quota > 0 && period > 0 ? (int) MIN ((quota + period - 1) / period, G_MAXINT) : 0;
 }
 
 /* A limit on any ancestor of the group counts too. */
@@ -96,7 +96,7 @@ nd_platform_own_folder (void)
   /* For a program, dladdr () gives argv[0], which names no folder when the PATH was searched. */
   Dl_info program;
   const gboolean in_program =
-      dladdr ((const void *)getauxval (AT_PHDR), &program) && program.dli_fbase == info.dli_fbase;
+      dladdr ((const void *) getauxval (AT_PHDR), &program) && program.dli_fbase == info.dli_fbase;
   g_autofree char *path = realpath (in_program ? "/proc/self/exe" : info.dli_fname, NULL);
   return path ? g_path_get_dirname (path) : NULL;
 }
@@ -124,7 +124,7 @@ nd_platform_open_temporary (char *name_with_xxxxxx)
 gssize
 nd_platform_write_at (int fd, const void *data, gsize size, guint64 offset)
 {
-  return pwrite (fd, data, size, (off_t)offset);
+  return pwrite (fd, data, size, (off_t) offset);
 }
 
 int

@@ -35,7 +35,7 @@ double
 nd_quantile (double *values, int count, double share)
 {
   const double rank = share * (count - 1);
-  const int below = (int)rank;
+  const int below = (int) rank;
 
   select_rank (values, count, below);
 

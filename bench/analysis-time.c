@@ -24,7 +24,7 @@ make_mosaic (void)
         const double texture = y > HEIGHT / 2 ? 0.3 * sin (0.9 * x + 0.7 * y) : 0;
         const double light = (20 + 0.4 * x) * (1 + texture) * ((x + y) % 2 ? 1 : 0.55);
         const double noise = g_rand_double (random) + g_rand_double (random) - 1;
-        samples[y * WIDTH + x] = (guint16)(256 + light + 2 * noise * sqrt (light));
+        samples[y * WIDTH + x] = (guint16) (256 + light + 2 * noise * sqrt (light));
       }
 
   g_autoptr (GBytes) bytes = g_bytes_new_take (samples, stride * HEIGHT);
@@ -42,7 +42,7 @@ time_render (const NdRecipe *recipe, int threads)
 
   if (!engine || !nd_render (engine, recipe, NULL, pixels, stride, NULL, NULL))
     g_error ("the CPU engine failed");
-  return (double)(clock () - start) * 1000 / CLOCKS_PER_SEC;
+  return (double) (clock () - start) * 1000 / CLOCKS_PER_SEC;
 }
 
 static double
@@ -57,7 +57,7 @@ time_analysis (NdMosaic *mosaic, const NdSettings *settings)
       const clock_t took = clock () - start;
       best = MIN (best, took);
     }
-  return (double)best * 1000 / CLOCKS_PER_SEC;
+  return (double) best * 1000 / CLOCKS_PER_SEC;
 }
 
 int
@@ -78,7 +78,7 @@ main (int argc, char **argv)
   NdSettings settings;
 
   nd_settings_init (&settings);
-  settings.threads = argc > 1 ? (int)g_ascii_strtoll (argv[1], NULL, 10) : 0;
+  settings.threads = argc > 1 ? (int) g_ascii_strtoll (argv[1], NULL, 10) : 0;
 
   g_autoptr (NdRecipe) recipe = nd_analyse (mosaic, &settings, NULL);
   const double render = time_render (recipe, settings.threads);

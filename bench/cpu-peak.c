@@ -13,13 +13,13 @@
     typedef float Vector __attribute__ ((vector_size (4 * lanes)));                                \
     Vector sums[CHAINS];                                                                           \
     for (int i = 0; i < CHAINS; i++)                                                               \
-      sums[i] = (Vector){ 0 } + seed * (float)i;                                                   \
+      sums[i] = (Vector) { 0 } + seed * (float) i;                                                 \
     for (int64_t round = 0; round < rounds; round++)                                               \
       _Pragma ("GCC unroll 12") for (int i = 0; i < CHAINS; i++) sums[i] = sums[i] * seed + seed;  \
     for (int i = 1; i < CHAINS; i++)                                                               \
       sums[0] += sums[i];                                                                          \
     volatile Vector used = sums[0];                                                                \
-    (void)used;                                                                                    \
+    (void) used;                                                                                   \
     return rounds * CHAINS * lanes;                                                                \
   }
 

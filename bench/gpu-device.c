@@ -36,7 +36,7 @@ check (gboolean done, GError **error)
 static NdRecipe *
 noise_recipe (int width, int height)
 {
-  const gsize count = (gsize)width * height;
+  const gsize count = (gsize) width * height;
   guint16 *samples = g_new (guint16, count);
   guint32 state = 1;
   GError *error = NULL;
@@ -45,10 +45,10 @@ noise_recipe (int width, int height)
   for (gsize i = 0; i < count; i++)
     {
       state = state * 1664525U + 1013904223U;
-      samples[i] = (guint16)(2000 + i % 3001 + (state >> 23));
+      samples[i] = (guint16) (2000 + i % 3001 + (state >> 23));
     }
   nd_settings_init (&settings);
-  settings.sensor = (NdSensor){
+  settings.sensor = (NdSensor) {
     .known = ND_FIELD_PATTERN | ND_FIELD_BLACK | ND_FIELD_WHITE | ND_FIELD_ENCODING | ND_FIELD_WB
              | ND_FIELD_NOISE,
     .white = 16383,
@@ -82,20 +82,20 @@ fill_lanes (Bench *bench, const NdRecipe *recipe)
 {
   bench->tile.samples = nd_mosaic_get_row (nd_recipe_get_mosaic (recipe), 0);
   for (guint lane = 0; lane < bench->device->lanes->len; lane++)
-    run_tile (0, (int)lane, bench);
+    run_tile (0, (int) lane, bench);
   bench->tile.samples = NULL;
 }
 
 static int
 compare_times (const void *a, const void *b)
 {
-  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
 }
 
 static int
 positive (const char *text)
 {
-  return (int)CLAMP (g_ascii_strtoll (text, NULL, 10), 1, ND_MAX_SIDE);
+  return (int) CLAMP (g_ascii_strtoll (text, NULL, 10), 1, ND_MAX_SIDE);
 }
 
 int
@@ -147,6 +147,6 @@ main (int argc, char **argv)
   qsort (times, rounds, sizeof (gint64), compare_times);
   const gint64 median = times[rounds / 2];
   g_print ("%d tiles of %d by %d on %d lanes\n%.3f\n", tiles, area.width, area.height, lanes,
-           (double)median / 1e3 / PICTURES);
+           (double) median / 1e3 / PICTURES);
   return 0;
 }

@@ -11,7 +11,7 @@
 #include "io/map.h"
 
 #define MOST_READERS 8 /* each holds a whole picture */
-#define MOST_MEMORY ((guint64)4 << 30)
+#define MOST_MEMORY ((guint64) 4 << 30)
 #define HELD_OUT_FILES 10 /* one in so many */
 #define HIGHEST_CLEAN_ISO 800
 
@@ -91,7 +91,7 @@ read_one (int index, int worker, gpointer data)
   NdItem *item = reading->items->pdata[index];
 
   if (g_thread_self () == reading->main_thread)
-    nd_console_progress (_("Reading"), (double)index / reading->items->len);
+    nd_console_progress (_("Reading"), (double) index / reading->items->len);
   if (!item->error)
     (reading->darks ? read_dark : read_picture) (reading, item, &reading->yields[index]);
 }
@@ -128,7 +128,7 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
   int used = 0;
 
   reading.most = choose_quota (&reading);
-  nd_parallel_for ((int)inputs->items->len,
+  nd_parallel_for ((int) inputs->items->len,
                    MIN (nd_thread_count (run->tuning.threads), MOST_READERS), read_one, &reading);
   for (guint i = 0; i < inputs->items->len; i++)
     {
@@ -162,7 +162,7 @@ nd_adapt_read_files (NdAdaptation *run, GError **error)
   if (darks[0] && frames <= 0)
     return FALSE;
 
-  const int pictures = read_all (run, (const char **)run->options->arguments + 1, FALSE, error);
+  const int pictures = read_all (run, (const char **) run->options->arguments + 1, FALSE, error);
   if (pictures == 0 || pictures == 1)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
                          _("adapt needs at least two usable pictures, since one is held out"));

@@ -81,7 +81,7 @@ write_model (NdAdaptation *run, NdTuner *tuner, GError **error)
                                  : nd_model_to_safetensors (run->model, name, description);
   /* Unlike NdOutput, this waits for the disk: the checkpoint is deleted next. */
   return g_file_set_contents_full (
-      path, g_bytes_get_data (bytes, NULL), (gssize)g_bytes_get_size (bytes),
+      path, g_bytes_get_data (bytes, NULL), (gssize) g_bytes_get_size (bytes),
       G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, error);
 }
 
@@ -93,7 +93,7 @@ print_json (const NdTuner *tuner, double before, double after)
       "{\"before\": %.3f, \"after\": %.3f, \"steps\": %d, \"seconds\": %.1f, \"batch\": %d, "
       "\"examples\": %lld}",
       before, after, position->steps, position->seconds, tuner->tuning.batch,
-      (long long)position->examples);
+      (long long) position->examples);
 
   nd_console_print (line);
 }

@@ -108,7 +108,8 @@ report_and_save (const NdAdaptation *run, NdTuner *tuner, GError **error)
   if (!nd_tuner_score (tuner, &score, error))
     return FALSE;
   nd_console_say (NULL, _("%d %%, step %d: held-out score %.2f dB"),
-                          (int)(100 * nd_tuner_get_progress (tuner)), tuner->position.steps, score);
+                          (int) (100 * nd_tuner_get_progress (tuner)), tuner->position.steps,
+                          score);
   return nd_tuner_save (tuner, run->checkpoint, error);
 }
 
@@ -119,7 +120,7 @@ train (const NdAdaptation *run, NdTuner *tuner, GError **error)
 
   for (double progress = nd_tuner_get_progress (tuner); progress < 1;)
     {
-      const int part = (int)(progress * REPORTS);
+      const int part = (int) (progress * REPORTS);
 
       nd_console_progress (_("Training"), progress);
       if (!nd_tuner_advance (tuner, error))
@@ -127,7 +128,7 @@ train (const NdAdaptation *run, NdTuner *tuner, GError **error)
       progress = nd_tuner_get_progress (tuner);
 
       const gboolean stop = nd_interrupt_is_pending ();
-      if (stop || (int)(progress * REPORTS) > part
+      if (stop || (int) (progress * REPORTS) > part
           || tuner->position.seconds - saved > MOST_SECONDS_UNSAVED)
         {
           if (!report_and_save (run, tuner, error))

@@ -92,17 +92,17 @@ static char *
 format_time_left (double seconds)
 {
   if (seconds >= 5400)
-    return g_strdup_printf (_("%d h %d min left"), (int)seconds / 3600, (int)seconds / 60 % 60);
+    return g_strdup_printf (_("%d h %d min left"), (int) seconds / 3600, (int) seconds / 60 % 60);
   if (seconds >= 90)
-    return g_strdup_printf (_("%d min left"), (int)(seconds / 60 + 0.5));
-  return g_strdup_printf (_("%d s left"), (int)seconds + 1);
+    return g_strdup_printf (_("%d min left"), (int) (seconds / 60 + 0.5));
+  return g_strdup_printf (_("%d s left"), (int) seconds + 1);
 }
 
 void
 nd_console_progress (const char *label, double fraction)
 {
   static double start, start_fraction, drawn;
-  const double now = (double)g_get_monotonic_time () / G_USEC_PER_SEC;
+  const double now = (double) g_get_monotonic_time () / G_USEC_PER_SEC;
 
   if (is_quiet || !nd_console_is_terminal () || (progress_shown && now - drawn < REDRAW_SECONDS))
     return;
@@ -121,7 +121,7 @@ nd_console_progress (const char *label, double fraction)
       g_string_append (line, "  [");
       for (int i = 0; i < BAR_WIDTH; i++)
         g_string_append_c (line, i + 0.5 < fraction * BAR_WIDTH ? '#' : '.');
-      g_string_append_printf (line, "] %3d %%", (int)(fraction * 100));
+      g_string_append_printf (line, "] %3d %%", (int) (fraction * 100));
     }
   if (fraction > start_fraction)
     {

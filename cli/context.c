@@ -136,7 +136,7 @@ elect (const GPtrArray *voters)
       guint votes = 0;
 
       for (guint j = 0; j < voters->len; j++)
-        votes += ((NdItem *)voters->pdata[j])->values.settings.sensor.pattern == sensor->pattern;
+        votes += ((NdItem *) voters->pdata[j])->values.settings.sensor.pattern == sensor->pattern;
       if (votes > most || (votes == most && sensor->white > winner->values.settings.sensor.white))
         {
           winner = item;
@@ -152,7 +152,7 @@ static void
 decide_sequence (NdContext *context, NdInputs *inputs)
 {
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
-  g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_item_free);
+  g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_item_free);
   const NdSourceKind kind = inputs->layout.width ? ND_SOURCE_DUMP : ND_SOURCE_FITS;
   guint fields = ALL_FIELDS & ~context->options->sensor.known;
 
@@ -162,7 +162,7 @@ decide_sequence (NdContext *context, NdInputs *inputs)
       if (item->kind != kind || item->status == ND_STATUS_FAILED)
         continue;
       g_ptr_array_add (members, item);
-      if (!g_str_equal (item->path, ((NdItem *)members->pdata[0])->path))
+      if (!g_str_equal (item->path, ((NdItem *) members->pdata[0])->path))
         fields &= ~ND_FIELD_NOISE;
     }
   if (members->len < (inputs->pipe && !nd_pipe_has_ended (inputs->pipe) ? 1 : 2))

@@ -48,7 +48,7 @@ keep_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
 
   for (int y = 0; y < rows->height; y++)
     memcpy (picture->pixels + (rows->y + y) * picture->row_size,
-            (const guint8 *)pixels + y * stride, picture->row_size);
+            (const guint8 *) pixels + y * stride, picture->row_size);
   return TRUE;
 }
 

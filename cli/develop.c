@@ -44,8 +44,8 @@ static void
 plan (Run *run, const NdInputs *inputs, NdOutputs *outputs)
 {
   run->endless = inputs->pipe && !nd_pipe_has_ended (inputs->pipe);
-  run->total = (int)inputs->items->len;
-  run->first_name = g_filename_display_basename (((NdItem *)inputs->items->pdata[0])->path);
+  run->total = (int) inputs->items->len;
+  run->first_name = g_filename_display_basename (((NdItem *) inputs->items->pdata[0])->path);
 
   for (int i = 0; i < run->total; i++)
     {
@@ -61,7 +61,7 @@ plan (Run *run, const NdInputs *inputs, NdOutputs *outputs)
       if (run->to_do++ == 0)
         run->folder = g_path_get_dirname (item->output);
       item->pixels = MAX (item->pixels, 1);
-      run->pixels += (double)item->pixels;
+      run->pixels += (double) item->pixels;
       run->largest = MAX (run->largest, item->pixels);
       if (nd_options_get_settings (run->options, item->kind, &settings, NULL))
         run->space += nd_format_estimate_size (nd_options_get_format (run->options, item->kind),
@@ -80,7 +80,7 @@ count_workers (const Run *run, int gpus, int processors)
   if (!run->endless)
     count = MIN (count, run->to_do);
   if (memory > 0 && run->largest > 0)
-    count = (int)MIN ((guint64)count, memory / 2 / (run->largest * BYTES_PER_PIXEL));
+    count = (int) MIN ((guint64) count, memory / 2 / (run->largest * BYTES_PER_PIXEL));
   return CLAMP (count, 1, MAX_WORKERS);
 }
 
@@ -157,7 +157,7 @@ report (Run *run, const NdItem *item)
   g_autofree char *name = nd_item_get_name (item);
 
   run->counts[item->status]++;
-  run->pixels_done += (double)item->pixels;
+  run->pixels_done += (double) item->pixels;
   if (item->status == ND_STATUS_FAILED)
     nd_console_error (name, item->error->message);
   else if (item->status == ND_STATUS_DONE)
@@ -262,7 +262,7 @@ nd_command_develop (const NdOptions *options)
 
   g_autoptr (NdEngines) engines = nd_engines_start (options);
   g_autoptr (NdInputs) inputs =
-      nd_inputs_new ((const char **)options->arguments, &options->layout, &error);
+      nd_inputs_new ((const char **) options->arguments, &options->layout, &error);
   g_autoptr (NdContext) context = inputs ? nd_context_new (options, inputs, &error) : NULL;
   g_autoptr (NdOutputs) outputs =
       context ? nd_outputs_new (context, inputs, engines, &error) : NULL;

@@ -47,7 +47,7 @@ list_devices (void)
 int
 nd_command_devices (const NdOptions *options)
 {
-  g_autofree char *models = g_strjoinv (", ", (char **)nd_list_models ());
+  g_autofree char *models = g_strjoinv (", ", (char **) nd_list_models ());
   g_autoptr (GError) error = NULL;
 
   if (options->arguments[1])

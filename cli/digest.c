@@ -12,7 +12,7 @@ char *
 nd_digest (const void *data, gssize size)
 {
   g_autofree char *whole =
-      g_compute_checksum_for_data (G_CHECKSUM_MD5, data, size < 0 ? strlen (data) : (gsize)size);
+      g_compute_checksum_for_data (G_CHECKSUM_MD5, data, size < 0 ? strlen (data) : (gsize) size);
 
   return g_strndup (whole, DIGEST_LENGTH);
 }
@@ -27,7 +27,7 @@ nd_file_state (const char *path)
   if (!info)
     return NULL;
 
-  g_autofree char *text = g_strdup_printf ("%lld %s", (long long)g_file_info_get_size (info),
+  g_autofree char *text = g_strdup_printf ("%lld %s", (long long) g_file_info_get_size (info),
                                            g_file_info_get_etag (info));
   return nd_digest (text, -1);
 }

@@ -31,7 +31,7 @@ start (gpointer data)
 NdEngines *
 nd_engines_start (const NdOptions *options)
 {
-  const int count = (int)g_strv_length (options->devices);
+  const int count = (int) g_strv_length (options->devices);
   NdEngines *engines = g_malloc0 (sizeof (NdEngines) + count * sizeof (Slot));
 
   g_mutex_init (&engines->mutex);

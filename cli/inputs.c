@@ -54,7 +54,7 @@ classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
                               || has_ending (item->path, photo_endings)
                               || has_ending (item->path, nd_raw_endings ());
   if (has_header && !has_ending (item->path, dump_endings) && !layout->offset
-      && (gint64)size % nd_dump_frame_step (layout) != 0)
+      && (gint64) size % nd_dump_frame_step (layout) != 0)
     return 1;
 
   item->kind = ND_SOURCE_DUMP;
@@ -71,10 +71,10 @@ identify (NdItem *item, GBytes *content)
   g_autoptr (GString) sample = g_string_new (NULL);
 
   for (int i = 0; i < 3 && size > 0; i++)
-    g_string_append_len (sample, (const char *)data + size / 3 * i,
-                         (gssize)MIN (SAMPLE_SIZE, size - size / 3 * i));
+    g_string_append_len (sample, (const char *) data + size / 3 * i,
+                         (gssize) MIN (SAMPLE_SIZE, size - size / 3 * i));
   item->place = nd_digest (place, -1);
-  item->content = nd_digest (sample->str, (gssize)sample->len);
+  item->content = nd_digest (sample->str, (gssize) sample->len);
   item->state = nd_file_state (item->path);
 }
 
@@ -92,7 +92,7 @@ open_file (const char *path, const NdDumpLayout *layout, int *count)
     }
   identify (item, content);
   item->number = *count > 1;
-  item->pixels = item->kind == ND_SOURCE_DUMP ? (gint64)layout->width * layout->height
+  item->pixels = item->kind == ND_SOURCE_DUMP ? (gint64) layout->width * layout->height
                                               : nd_estimate_pixels (content);
   return item;
 }
@@ -139,16 +139,16 @@ is_wanted (const NdInputs *inputs, const char *path)
 static int
 compare_paths (gconstpointer first, gconstpointer second)
 {
-  const char *a = *(char *const *)first;
-  const char *b = *(char *const *)second;
+  const char *a = *(char *const *) first;
+  const char *b = *(char *const *) second;
 
   for (; *a || *b; a++, b++)
     {
-      const int longer = (int)strspn (a, "0123456789") - (int)strspn (b, "0123456789");
+      const int longer = (int) strspn (a, "0123456789") - (int) strspn (b, "0123456789");
       if (longer && g_ascii_isdigit (*a) && g_ascii_isdigit (*b))
         return longer;
       if (*a != *b)
-        return (guchar)*a - (guchar)*b;
+        return (guchar) *a - (guchar) *b;
     }
   return 0;
 }

@@ -174,7 +174,7 @@ read_output (NdOptions *options, GError **error)
   if (g_strcmp0 (options->arguments[0], "profile") == 0
       || g_strcmp0 (options->arguments[0], "adapt") == 0)
     return TRUE;
-  if (!options->output && g_strv_contains ((const char **)options->arguments, ND_STANDARD_STREAM))
+  if (!options->output && g_strv_contains ((const char **) options->arguments, ND_STANDARD_STREAM))
     options->output = ND_STANDARD_STREAM;
   if (!options->suffix)
     options->suffix = options->output ? "" : "-nd";
@@ -211,7 +211,7 @@ nd_options_read_count (const NdOptions *options, const char *flag, int low, int 
 
   if (text && !g_ascii_string_to_signed (text, 10, low, high, &value, NULL))
     return nd_usage_error (error, _("--%s takes a whole number from %d to %d"), flag, low, high);
-  *count = (int)value;
+  *count = (int) value;
   return TRUE;
 }
 

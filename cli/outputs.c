@@ -47,7 +47,7 @@ nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngines *eng
   g_autoptr (NdOutputs) outputs = g_new (NdOutputs, 1);
   const NdItem *first = inputs->items->pdata[0];
 
-  *outputs = (NdOutputs){
+  *outputs = (NdOutputs) {
     .context = context,
     .engines = engines,
     .protected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),

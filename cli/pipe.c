@@ -11,7 +11,7 @@
 #include <glib/gstdio.h>
 
 #define CHUNK_SIZE (1 << 20)
-#define MAX_FILE_SIZE ((gint64)1 << 32)
+#define MAX_FILE_SIZE ((gint64) 1 << 32)
 
 struct NdPipe
 {
@@ -35,7 +35,7 @@ nd_pipe_new (const char *path, const NdDumpLayout *layout)
 {
   NdPipe *pipe = g_new (NdPipe, 1);
 
-  *pipe = (NdPipe){ .path = g_strdup (path), .layout = *layout };
+  *pipe = (NdPipe) { .path = g_strdup (path), .layout = *layout };
   return pipe;
 }
 
@@ -120,7 +120,7 @@ nd_pipe_next (NdPipe *pipe)
     {
       item->kind = ND_SOURCE_DUMP;
       item->number = layout->frames == 1 ? 0 : pipe->count;
-      item->pixels = (gint64)layout->width * layout->height;
+      item->pixels = (gint64) layout->width * layout->height;
     }
   else if (nd_is_fits (data, size))
     item->kind = ND_SOURCE_FITS;

@@ -35,7 +35,7 @@ share (const NdShared *shared, guint fields, NdSettings *settings, NdItem *item)
   fields &= shared->fields & ~settings->sensor.known;
   nd_sensor_copy_fields (&settings->sensor, &from->sensor, fields);
   if (fields && shared->notes)
-    add_notes (item, (const char *const *)shared->notes->pdata, shared->notes->len);
+    add_notes (item, (const char *const *) shared->notes->pdata, shared->notes->len);
   return fields;
 }
 
@@ -90,8 +90,8 @@ rearrange (const NdSensor *sensor, const int from[4])
   for (int place = 0; place < 4; place++)
     {
       result.black[place] = sensor->black[from[place]];
-      if (from[place] == (int)sensor->pattern)
-        result.pattern = (NdPattern)place;
+      if (from[place] == (int) sensor->pattern)
+        result.pattern = (NdPattern) place;
     }
   return result;
 }
@@ -108,7 +108,7 @@ turn (NdSource *source, NdSensor *given, int back[4], GError **error)
     return FALSE;
   for (int place = 0; place < 4; place++)
     {
-      from[place] = (int)places.black[place];
+      from[place] = (int) places.black[place];
       back[from[place]] = place;
     }
   *given = rearrange (given, from);
@@ -180,11 +180,11 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
   item->values = values;
 
   if (source->kind != ND_SOURCE_DUMP && nd_options_has (options, "bits"))
-    add_notes (item, (const char *[]){
+    add_notes (item, (const char *[]) {
                          _("this file has a header, so --size and --bits are not used") }, 1);
 
   const char *const *notes = nd_recipe_get_notes (prepared->recipe);
-  add_notes (item, (const char *const *)source->notes->pdata, source->notes->len);
-  add_notes (item, notes, g_strv_length ((char **)notes));
+  add_notes (item, (const char *const *) source->notes->pdata, source->notes->len);
+  add_notes (item, notes, g_strv_length ((char **) notes));
   return TRUE;
 }

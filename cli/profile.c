@@ -140,7 +140,7 @@ nd_command_profile (const NdOptions *options)
   if (options->output && !g_str_has_suffix (options->output, ".json"))
     nd_usage_error (&error, _("a profile's name must end in .json"));
   else
-    inputs = nd_inputs_new ((const char **)options->arguments + 1, &options->layout, &error);
+    inputs = nd_inputs_new ((const char **) options->arguments + 1, &options->layout, &error);
   if (!inputs)
     return nd_console_fail (error);
 
@@ -149,7 +149,7 @@ nd_command_profile (const NdOptions *options)
   for (NdItem *item; (item = nd_inputs_next (inputs)); nd_item_free (item))
     {
       nd_console_progress (_("Measuring"),
-                             inputs->pipe ? -1 : (double)(added + failed) / inputs->items->len);
+                             inputs->pipe ? -1 : (double) (added + failed) / inputs->items->len);
       if (add_item (profiler, options, item))
         added++;
       else

@@ -87,7 +87,7 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
   g_autoptr (GPtrArray) profiles = nd_profile_list ();
   for (guint i = 0; i < profiles->len; i++)
     append_file (text, profiles->pdata[i]);
-  return nd_digest (text->str, (gssize)text->len);
+  return nd_digest (text->str, (gssize) text->len);
 }
 
 char *
@@ -160,8 +160,8 @@ nd_stamp_read_values (const char *stamp, NdItem *item)
     if (n[i] < 0 || n[i] > (i == 2 ? ND_SOURCE_DUMP : ND_MAX_SIDE))
       return FALSE;
 
-  item->values =
-      (NdValues){ (int)n[0], (int)n[1], (NdSourceKind)n[2], settings, (guint)n[3], (guint)n[4] };
+  item->values = (NdValues) { (int) n[0], (int) n[1],   (NdSourceKind) n[2],
+                              settings,   (guint) n[3], (guint) n[4] };
   item->model = g_uri_unescape_string (model, NULL);
   return TRUE;
 }

@@ -42,7 +42,7 @@ nd_workers_new (const NdContext *context, NdInputs *inputs, NdOutputs *outputs, 
 {
   NdWorkers *workers = g_new (NdWorkers, 1);
 
-  *workers = (NdWorkers){
+  *workers = (NdWorkers) {
     .context = context,
     .engines = engines,
     .cancellable = g_cancellable_new (),
@@ -73,7 +73,7 @@ take_task (NdWorkers *workers)
   g_mutex_unlock (&workers->mutex);
 
   NdItem *item = needed ? nd_inputs_next (workers->inputs) : NULL;
-  Task *task = item ? g_memdup2 (&(Task){ workers, item }, sizeof (Task)) : NULL;
+  Task *task = item ? g_memdup2 (&(Task) { workers, item }, sizeof (Task)) : NULL;
   if (item && !item->output)
     nd_outputs_assign (workers->outputs, item);
 
@@ -235,7 +235,7 @@ nd_workers_set_count (NdWorkers *workers, int count, GError **error)
 {
   g_mutex_lock (&workers->mutex);
   workers->wanted = count;
-  while ((int)workers->threads->len < count)
+  while ((int) workers->threads->len < count)
     {
       GThread *thread =
           g_thread_try_new ("nd-worker", work, workers, workers->threads->len ? NULL : error);
@@ -261,7 +261,7 @@ static Task *
 find_finished (NdWorkers *workers)
 {
   for (GList *link = workers->tasks.head; link; link = workers->stopped ? link->next : NULL)
-    if (((Task *)link->data)->finished)
+    if (((Task *) link->data)->finished)
       return link->data;
   return NULL;
 }
@@ -298,7 +298,7 @@ nd_workers_get_progress (NdWorkers *workers)
   for (const GList *link = workers->tasks.head; link; link = link->next)
     {
       const Task *task = link->data;
-      pixels += task->fraction * (double)task->item->pixels;
+      pixels += task->fraction * (double) task->item->pixels;
     }
   g_mutex_unlock (&workers->mutex);
   return pixels;

@@ -32,7 +32,7 @@ nd_backend_parse (const char *device, NdBackendKind *kind, int *index, GError **
             || (*kind != ND_BACKEND_CPU
                 && g_ascii_string_to_unsigned (parts[1], 10, 0, MAX_INDEX, &number, NULL))))
       {
-        *index = (int)number;
+        *index = (int) number;
         return TRUE;
       }
   g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
@@ -91,7 +91,7 @@ load_table (NdBackendKind kind, const char *symbol, GError **error)
 
   const char *const *(*entry) (void) = NULL;
   g_module_make_resident (module);
-  if (g_module_symbol (module, symbol, (gpointer *)&entry) && g_str_equal (*entry (), ND_VERSION))
+  if (g_module_symbol (module, symbol, (gpointer *) &entry) && g_str_equal (*entry (), ND_VERSION))
     return entry ();
   g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
                _("%s belongs to another release. Install Neural Demosaic again."), path);
@@ -141,7 +141,7 @@ add_info (GPtrArray *list, char *device, char *name, const GError *problem)
 {
   NdDeviceInfo *info = g_new (NdDeviceInfo, 1);
 
-  *info = (NdDeviceInfo){ device, name, problem ? g_strdup (problem->message) : NULL };
+  *info = (NdDeviceInfo) { device, name, problem ? g_strdup (problem->message) : NULL };
   g_ptr_array_add (list, info);
 }
 

@@ -33,7 +33,7 @@ static const struct
 const NdColourimetry *
 nd_space_describe (NdSpace space)
 {
-  return (guint)space < G_N_ELEMENTS (spaces) ? &spaces[space].description : NULL;
+  return (guint) space < G_N_ELEMENTS (spaces) ? &spaces[space].description : NULL;
 }
 
 const double *

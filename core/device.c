@@ -55,7 +55,7 @@ nd_device_prepare (NdDevice *device, const NdModel *model, GError **error)
 gboolean
 nd_device_add_lanes (NdDevice *device, int count, GError **error)
 {
-  while ((int)device->lanes->len < count)
+  while ((int) device->lanes->len < count)
     {
       const NdLane lane = { .lane = device->backend->lane_new (device->network, error) };
       if (!lane.lane)

@@ -13,8 +13,8 @@ shift (const NdRecipe *recipe, const NdRect *rect, int direction)
 {
   const int pattern = recipe->settings.sensor.pattern;
 
-  return (NdRect){ rect->x + direction * (pattern & 1), rect->y + direction * (pattern >> 1),
-                   rect->width, rect->height };
+  return (NdRect) { rect->x + direction * (pattern & 1), rect->y + direction * (pattern >> 1),
+                    rect->width, rect->height };
 }
 
 NdRect
@@ -30,9 +30,9 @@ copy_mirrored (const NdMosaic *mosaic, const void *source, int left, int from, i
     {
       const int x = nd_mirror (left + i, mosaic->width);
       if (mosaic->type == ND_SAMPLE_U16)
-        ((guint16 *)row)[i] = ((const guint16 *)source)[x];
+        ((guint16 *) row)[i] = ((const guint16 *) source)[x];
       else
-        ((float *)row)[i] = ((const float *)source)[x];
+        ((float *) row)[i] = ((const float *) source)[x];
     }
 }
 
@@ -69,9 +69,9 @@ repair_row (const NdRecipe *recipe, int y, int left, int width, void *row)
       for (int sign = -1; sign <= 1; sign += 2)
         for (int i = ((sign * defect->x - left) % period + period) % period; i < width; i += period)
           if (recipe->mosaic->type == ND_SAMPLE_U16)
-            ((guint16 *)row)[i] = (guint16)(CLAMP (defect->value, 0.0f, 65535.0f) + 0.5f);
+            ((guint16 *) row)[i] = (guint16) (CLAMP (defect->value, 0.0f, 65535.0f) + 0.5f);
           else
-            ((float *)row)[i] = defect->value;
+            ((float *) row)[i] = defect->value;
     }
 }
 
@@ -88,7 +88,7 @@ nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
     {
       const int y = nd_mirror (area.y + j, mosaic->height);
       const guint8 *source = nd_mosaic_get_row (mosaic, y);
-      guint8 *row = (guint8 *)samples + (gsize)j * area.width * size;
+      guint8 *row = (guint8 *) samples + (gsize) j * area.width * size;
 
       copy_mirrored (mosaic, source, area.x, 0, inside_from, row);
       if (inside_to > inside_from)
@@ -111,9 +111,9 @@ static Span
 span_at (int pixel, double origin, double step, int points)
 {
   const double position = CLAMP ((pixel - origin) / step, 0, points - 1);
-  const int first = (int)position;
+  const int first = (int) position;
 
-  return (Span){ first, MIN (first + 1, points - 1), (float)(position - first) };
+  return (Span) { first, MIN (first + 1, points - 1), (float) (position - first) };
 }
 
 static float

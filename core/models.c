@@ -23,7 +23,7 @@ static const struct
   { "100", 6.667e-5 },  { "200", 1e-4 },      { "400", 1.923e-4 }, { "800", 3.571e-4 },
   { "1600", 7.143e-4 }, { "3200", 1.389e-3 }, { "6400", 2.5e-3 },
 };
-#define N_LEVELS ((int)G_N_ELEMENTS (classic_noise))
+#define N_LEVELS ((int) G_N_ELEMENTS (classic_noise))
 
 struct NdModels
 {
@@ -33,7 +33,7 @@ struct NdModels
 static int
 compare_names (const void *a, const void *b)
 {
-  return strcmp (*(char *const *)a, *(char *const *)b);
+  return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
 const char *const *
@@ -48,7 +48,7 @@ nd_list_models (void)
       for (char **name = names; *name; name++)
         (*name)[strlen (*name) - strlen (ENDING)] = '\0';
       qsort (names, g_strv_length (names), sizeof (char *), compare_names);
-      g_once_init_leave (&list, (gsize)names);
+      g_once_init_leave (&list, (gsize) names);
     }
   return GSIZE_TO_POINTER (list);
 }
@@ -95,7 +95,7 @@ nd_list_user_models (void)
     }
   g_ptr_array_sort (paths, compare_names);
   g_ptr_array_add (paths, NULL);
-  return (char **)g_ptr_array_free (paths, FALSE);
+  return (char **) g_ptr_array_free (paths, FALSE);
 }
 
 /* The first number in the name that is a known ISO, or -1. Decimals, as in "0.100", are none. */
@@ -158,7 +158,7 @@ nd_models_load (const char *spec, GError **error)
 
   if (!built_in && !g_file_test (spec, G_FILE_TEST_EXISTS))
     {
-      g_autofree char *names = g_strjoinv (", ", (char **)nd_list_models ());
+      g_autofree char *names = g_strjoinv (", ", (char **) nd_list_models ());
       g_autofree char *shown = g_filename_display_name (spec);
       g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
                    _("there is no model “%s”. Use auto, %s, or the path of a model file."), shown,

@@ -23,11 +23,11 @@ nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height, gsize 
                      height);
       return NULL;
     }
-  if (width > ND_MAX_SIDE || height > ND_MAX_SIDE || (gint64)width * height > ND_MAX_PIXELS)
+  if (width > ND_MAX_SIDE || height > ND_MAX_SIDE || (gint64) width * height > ND_MAX_PIXELS)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                    _("%d×%d pixels are over the limit of %d a side and %d megapixels"), width,
-                     height, ND_MAX_SIDE, (int)(ND_MAX_PIXELS / 1000000));
+                     height, ND_MAX_SIDE, (int) (ND_MAX_PIXELS / 1000000));
       return NULL;
     }
 
@@ -35,7 +35,7 @@ nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height, gsize 
   const guint8 *data = g_bytes_get_data (samples, &size);
   const gsize sample = nd_sample_size (type);
   const gsize row = width * sample;
-  if (stride < row || size < row || (size - row) / stride < (gsize)height - 1
+  if (stride < row || size < row || (size - row) / stride < (gsize) height - 1
       || (stride | GPOINTER_TO_SIZE (data)) % sample != 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
@@ -44,7 +44,7 @@ nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height, gsize 
     }
 
   NdMosaic *mosaic = g_atomic_rc_box_new0 (NdMosaic);
-  *mosaic = (NdMosaic){
+  *mosaic = (NdMosaic) {
     .bytes = g_bytes_ref (samples),
     .samples = data,
     .type = type,
@@ -87,7 +87,7 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
   const gsize count = size / sizeof (float);
   gboolean valid = map->columns > 0 && map->rows > 0 && isfinite (map->x) && isfinite (map->y)
                    && map->step_x > 0 && map->step_y > 0
-                   && count == (guint64)map->columns * map->rows * 4;
+                   && count == (guint64) map->columns * map->rows * 4;
   float top = 1.0f;
 
   for (gsize i = 0; valid && i < count; i++)
@@ -99,7 +99,7 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                    _("the gain map must fill its grid with gains above 0 and up to %d"),
-                     (int)MAX_MAP_GAIN);
+                     (int) MAX_MAP_GAIN);
       return FALSE;
     }
 
@@ -133,7 +133,7 @@ nd_mosaic_get_row (const NdMosaic *mosaic, int y)
 {
   g_return_val_if_fail (y >= 0 && y < mosaic->height, NULL);
 
-  return mosaic->samples + (gsize)y * mosaic->stride;
+  return mosaic->samples + (gsize) y * mosaic->stride;
 }
 
 const NdSensor *

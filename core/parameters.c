@@ -33,8 +33,8 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
       nd_space_is_camera (develop->space) && develop->depth == ND_DEPTH_FLOAT;
   NdPack pack = {
     .srgb = sensor->encoding == ND_ENCODING_SRGB,
-    .shot = (float)sensor->shot,
-    .read = (float)sensor->read,
+    .shot = (float) sensor->shot,
+    .read = (float) sensor->read,
   };
   double top_gain = 0;
 
@@ -42,12 +42,12 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
   pack.ceiling = pack.srgb ? 2.0f : unclipped ? UNCLIPPED_CEILING : 1.0f;
   for (int site = 0; site < 4; site++)
     {
-      const double black = sensor->black[site ^ (int)sensor->pattern];
+      const double black = sensor->black[site ^ (int) sensor->pattern];
       const double gain = sensor->wb[(site + 1) / 2] / sensor->wb[1];
 
-      pack.black[site] = (float)black;
-      pack.scale[site] = (float)(1 / (sensor->white - black));
-      pack.gain[site] = pack.srgb ? 1.0f : (float)CLAMP (gain, MIN_GAIN, MAX_GAIN);
+      pack.black[site] = (float) black;
+      pack.scale[site] = (float) (1 / (sensor->white - black));
+      pack.gain[site] = pack.srgb ? 1.0f : (float) CLAMP (gain, MIN_GAIN, MAX_GAIN);
       top_gain = MAX (top_gain, pack.gain[site]);
     }
 
@@ -83,11 +83,11 @@ set_mix (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
     }
 
   finish->stages |= ND_FINISH_MIX;
-  finish->keep = (float)keep;
+  finish->keep = (float) keep;
   for (int c = 0; c < 3; c++)
     {
-      finish->luma[c] = (float)(weights[c] / sum * develop->wb[c]);
-      finish->grain[c] = (float)((1 - keep) * develop->grain / 100 / develop->wb[c]);
+      finish->luma[c] = (float) (weights[c] / sum * develop->wb[c]);
+      finish->grain[c] = (float) ((1 - keep) * develop->grain / 100 / develop->wb[c]);
     }
 }
 
@@ -99,10 +99,10 @@ set_curve (NdFinish *finish, NdSpace space)
   if (curve->gamma == 1)
     return;
   finish->stages |= ND_FINISH_CURVE;
-  finish->curve_power = (float)(1 / curve->gamma);
-  finish->curve_offset = (float)curve->offset;
-  finish->curve_slope = (float)curve->slope;
-  finish->curve_knee = (float)(curve->knee / curve->slope);
+  finish->curve_power = (float) (1 / curve->gamma);
+  finish->curve_offset = (float) curve->offset;
+  finish->curve_slope = (float) curve->slope;
+  finish->curve_knee = (float) (curve->knee / curve->slope);
 }
 
 static void
@@ -114,13 +114,13 @@ set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
 
   for (int row = 0; row < 3; row++)
     {
-      finish->wb[row] = (float)develop->wb[row];
+      finish->wb[row] = (float) develop->wb[row];
       for (int column = 0; column < 3; column++)
         {
           double sum = 0;
           for (int k = 0; k < 3; k++)
             sum += from_srgb[3 * row + k] * sensor->matrix[3 * k + column];
-          finish->matrix[3 * row + column] = (float)(sum * exposure);
+          finish->matrix[3 * row + column] = (float) (sum * exposure);
         }
     }
   if (look)
@@ -145,7 +145,7 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
 
   if (nd_space_is_camera (develop->space))
     {
-      finish.pedestal = (float)develop->pedestal;
+      finish.pedestal = (float) develop->pedestal;
       finish.matrix[0] = finish.matrix[4] = finish.matrix[8] = 1 - finish.pedestal;
     }
   else

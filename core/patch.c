@@ -54,7 +54,7 @@ extend (const NdPatch *start, guint passes, NdEngine *engine, const NdMonitor *m
 {
   g_autoptr (NdPatch) patch = g_new (NdPatch, 1);
 
-  *patch = (NdPatch){
+  *patch = (NdPatch) {
     .recipe = nd_recipe_ref (start->recipe),
     .area = start->area,
     .denoised = start->denoised ? g_bytes_ref (start->denoised) : NULL,
@@ -75,7 +75,7 @@ nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
   if (!nd_job_init (&job, recipe, area, monitor, error))
     return NULL;
 
-  const NdPatch empty = { .recipe = (NdRecipe *)recipe, .area = job.area };
+  const NdPatch empty = { .recipe = (NdRecipe *) recipe, .area = job.area };
   return extend (&empty, job.passes, engine, monitor, error);
 }
 
@@ -115,9 +115,9 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
 
   for (int y = 0; y < patch->area.height; y++)
     {
-      const gsize start = (gsize)y * patch->area.width * 3;
+      const gsize start = (gsize) y * patch->area.width * 3;
       nd_cpu_finish (&finish, result + start, kept + start, patch->area.width,
-                     (guint8 *)pixels + y * stride);
+                     (guint8 *) pixels + y * stride);
     }
   return TRUE;
 }

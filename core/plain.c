@@ -33,7 +33,7 @@ load_strip (const NdRecipe *recipe, const NdPack *pack, const Strip *strip, void
   for (int y = rect->y; y < rect->y + rect->height; y++)
     for (int x = rect->x; x < rect->x + rect->width; x++, i++)
       {
-        const float sample = floats ? ((float *)scratch)[i] : (float)((guint16 *)scratch)[i];
+        const float sample = floats ? ((float *) scratch)[i] : (float) ((guint16 *) scratch)[i];
         const float value = nd_normalise (pack, sample, nd_pattern_site (ND_PATTERN_RGGB, x, y));
         strip->values[i] = has_flat ? value * strip->values[i] : value;
       }
@@ -42,7 +42,7 @@ load_strip (const NdRecipe *recipe, const NdPack *pack, const Strip *strip, void
 static const float *
 strip_at (const Strip *strip, int x, int y)
 {
-  return strip->values + (gsize)(y - strip->rect.y) * strip->rect.width + (x - strip->rect.x);
+  return strip->values + (gsize) (y - strip->rect.y) * strip->rect.width + (x - strip->rect.x);
 }
 
 static void
@@ -72,7 +72,7 @@ average (const Strip *strip, int left, int top, int side, float rgb[3])
       for (int i = 0; i < side; i++)
         sums[nd_pattern_site (ND_PATTERN_RGGB, left + i, y)] += row[i];
     }
-  const float quads = (float)side * (float)side / 4;
+  const float quads = (float) side * (float) side / 4;
   rgb[0] = sums[0] / quads;
   rgb[1] = (sums[1] + sums[2]) / (2 * quads);
   rgb[2] = sums[3] / quads;
@@ -98,8 +98,8 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
   const int rows = reduction == 1 ? BILINEAR_ROWS : 1;
   const NdRect first = { grid.x, grid.y, width * reduction, rows * reduction };
   Strip strip = { .rect = nd_rect_grow (&first, 1) };
-  const gsize count = (gsize)strip.rect.width * strip.rect.height;
-  g_autofree float *memory = nd_try_alloc ((2 * count + 3 * (gsize)width) * sizeof (float), error);
+  const gsize count = (gsize) strip.rect.width * strip.rect.height;
+  g_autofree float *memory = nd_try_alloc ((2 * count + 3 * (gsize) width) * sizeof (float), error);
 
   if (!memory)
     return FALSE;
@@ -116,10 +116,10 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
         }
       for (int i = 0; i < width; i++)
         if (reduction == 1)
-          interpolate (&strip, grid.x + i, y, rgb + 3 * (gsize)i);
+          interpolate (&strip, grid.x + i, y, rgb + 3 * (gsize) i);
         else
-          average (&strip, grid.x + i * reduction, y, reduction, rgb + 3 * (gsize)i);
-      nd_cpu_finish (&finish, rgb, rgb, width, (guint8 *)pixels + row * stride);
+          average (&strip, grid.x + i * reduction, y, reduction, rgb + 3 * (gsize) i);
+      nd_cpu_finish (&finish, rgb, rgb, width, (guint8 *) pixels + row * stride);
     }
   return TRUE;
 }

@@ -90,7 +90,7 @@ nd_recipe_get_notes (const NdRecipe *recipe)
 {
   static const char *const none[] = { NULL };
 
-  return recipe->notes ? (const char *const *)recipe->notes : none;
+  return recipe->notes ? (const char *const *) recipe->notes : none;
 }
 
 gboolean

@@ -13,7 +13,7 @@ nd_job_init (NdJob *job, const NdRecipe *recipe, const NdRect *area, const NdMon
 {
   const NdRect whole = { 0, 0, recipe->mosaic->width, recipe->mosaic->height };
 
-  *job = (NdJob){ .recipe = recipe, .area = area ? *area : whole };
+  *job = (NdJob) { .recipe = recipe, .area = area ? *area : whole };
   job->passes = nd_recipe_passes (recipe);
   job->finish = nd_recipe_finish (recipe, job->passes);
   if (monitor)

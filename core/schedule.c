@@ -81,7 +81,7 @@ band_pixels (const Run *run, int band, gsize *stride)
   if (run->ring)
     {
       *stride = run->wanted.width * run->pixel_size;
-      return run->ring + (gsize)(band % run->ring_bands) * run->tile_height * *stride;
+      return run->ring + (gsize) (band % run->ring_bands) * run->tile_height * *stride;
     }
   *stride = run->job->stride;
   return run->job->pixels + (run->first_row + band_rect (run, band).y - run->wanted.y) * *stride;
@@ -104,7 +104,7 @@ gather_slice (int slice, int worker, gpointer data)
   const NdRecipe *recipe = piece->run->job->recipe;
   const NdRect source = nd_rect_grow (&piece->tile.area, piece->run->device->model->halo);
   const NdRect part = slice_of (piece->run, &source, slice);
-  const gsize start = (gsize)(part.y - source.y) * source.width;
+  const gsize start = (gsize) (part.y - source.y) * source.width;
 
   if (part.height == 0)
     return;
@@ -124,10 +124,10 @@ deliver_slice (int slice, int worker, gpointer data)
   const gsize size = run->pixel_size;
   gsize stride;
   guint8 *target = band_pixels (run, piece->band, &stride) + (part.x - run->wanted.x) * size;
-  const guint8 *source = (const guint8 *)piece->tile.pixels + (part.x - area->x) * size;
+  const guint8 *source = (const guint8 *) piece->tile.pixels + (part.x - area->x) * size;
 
   for (int y = part.y; y < part.y + part.height; y++)
-    memcpy (target + (y - wanted.y) * stride, source + (gsize)(y - area->y) * area->width * size,
+    memcpy (target + (y - wanted.y) * stride, source + (gsize) (y - area->y) * area->width * size,
             part.width * size);
 }
 
@@ -137,7 +137,7 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
 {
   const Run *run = piece->run;
   const NdRect source = nd_rect_grow (full, run->device->model->halo);
-  const gsize count = (gsize)source.width * source.height;
+  const gsize count = (gsize) source.width * source.height;
 
   piece->tile.samples = piece->samples = nd_device_buffer (
       run->device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (piece->tile.type), error);
@@ -152,7 +152,7 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
     }
   piece->tile.pixels =
       nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
-                        (gsize)full->width * full->height * run->pixel_size, error);
+                        (gsize) full->width * full->height * run->pixel_size, error);
   return piece->tile.pixels != NULL;
 }
 
@@ -240,7 +240,7 @@ static void
 report (const Run *run, int tiles_done)
 {
   NdJob *job = run->job;
-  const double rows = (double)run->wanted.height * tiles_done / (run->columns * run->bands);
+  const double rows = (double) run->wanted.height * tiles_done / (run->columns * run->bands);
   const double progress = (run->first_row + rows) / job->area.height;
 
   if (job->monitor.progress && progress > job->progress)
@@ -325,8 +325,8 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
   run.bands = nd_divide_up (run.covered.height, run.tile_height);
 
   const int lanes = MIN (tiling->lanes, run.columns * run.bands);
-  const gint64 worth = (gint64)run.tile_width * run.tile_height / PIXELS_A_SLICE;
-  run.slices = (int)MAX (MIN (device->threads / lanes, worth), 1);
+  const gint64 worth = (gint64) run.tile_width * run.tile_height / PIXELS_A_SLICE;
+  run.slices = (int) MAX (MIN (device->threads / lanes, worth), 1);
   if (!nd_device_add_lanes (device, lanes, error))
     return FALSE;
 
@@ -335,7 +335,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdJob *job, GError **erro
     {
       run.ring_bands = MIN (nd_divide_up (lanes, run.columns) + 1, run.bands);
       run.ring = ring = nd_try_alloc (
-          (gsize)run.ring_bands * run.tile_height * run.wanted.width * run.pixel_size, error);
+          (gsize) run.ring_bands * run.tile_height * run.wanted.width * run.pixel_size, error);
       if (!ring)
         return FALSE;
     }

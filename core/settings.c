@@ -20,7 +20,7 @@ nd_version (void)
 void
 nd_settings_init (NdSettings *settings)
 {
-  *settings = (NdSettings){
+  *settings = (NdSettings) {
     .develop = { .strength = 100, .wb = { 1, 1, 1 }, .repair_highlights = TRUE },
     .repair_hot_pixels = TRUE,
   };
@@ -95,10 +95,10 @@ nd_sensor_check (const NdSensor *sensor, GError **error)
   const guint unknown = ~sensor->known;
 
   return require (
-      unknown & ND_FIELD_PATTERN || (guint)sensor->pattern <= ND_PATTERN_BGGR,
+      unknown & ND_FIELD_PATTERN || (guint) sensor->pattern <= ND_PATTERN_BGGR,
       _("the pattern must be RGGB, BGGR, GRBG or GBRG"), error)
       && require (
-          unknown & ND_FIELD_ENCODING || (guint)sensor->encoding <= ND_ENCODING_SRGB,
+          unknown & ND_FIELD_ENCODING || (guint) sensor->encoding <= ND_ENCODING_SRGB,
           _("the encoding must be linear or sRGB"), error) && check_levels (sensor, error)
           && (unknown & ND_FIELD_WB || check_gains (sensor->wb, error))
           && require (
@@ -126,10 +126,10 @@ nd_develop_check (const NdDevelop *develop, GError **error)
                       && require (all_within (&develop->pedestal, 1, 0, 0.5),
                                   _("the pedestal must be from 0 to 0.5"), error)
                                   && require (
-                                      (guint)develop->wb_mode <= ND_WB_CUSTOM
-                                          && (guint)develop->look <= ND_LOOK_STANDARD
-                                          && (guint)develop->space <= ND_SPACE_CAMERA_LINEAR
-                                          && (guint)develop->depth <= ND_DEPTH_FLOAT,
+                                      (guint) develop->wb_mode <= ND_WB_CUSTOM
+                                          && (guint) develop->look <= ND_LOOK_STANDARD
+                                          && (guint) develop->space <= ND_SPACE_CAMERA_LINEAR
+                                          && (guint) develop->depth <= ND_DEPTH_FLOAT,
                                       _("unknown white balance mode, look, colour space or depth"),
                                         error)
                                       && (develop->wb_mode != ND_WB_CUSTOM

@@ -69,7 +69,7 @@ cpu_open (int index, int threads, GError **error)
 static void
 cpu_close (gpointer device)
 {
-  nd_team_free (((NdCpuDevice *)device)->team);
+  nd_team_free (((NdCpuDevice *) device)->team);
   g_free (device);
 }
 
@@ -90,11 +90,11 @@ cpu_network_free (gpointer network)
 static NdTiling
 cpu_tiling (gpointer network, int width, int height)
 {
-  const NdModel *model = ((NdCpuNetwork *)network)->model;
+  const NdModel *model = ((NdCpuNetwork *) network)->model;
   /* Long rows compute less halo, but a wide network's would dwarf a small picture's memory. */
-  const gboolean modest = nd_model_channels (model, 1) > 32 && (gint64)width * height < 8000000;
+  const gboolean modest = nd_model_channels (model, 1) > 32 && (gint64) width * height < 8000000;
 
-  return (NdTiling){ modest ? 1024 : 1536, 1536, model->align, 2 };
+  return (NdTiling) { modest ? 1024 : 1536, 1536, model->align, 2 };
 }
 
 /* A lane has no memory of its own: the team's rows serve them all. */
@@ -119,7 +119,7 @@ static float *
 plane_pixel (const NdPlane *plane, int x, int y)
 {
   return plane->values
-         + ((gsize)(y - plane->rect.y) * plane->rect.width + x - plane->rect.x) * plane->channels;
+         + ((gsize) (y - plane->rect.y) * plane->rect.width + x - plane->rect.x) * plane->channels;
 }
 
 static void
@@ -138,7 +138,7 @@ probe_sink (gpointer data, int x, int y, int count, const float *const outputs[2
   const Probe *probe = data;
 
   for (int i = 0; i < count; i++)
-    memcpy (plane_pixel (probe->output, x + i, y), outputs[0] + (gsize)i * probe->out_channels,
+    memcpy (plane_pixel (probe->output, x + i, y), outputs[0] + (gsize) i * probe->out_channels,
             probe->output->channels * sizeof (float));
 }
 

@@ -72,7 +72,7 @@ start_task (NdFlow *flow, int index, NdTask *task)
   const NdStage *stage = &flow->pipeline->stages[index];
   const int number = flow->progress[index].started++;
 
-  *task = (NdTask){ flow, index, number / stage->parts, number % stage->parts };
+  *task = (NdTask) { flow, index, number / stage->parts, number % stage->parts };
   task->top = band_top (flow, index, task->band);
   task->bottom = band_top (flow, index, task->band + 1);
   if (task->part == 0 && index < flow->pipeline->n_stages - 1)
@@ -147,7 +147,7 @@ nd_flow_start (const NdPipeline *pipeline, NdRowStore *store)
       progress[i].parts_done = g_new0 (int, progress[i].bands);
       stage->rows = g_new0 (float *, stage->bottom - stage->top);
     }
-  return (NdFlow){ pipeline, store, progress };
+  return (NdFlow) { pipeline, store, progress };
 }
 
 void

@@ -28,7 +28,7 @@ typedef struct
 static gsize
 row_floats (const Graph *graph, int tensor)
 {
-  return (gsize)(graph->rects[tensor].width + SLACK) * graph->channels[tensor];
+  return (gsize) (graph->rects[tensor].width + SLACK) * graph->channels[tensor];
 }
 
 /* A row holds its passes one after the other. NULL for ND_NO_TENSOR. */
@@ -40,7 +40,7 @@ pixel (const Graph *graph, int tensor, int pass, int x, int y)
 
   const NdRect *rect = &graph->rects[tensor];
   return graph->stages[tensor].rows[y - rect->y] + pass * row_floats (graph, tensor)
-         + (gsize)(x - rect->x) * graph->channels[tensor];
+         + (gsize) (x - rect->x) * graph->channels[tensor];
 }
 
 static void
@@ -83,15 +83,15 @@ run_direct (const Graph *graph, const Piece *piece, int x, int y)
   for (int i = 0; i < filter.kernel; i++)
     in[i] = pixel (graph, layer->input, piece->pass, left, top + i);
   if (layer->op == ND_OP_DECONV)
-    filter.weights += (gsize)((y - top * divisor) * divisor + x - left * divisor) * filter.inputs
+    filter.weights += (gsize) ((y - top * divisor) * divisor + x - left * divisor) * filter.inputs
                       * filter.outputs;
 
   const NdSpan span = {
     .in = in,
     .out = pixel (graph, piece->tensor, piece->pass, x, y),
     .residual = pixel (graph, layer->residual, piece->pass, x, y),
-    .in_step = (ptrdiff_t)link->stride * filter.inputs,
-    .out_step = (ptrdiff_t)divisor * filter.outputs,
+    .in_step = (ptrdiff_t) link->stride * filter.inputs,
+    .out_step = (ptrdiff_t) divisor * filter.outputs,
     .count = (piece->rect.x + piece->rect.width - x + divisor - 1) / divisor,
   };
   graph->network->device->kernels->direct (&filter, &span);
@@ -173,10 +173,10 @@ link_layer (const NdLayer *layer, NdStage *stage)
   const int top = layer->padding.top;
 
   if (nd_layer_enlarges (layer))
-    stage->links[0] = (NdLink){ layer->input, 1, overlap - top, layer->stride, overlap + 1 };
+    stage->links[0] = (NdLink) { layer->input, 1, overlap - top, layer->stride, overlap + 1 };
   else
-    stage->links[0] = (NdLink){ layer->input, layer->stride, top, 1, span };
-  stage->links[1] = (NdLink){ layer->residual, 1, 0, 1, 1 };
+    stage->links[0] = (NdLink) { layer->input, layer->stride, top, 1, span };
+  stage->links[1] = (NdLink) { layer->residual, 1, 0, 1, 1 };
   stage->n_links = layer->residual == ND_NO_TENSOR ? 1 : 2;
 }
 
@@ -199,7 +199,7 @@ plan_stage (Graph *graph, int index)
                  * stage_passes (graph, index);
 
   if (index > graph->run->tensor)
-    stage->links[stage->n_links++] = (NdLink){ graph->run->tensor, 1, 0, 1, 1 };
+    stage->links[stage->n_links++] = (NdLink) { graph->run->tensor, 1, 0, 1, 1 };
   else if (index > 0)
     link_layer (&graph->network->model->layers[index - 1], stage);
 }

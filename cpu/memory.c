@@ -15,17 +15,17 @@ nd_floats_new (gsize count)
   if (!block)
     return NULL;
 
-  gpointer *start = (gpointer *)(block + ND_LARGE_PAGE - (guintptr)block % ND_LARGE_PAGE);
+  gpointer *start = (gpointer *) (block + ND_LARGE_PAGE - (guintptr) block % ND_LARGE_PAGE);
   start[-1] = block;
   nd_platform_prefer_large_pages (start, size);
-  return (float *)start;
+  return (float *) start;
 }
 
 void
 nd_floats_free (gpointer floats)
 {
   if (floats)
-    g_free (((gpointer *)floats)[-1]);
+    g_free (((gpointer *) floats)[-1]);
 }
 
 gboolean
@@ -50,7 +50,7 @@ void
 nd_row_store_clear (NdRowStore *store)
 {
   g_slist_free_full (store->blocks, nd_floats_free);
-  *store = (NdRowStore){ 0 };
+  *store = (NdRowStore) { 0 };
 }
 
 float *

@@ -6,7 +6,7 @@
 
 #include <glib.h>
 
-#define ND_LARGE_PAGE ((gsize)2 << 20)
+#define ND_LARGE_PAGE ((gsize) 2 << 20)
 
 /* Zeroed, or NULL. It takes whole large pages, so small arrays should share one block. */
 float *nd_floats_new (gsize count);

@@ -27,14 +27,14 @@ arrange_weights (const NdLayer *layer, const NdCpuLayer *ready, float *arranged)
   const NdFilter *filter = &ready->filter;
   const int taps = layer->kernel * layer->kernel;
   NdWeights weights = { layer->weights, layer->in_channels, layer->out_channels,
-                        (ptrdiff_t)taps * layer->in_channels };
+                        (ptrdiff_t) taps * layer->in_channels };
 
   if (ready->winograd)
     nd_arrange_winograd (&weights, filter, arranged);
   else if (layer->op == ND_OP_CONV)
     nd_arrange_direct (&weights, filter, arranged);
   else
-    for (gsize tap = 0; tap < (gsize)taps; tap++, weights.values += layer->in_channels)
+    for (gsize tap = 0; tap < (gsize) taps; tap++, weights.values += layer->in_channels)
       nd_arrange_direct (&weights, filter, arranged + tap * filter->inputs * filter->outputs);
 }
 

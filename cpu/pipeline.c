@@ -126,7 +126,7 @@ nd_team_run (NdTeam *team, const NdPipeline *pipeline, GError **error)
 NdTeam *
 nd_team_new (int threads, GError **error)
 {
-  float *scratch = nd_floats_new ((gsize)threads * ND_SCRATCH_FLOATS);
+  float *scratch = nd_floats_new ((gsize) threads * ND_SCRATCH_FLOATS);
   if (!scratch)
     {
       nd_cpu_out_of_memory (error);
@@ -141,7 +141,7 @@ nd_team_new (int threads, GError **error)
   g_mutex_lock (&team->mutex);
   for (Worker *worker = team->workers; team->threads < threads; worker++, team->threads++)
     {
-      *worker = (Worker){ team, NULL, team->scratch + (gsize)team->threads * ND_SCRATCH_FLOATS };
+      *worker = (Worker) { team, NULL, team->scratch + (gsize) team->threads * ND_SCRATCH_FLOATS };
       worker->thread = g_thread_try_new ("nd-cpu", worker_main, worker, NULL);
       if (!worker->thread)
         break;

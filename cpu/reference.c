@@ -8,7 +8,7 @@
 static const float *
 pixel (const NdRows *input, int x, int y)
 {
-  return input->rows[y - input->top] + input->offset + (gsize)(x - input->left) * input->channels;
+  return input->rows[y - input->top] + input->offset + (gsize) (x - input->left) * input->channels;
 }
 
 /* The input row that output row y reads at tap k, if it reads one. It serves for columns too. */
@@ -31,7 +31,7 @@ multiply (const NdLayer *layer, int tap, const float *in, float *out)
 {
   const int ins = layer->in_channels / layer->groups;
   const int outs = layer->out_channels / layer->groups;
-  const gsize step = (gsize)layer->kernel * layer->kernel * ins;
+  const gsize step = (gsize) layer->kernel * layer->kernel * ins;
   const float *weights = layer->weights + tap * ins;
 
   for (int group = 0; group < layer->groups; group++, in += ins, out += outs)
@@ -58,7 +58,7 @@ add_tap (const NdLayer *layer, int tap, const float *in, float *out)
       else if (layer->op == ND_OP_SHUFFLE)
         out[c] = in[c * taps + tap];
       else
-        out[c] += in[c] / (float)taps; /* the identity is the mean of one */
+        out[c] += in[c] / (float) taps; /* the identity is the mean of one */
 }
 
 void

@@ -22,7 +22,7 @@ cursor_at (const Ends *ends, int x, int y)
   const int halo = ends->network->model->halo;
   const ptrdiff_t stride = tile->area.width + 2 * halo;
 
-  return (NdCursor){
+  return (NdCursor) {
     .pack = &tile->pack,
     .samples = tile->samples,
     .flat = tile->flat,
@@ -39,10 +39,10 @@ write_pixels (const Ends *ends, int x, int y, int count, float rgb[2][3 * CHUNK]
 {
   const NdTile *tile = ends->tile;
   const gsize size = nd_cpu_value_size (&tile->finish);
-  const gsize place = (gsize)(y - tile->area.y) * tile->area.width + x - tile->area.x;
+  const gsize place = (gsize) (y - tile->area.y) * tile->area.width + x - tile->area.x;
 
-  ends->kernels->finish (&tile->finish, rgb[0], rgb[1], count, (int)size,
-                         (char *)tile->pixels + 3 * size * place);
+  ends->kernels->finish (&tile->finish, rgb[0], rgb[1], count, (int) size,
+                         (char *) tile->pixels + 3 * size * place);
 }
 
 static int
@@ -74,7 +74,7 @@ packed_sink (gpointer data, int x, int y, int count, const float *const outputs[
         const NdCursor at = cursor_at (ends, 2 * (x + first), 2 * y);
 
         for (int pass = 0; pass < count_passes (ends->tile); pass++)
-          ends->kernels->unpack (&at, outputs[pass] + (gsize)first * ND_PANEL, quads, row,
+          ends->kernels->unpack (&at, outputs[pass] + (gsize) first * ND_PANEL, quads, row,
                                  rgb[pass]);
         write_pixels (ends, 2 * (x + first), 2 * y + row, 2 * quads, rgb);
       }

@@ -25,7 +25,7 @@ G_BEGIN_DECLS
 #endif
 
 #define ND_MAX_SIDE (1 << 17)
-#define ND_MAX_PIXELS ((gint64)1 << 30)
+#define ND_MAX_PIXELS ((gint64) 1 << 30)
 
 ND_API const char *nd_version (void);
 

@@ -15,12 +15,12 @@ nd_bands_take (const NdRect *rows, const void *pixels, gsize stride, gpointer da
 
   for (int y = rows->y; y < end;)
     {
-      const guint8 *row = (const guint8 *)pixels + (y - rows->y) * stride;
+      const guint8 *row = (const guint8 *) pixels + (y - rows->y) * stride;
       const int whole = end == bands->height ? end - y : (end - y) / bands->unit * bands->unit;
 
       if (bands->held_rows == 0 && whole > 0)
         {
-          if (!bands->sink (&(NdRect){ 0, y, rows->width, whole }, row, stride, bands->sink_data,
+          if (!bands->sink (&(NdRect) { 0, y, rows->width, whole }, row, stride, bands->sink_data,
                             error))
             return FALSE;
           y += whole;

@@ -22,7 +22,7 @@ nd_read_float_row (const NdMosaic *mosaic, int y, float *row)
     memcpy (row, samples, width * sizeof (float));
   else
     for (int x = 0; x < width; x++)
-      row[x] = ((const guint16 *)samples)[x];
+      row[x] = ((const guint16 *) samples)[x];
 }
 
 static gboolean
@@ -50,7 +50,7 @@ is_normalised (const NdSource *source)
 void
 nd_master_init (NdMaster *master, const NdSource *source)
 {
-  *master = (NdMaster){
+  *master = (NdMaster) {
     .mosaic = nd_mosaic_ref (source->mosaic),
     .name = g_filename_display_basename (source->path ? source->path : "-"),
     .row_order = nd_fits_get_value (source->header, "ROWORDER"),
@@ -93,8 +93,8 @@ nd_master_match (const NdMaster *master, const NdMaster *other, float *scale, GE
   /* Stacking programs save a master as floats from 0 to 1, by the range of the frames' type. */
   *scale = 1;
   if (master->normalised && !other->normalised && other->bits < 32)
-    *scale = (float)((1 << other->bits) - 1);
+    *scale = (float) ((1 << other->bits) - 1);
   if (other->normalised && !master->normalised)
-    *scale = 1.0f / (float)((1 << MIN (master->bits, 16)) - 1);
+    *scale = 1.0f / (float) ((1 << MIN (master->bits, 16)) - 1);
   return TRUE;
 }

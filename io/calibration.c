@@ -101,7 +101,7 @@ calibrate (const NdCalibration *calibration, const NdMaster *frame, const NdSens
 
   for (int y = 0; y < frame->height; y++)
     {
-      const gsize start = (gsize)y * frame->width;
+      const gsize start = (gsize) y * frame->width;
       const float *gains = calibration->flat.gains ? calibration->flat.gains + start : NULL;
       float *row = light + start;
 
@@ -110,7 +110,7 @@ calibrate (const NdCalibration *calibration, const NdMaster *frame, const NdSens
         nd_read_float_row (dark, y, offsets);
       for (int x = 0; x < frame->width; x++)
         {
-          row[x] -= dark ? dark_scale * offsets[x] : (float)sensor->black[nd_site (x, y)];
+          row[x] -= dark ? dark_scale * offsets[x] : (float) sensor->black[nd_site (x, y)];
           row[x] *= gains ? gains[x] : 1;
         }
     }
@@ -123,14 +123,14 @@ to_samples (const NdCalibration *calibration, const NdMaster *frame, const NdSen
             float lowest, float dark_scale, float *light)
 {
   const NdMosaic *dark = calibration->dark.mosaic;
-  const float white = (float)sensor->white;
+  const float white = (float) sensor->white;
   g_autofree float *smooth = g_new (float, frame->width);
   g_autofree float *before = g_new (float, frame->width);
   g_autofree float *offsets = g_new0 (float, frame->width);
 
   for (int y = 0; y < frame->height; y++)
     {
-      float *row = light + (gsize)y * frame->width;
+      float *row = light + (gsize) y * frame->width;
 
       nd_read_float_row (frame->mosaic, y, before);
       if (dark)
@@ -140,7 +140,7 @@ to_samples (const NdCalibration *calibration, const NdMaster *frame, const NdSen
       for (int x = 0; x < frame->width; x++)
         {
           const float above = (row[x] - lowest) / (calibration->flat.gains ? smooth[x] : 1);
-          row[x] = (float)sensor->black[nd_site (x, y)] + above;
+          row[x] = (float) sensor->black[nd_site (x, y)] + above;
           /* A pixel that is clipped, and far up in the dark too, has measured nothing. */
           if (before[x] >= white && isfinite (before[x]))
             row[x] = dark_scale * offsets[x] > white / 2 ? NAN : MAX (row[x], white);
@@ -160,7 +160,7 @@ add_history (NdSource *source, const char *action, const char *name)
   GByteArray *cards =
       source->header ? g_bytes_unref_to_array (source->header) : g_byte_array_new ();
 
-  g_byte_array_append (cards, (const guint8 *)card, ND_FITS_CARD);
+  g_byte_array_append (cards, (const guint8 *) card, ND_FITS_CARD);
   source->header = g_byte_array_free_to_bytes (cards);
 }
 
@@ -195,7 +195,7 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
 
   nd_master_init (&frame, source);
   if ((dark->name && !nd_master_match (dark, &frame, &dark_scale, error))
-      || (flat->gains && !nd_master_match (&flat->master, &frame, &(float){ 0 }, error)))
+      || (flat->gains && !nd_master_match (&flat->master, &frame, &(float) { 0 }, error)))
     return FALSE;
 
   nd_sensor_copy_fields (&sensor, given, LEVELS | ND_FIELD_ENCODING);
@@ -216,7 +216,7 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
   if (!measure_levels (source->mosaic, &sensor, error))
     return FALSE;
 
-  const gsize size = (gsize)frame.width * frame.height * sizeof (float);
+  const gsize size = (gsize) frame.width * frame.height * sizeof (float);
   float *light = nd_try_alloc (size, error);
   if (!light)
     return FALSE;

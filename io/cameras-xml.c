@@ -34,7 +34,7 @@ number_of (Attributes attributes, const char *name)
 {
   const gint64 value = g_ascii_strtoll (text_of (attributes, name), NULL, 10);
 
-  return (int)CLAMP (value, -(1 << 24), 1 << 24);
+  return (int) CLAMP (value, -(1 << 24), 1 << 24);
 }
 
 static void
@@ -76,7 +76,7 @@ add_levels (NdCamera *camera, Attributes attributes)
     g_array_append_val (camera->levels, levels);
   for (char **iso = list; *iso; iso++)
     {
-      levels.iso_min = levels.iso_max = (int)g_ascii_strtoll (*iso, NULL, 10);
+      levels.iso_min = levels.iso_max = (int) g_ascii_strtoll (*iso, NULL, 10);
       if (levels.iso_min > 0)
         g_array_append_val (camera->levels, levels);
     }
@@ -104,8 +104,8 @@ on_start (GMarkupParseContext *context, const char *element, const char **names,
     add_name (parser, text_of (attributes, "id"));
   else if (g_str_equal (element, "Crop"))
     {
-      camera->crop = (NdRect){ number_of (attributes, "x"), number_of (attributes, "y"),
-                               number_of (attributes, "width"), number_of (attributes, "height") };
+      camera->crop = (NdRect) { number_of (attributes, "x"), number_of (attributes, "y"),
+                                number_of (attributes, "width"), number_of (attributes, "height") };
       camera->has_crop = TRUE;
     }
   else if (g_str_equal (element, "Sensor"))
@@ -152,7 +152,7 @@ load_from (const char *folder, GPtrArray *cameras)
   /* What was read before a fault in the file is still good. */
   g_autoptr (GMarkupParseContext) context =
       g_markup_parse_context_new (&handlers, 0, &parser, NULL);
-  g_markup_parse_context_parse (context, text, (gssize)size, NULL);
+  g_markup_parse_context_parse (context, text, (gssize) size, NULL);
   g_free (parser.make);
   return TRUE;
 }

@@ -33,7 +33,7 @@ add_listed (GHashTable *table, const char *make, const char *first, const char *
     return;
 
   Listed *listed = g_new (Listed, 1);
-  *listed = (Listed){ g_strdup (make), g_strdup (first), g_steal_pointer (&name) };
+  *listed = (Listed) { g_strdup (make), g_strdup (first), g_steal_pointer (&name) };
   g_hash_table_insert (table, g_steal_pointer (&key), listed);
 }
 
@@ -118,7 +118,7 @@ ask_libraw (const char *make, const char *model, NdSensor *sensor)
   nd_ifd_set_text (ifd, ND_TAG_MODEL, model);
   nd_ifd_set_number (ifd, ND_TAG_STRIP_OFFSETS, ND_TYPE_LONG, 8);
   nd_ifd_set_number (ifd, ND_TAG_STRIP_SIZES, ND_TYPE_LONG, size);
-  nd_ifd_set (ifd, ND_TAG_CFA_SIZE, ND_TYPE_SHORT, 2, (const guint16[]){ 2, 2 });
+  nd_ifd_set (ifd, ND_TAG_CFA_SIZE, ND_TYPE_SHORT, 2, (const guint16[]) { 2, 2 });
   nd_ifd_set (ifd, ND_TAG_CFA_PATTERN, ND_TYPE_BYTE, 4, "\0\1\1\2");
   nd_ifd_set (ifd, ND_TAG_DNG_VERSION, ND_TYPE_BYTE, 4, "\1\4\0\0");
   const guint64 offset = nd_ifd_append (ifd, file, 0, FALSE);
@@ -180,7 +180,7 @@ nd_camera_lookup (const char *name, NdSensor *sensor, GError **error)
 static int
 compare_names (const void *a, const void *b)
 {
-  return g_ascii_strcasecmp (*(char *const *)a, *(char *const *)b);
+  return g_ascii_strcasecmp (*(char *const *) a, *(char *const *) b);
 }
 
 char **
@@ -207,9 +207,9 @@ nd_camera_list (void)
   g_hash_table_iter_init (&iter, libraw_list ());
   while (g_hash_table_iter_next (&iter, &key, &listed))
     if (!g_hash_table_contains (seen, key) && listed_matrix (listed, &unused))
-      g_ptr_array_add (names, g_strdup (((const Listed *)listed)->name));
+      g_ptr_array_add (names, g_strdup (((const Listed *) listed)->name));
 
   g_ptr_array_sort (names, compare_names);
   g_ptr_array_add (names, NULL);
-  return (char **)g_ptr_array_free (names, FALSE);
+  return (char **) g_ptr_array_free (names, FALSE);
 }

@@ -37,7 +37,7 @@ kelvin_of (int illuminant)
     [19] = 6800, [20] = 5500, [21] = 6500, [22] = 7500, [23] = 5000, [24] = 3200,
   };
 
-  return illuminant < (int)G_N_ELEMENTS (kelvins) ? kelvins[illuminant] : 0;
+  return illuminant < (int) G_N_ELEMENTS (kelvins) ? kelvins[illuminant] : 0;
 }
 
 static gboolean
@@ -125,8 +125,8 @@ nd_dng_read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIf
                             && balance[0] > 0 && balance[1] > 0 && balance[2] > 0;
   for (int slot = 0; slot < 2; slot++)
     {
-      sound[slot] =
-          full_matrix (ifd, slot, balanced ? balance : (const double[]){ 1, 1, 1 }, matrices[slot]);
+      sound[slot] = full_matrix (ifd, slot, balanced ? balance : (const double[]) { 1, 1, 1 },
+                                 matrices[slot]);
       lights[slot] = nd_ifd_get_int (ifd, tags[slot][ILLUMINANT], 0);
     }
 

@@ -8,7 +8,7 @@ nd_dng_data_new (void)
 {
   NdDngData *data = g_new (NdDngData, 1);
 
-  *data = (NdDngData){ nd_ifd_new (), nd_ifd_new (), nd_ifd_new (), nd_ifd_new () };
+  *data = (NdDngData) { nd_ifd_new (), nd_ifd_new (), nd_ifd_new (), nd_ifd_new () };
   return data;
 }
 

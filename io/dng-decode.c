@@ -24,14 +24,14 @@ decode_tile (int index, int worker, gpointer data)
   const int x = index % tiles->across * tiles->tile_width;
   const int y = index / tiles->across * tiles->tile_height;
   const NdLjpegTarget target = {
-    .samples = (guint16 *)samples->data + (gsize)y * samples->width + x,
+    .samples = (guint16 *) samples->data + (gsize) y * samples->width + x,
     .stride = samples->width,
     .tile_width = tiles->tile_width,
     .width = MIN (tiles->tile_width, samples->width - x),
     .height = MIN (tiles->tile_height, samples->height - y),
   };
-  const gsize start = (gsize)nd_tag_number (tiles->offsets, index);
-  const gsize size = (gsize)nd_tag_number (tiles->sizes, index);
+  const gsize start = (gsize) nd_tag_number (tiles->offsets, index);
+  const gsize size = (gsize) nd_tag_number (tiles->sizes, index);
 
   if (g_atomic_int_get (&tiles->worst) == ND_LJPEG_DONE)
     g_atomic_int_or (&tiles->worst, nd_ljpeg_decode (tiles->input->data + start, size, &target));
@@ -59,7 +59,7 @@ decode_ljpeg (const NdInput *input, const NdIfd *raw, int width, int height, NdS
   tiles.across = (width - 1) / tiles.tile_width + 1;
   const int count = tiles.across * ((height - 1) / tiles.tile_height + 1);
   /* A sample takes a bit at least. */
-  if (tiles.offsets->count < (guint)count || (gsize)width * height / 8 > input->size)
+  if (tiles.offsets->count < (guint) count || (gsize) width * height / 8 > input->size)
     {
       nd_set_damaged (error, NULL);
       return FALSE;
@@ -84,9 +84,9 @@ linearise (NdFrame *frame, const NdTag *table)
   for (guint i = 0; i <= G_MAXUINT16; i++)
     {
       const double value = nd_tag_number (table, MIN (i, table->count - 1));
-      curve[i] = (guint16)CLAMP (value, 0, G_MAXUINT16);
+      curve[i] = (guint16) CLAMP (value, 0, G_MAXUINT16);
     }
-  for (gsize i = 0; i < (gsize)frame->width * frame->height; i++)
+  for (gsize i = 0; i < (gsize) frame->width * frame->height; i++)
     data[i] = curve[data[i]];
 }
 
@@ -149,8 +149,8 @@ nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **
   nd_samples_clear (&samples);
   const gboolean plain =
       compression == ND_COMPRESSION_NONE
-      && (double)width * height * nd_ifd_get_int (raw, ND_TAG_BITS, 16) / 8
-             <= (double)input->size - nd_ifd_get_int (raw, ND_TAG_STRIP_OFFSETS, G_MAXINT);
+      && (double) width * height * nd_ifd_get_int (raw, ND_TAG_BITS, 16) / 8
+             <= (double) input->size - nd_ifd_get_int (raw, ND_TAG_STRIP_OFFSETS, G_MAXINT);
   if ((plain || !problem) && nd_frame_decode_with_libraw (frame, input, problem ? NULL : &problem))
     {
       nd_dng_apply_opcodes (frame, raw, ND_TAG_OPCODES_1, NULL);

@@ -27,13 +27,13 @@ typedef struct
 static gint64
 word (Opcode opcode, gsize index)
 {
-  return (gint64)nd_load (opcode.data + 4 * index, 4, TRUE);
+  return (gint64) nd_load (opcode.data + 4 * index, 4, TRUE);
 }
 
 static double
 real (Opcode opcode, gsize index, NdTagType type)
 {
-  return nd_tag_number (&(NdTag){ 0, type, 1, opcode.data + 4 * index, TRUE }, 0);
+  return nd_tag_number (&(NdTag) { 0, type, 1, opcode.data + 4 * index, TRUE }, 0);
 }
 
 /* Gives a pixel the mean of the nearest ones of its colour outside `hole`, except `bad` values. */
@@ -61,7 +61,7 @@ mend (NdFrame *frame, int x, int y, NdRect hole, double bad)
       weights += weight;
     }
   if (weights > 0)
-    *(guint16 *)nd_frame_pixel (frame, x, y) = (guint16)lround (sum / weights);
+    *(guint16 *) nd_frame_pixel (frame, x, y) = (guint16) lround (sum / weights);
 }
 
 static gboolean
@@ -76,7 +76,7 @@ fix_constant (NdFrame *frame, Opcode opcode)
       const guint16 *row = nd_frame_pixel (frame, 0, y);
       for (int x = 0; x < frame->width; x++)
         if (row[x] == bad)
-          mend (frame, x, y, (NdRect){ x, y, 1, 1 }, (double)bad);
+          mend (frame, x, y, (NdRect) { x, y, 1, 1 }, (double) bad);
     }
   return TRUE;
 }
@@ -89,21 +89,21 @@ fix_list (NdFrame *frame, Opcode opcode)
 
   const gint64 points = word (opcode, 1);
   const gint64 rects = word (opcode, 2);
-  gint64 budget = (gint64)frame->width * frame->height;
-  if (12 + 8 * points + 16 * rects > (gint64)opcode.size)
+  gint64 budget = (gint64) frame->width * frame->height;
+  if (12 + 8 * points + 16 * rects > (gint64) opcode.size)
     return FALSE;
 
   for (gint64 i = 0; i < points + rects && budget > 0; i++)
     {
       const gsize at = 3 + 2 * i + 2 * MAX (i - points, 0);
-      const int top = (int)MIN (word (opcode, at), frame->height);
-      const int left = (int)MIN (word (opcode, at + 1), frame->width);
-      const int bottom = (int)MIN (i < points ? top + 1 : word (opcode, at + 2), frame->height);
-      const int right = (int)MIN (i < points ? left + 1 : word (opcode, at + 3), frame->width);
+      const int top = (int) MIN (word (opcode, at), frame->height);
+      const int left = (int) MIN (word (opcode, at + 1), frame->width);
+      const int bottom = (int) MIN (i < points ? top + 1 : word (opcode, at + 2), frame->height);
+      const int right = (int) MIN (i < points ? left + 1 : word (opcode, at + 3), frame->width);
 
       for (int y = top; y < bottom; y++, budget--)
         for (int x = left; x < right; x++, budget--)
-          mend (frame, x, y, (NdRect){ left, top, right - left, bottom - top }, -1);
+          mend (frame, x, y, (NdRect) { left, top, right - left, bottom - top }, -1);
     }
   return TRUE;
 }
@@ -130,18 +130,18 @@ parse_map (Opcode opcode, NdRect area, Map *map)
   const gint64 rows = word (opcode, 8);
   const gint64 columns = word (opcode, 9);
   const gint64 planes = word (opcode, 18);
-  const double points = (double)rows * (double)columns * (double)planes;
+  const double points = (double) rows * (double) columns * (double) planes;
   if (top > 1 || left > 1 || word (opcode, 2) < area.height - 2 || word (opcode, 3) < area.width - 2
       || word (opcode, 4) != 0 || row_pitch < 1 || row_pitch > 2 || column_pitch < 1
-      || column_pitch > 2 || points < 1 || GAIN_MAP_HEADER + 4 * points > (double)opcode.size)
+      || column_pitch > 2 || points < 1 || GAIN_MAP_HEADER + 4 * points > (double) opcode.size)
     return FALSE;
 
   /* The grid is stated in fractions of the active area, whose pixels have their centres at halves.
    */
-  *map = (Map){ .opcode = opcode, .planes = planes };
-  map->grid = (NdGainMap){
-    .columns = (int)columns,
-    .rows = (int)rows,
+  *map = (Map) { .opcode = opcode, .planes = planes };
+  map->grid = (NdGainMap) {
+    .columns = (int) columns,
+    .rows = (int) rows,
     .x = real (opcode, 16, ND_TYPE_DOUBLE) * area.width - 0.5,
     .y = real (opcode, 14, ND_TYPE_DOUBLE) * area.height - 0.5,
     .step_x = (columns > 1 ? real (opcode, 12, ND_TYPE_DOUBLE) : 1) * area.width,
@@ -164,8 +164,8 @@ gain_at (const Map *map, double x, double y)
 
   for (int corner = 0; corner < 4; corner++)
     {
-      const gint64 column = MIN ((int)u + (corner & 1), grid->columns - 1);
-      const gint64 row = MIN ((int)v + (corner >> 1), grid->rows - 1);
+      const gint64 column = MIN ((int) u + (corner & 1), grid->columns - 1);
+      const gint64 row = MIN ((int) v + (corner >> 1), grid->rows - 1);
       const gsize index = GAIN_MAP_HEADER / 4 + (row * grid->columns + column) * map->planes;
 
       gain += (corner & 1 ? u - floor (u) : 1 - u + floor (u))
@@ -184,16 +184,16 @@ merge_maps (const Map *maps, int count, NdRect area, NdGainMap *merged)
       const NdGainMap *grid = &maps[i].grid;
       if (grid->columns != merged->columns || grid->rows != merged->rows || grid->x != merged->x
           || grid->y != merged->y || grid->step_x != merged->step_x
-          || grid->step_y != merged->step_y || (gint64)grid->columns * grid->rows > 1 << 20)
-        *merged = (NdGainMap){ COMMON_GRID,
-                               COMMON_GRID,
-                               0,
-                               0,
-                               (area.width - 1.0) / (COMMON_GRID - 1),
-                               (area.height - 1.0) / (COMMON_GRID - 1) };
+          || grid->step_y != merged->step_y || (gint64) grid->columns * grid->rows > 1 << 20)
+        *merged = (NdGainMap) { COMMON_GRID,
+                                COMMON_GRID,
+                                0,
+                                0,
+                                (area.width - 1.0) / (COMMON_GRID - 1),
+                                (area.height - 1.0) / (COMMON_GRID - 1) };
     }
 
-  const gsize size = (gsize)merged->columns * merged->rows * 4;
+  const gsize size = (gsize) merged->columns * merged->rows * 4;
   float *gains = g_new (float, size);
   float *next = gains;
   for (int row = 0; row < merged->rows; row++)
@@ -205,7 +205,7 @@ merge_maps (const Map *maps, int count, NdRect area, NdGainMap *merged)
             if (maps[i].sites >> site & 1)
               gain *= gain_at (&maps[i], merged->x + column * merged->step_x,
                                merged->y + row * merged->step_y);
-          *next++ = (float)CLAMP (gain, 1.0 / MAX_GAIN, MAX_GAIN);
+          *next++ = (float) CLAMP (gain, 1.0 / MAX_GAIN, MAX_GAIN);
         }
   merged->gains = g_bytes_new_take (gains, size * sizeof *gains);
 }
@@ -222,7 +222,7 @@ nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map
   for (gsize at = 4; list && at + 16 <= list->count;)
     {
       const Opcode head = { list->data + at, 16 };
-      const Opcode opcode = { head.data + 16, MIN ((gsize)word (head, 3), list->count - at - 16) };
+      const Opcode opcode = { head.data + 16, MIN ((gsize) word (head, 3), list->count - at - 16) };
       const gint64 kind = word (head, 0);
       const gboolean known = word (head, 1) <= ND_NEWEST_DNG;
       const gboolean may_repair = known && id == ND_TAG_OPCODES_1 && repairs < MAX_REPAIRS;
@@ -248,5 +248,5 @@ nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map
   if (skipped >= 0)
     nd_frame_note (
         frame, _("a correction in the DNG (opcode %u) is damaged or unsupported, and was left out"),
-                 (guint)skipped);
+                 (guint) skipped);
 }

@@ -68,17 +68,17 @@ read_pattern (const NdIfd *first, const NdIfd *raw, NdPattern *pattern, GError *
   gboolean primaries = !planes || planes->count == 3;
 
   nd_ifd_get_numbers (raw, ND_TAG_CFA_SIZE, 2, size);
-  const int columns = (int)CLAMP (size[1], 1, 64);
+  const int columns = (int) CLAMP (size[1], 1, 64);
   for (guint i = 0; cells && i < MIN (cells->count, 4096); i++)
     {
       const double cell = nd_tag_number (cells, i);
-      const gsize plane = (gsize)CLAMP (cell, 0, 255);
-      const double colour = planes ? nd_tag_number (planes, plane) : (double)plane;
-      int *site = &colours[nd_site ((int)i % columns, (int)i / columns)];
+      const gsize plane = (gsize) CLAMP (cell, 0, 255);
+      const double colour = planes ? nd_tag_number (planes, plane) : (double) plane;
+      int *site = &colours[nd_site ((int) i % columns, (int) i / columns)];
 
       primaries = primaries && colour >= 0 && colour <= 2;
       if (primaries && *site < 0)
-        *site = (int)colour;
+        *site = (int) colour;
       repeats = repeats && *site == colour;
     }
 
@@ -105,7 +105,7 @@ read_pattern (const NdIfd *first, const NdIfd *raw, NdPattern *pattern, GError *
 static int
 to_pixels (double value)
 {
-  return (int)lround (CLAMP (value, 0, ND_MAX_SIDE));
+  return (int) lround (CLAMP (value, 0, ND_MAX_SIDE));
 }
 
 /* NULL unless the tag has `count` values. */
@@ -145,8 +145,8 @@ read_levels (NdFrame *frame, const NdIfd *first, const NdIfd *raw, GError **erro
   g_autofree double *block = get_array (ifd, ND_TAG_BLACK, rows * columns);
   g_autofree double *by_column = get_array (ifd, ND_TAG_BLACK_COLUMNS, frame->area.width);
   g_autofree double *by_row = get_array (ifd, ND_TAG_BLACK_ROWS, frame->area.height);
-  const NdBlackLevel black = block ? (NdBlackLevel){ columns, rows, block, by_column, by_row }
-                                   : (NdBlackLevel){ 1, 1, &usual, by_column, by_row };
+  const NdBlackLevel black = block ? (NdBlackLevel) { columns, rows, block, by_column, by_row }
+                                   : (NdBlackLevel) { 1, 1, &usual, by_column, by_row };
 
   for (int site = 0; site < 4; site++)
     sensor->black[site] = usual;
@@ -255,10 +255,10 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
     return NULL;
 
   /* The pattern and the black levels count from the active area's corner, odd or not. */
-  NdRect area = frame.area = (NdRect){ 0, 0, frame.width, frame.height };
+  NdRect area = frame.area = (NdRect) { 0, 0, frame.width, frame.height };
   if (nd_ifd_get_numbers (raw, ND_TAG_ACTIVE_AREA, 4, edges))
-    area = (NdRect){ to_pixels (edges[1]), to_pixels (edges[0]), to_pixels (edges[3] - edges[1]),
-                     to_pixels (edges[2] - edges[0]) };
+    area = (NdRect) { to_pixels (edges[1]), to_pixels (edges[0]), to_pixels (edges[3] - edges[1]),
+                      to_pixels (edges[2] - edges[0]) };
   if (!nd_rect_clip (&area, frame.area))
     {
       nd_set_damaged (error, _("its active area lies outside the picture"));

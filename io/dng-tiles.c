@@ -12,7 +12,7 @@
 #include <zlib.h>
 
 #define SIDE 256
-#define TILE_SAMPLES ((gsize)SIDE * SIDE * 3)
+#define TILE_SAMPLES ((gsize) SIDE * SIDE * 3)
 #define PREDICTOR_FLOAT 3
 /* darktable ignores a linear DNG's BlackLevel, but does measure a masked area. So integer pictures
  * get this many rows of black below their active area. */
@@ -65,7 +65,7 @@ has_clipped (const Writer *writer, int x, int y, int colour)
 static void
 restore_clipping (const Writer *writer, void *row, int left, int y, int count)
 {
-  const guint16 threshold = (guint16)(NEARLY_WHITE * G_MAXUINT16);
+  const guint16 threshold = (guint16) (NEARLY_WHITE * G_MAXUINT16);
   guint16 *integers = row;
   float *floats = row;
   guint16 bright = 0;
@@ -89,7 +89,7 @@ restore_clipping (const Writer *writer, void *row, int left, int y, int count)
 static GBytes *
 encode_floats (const guint8 *tile, guint8 *scratch)
 {
-  const gsize count = (gsize)3 * SIDE;
+  const gsize count = (gsize) 3 * SIDE;
   const gsize size = TILE_SAMPLES * sizeof (float);
   uLongf packed = compressBound (size);
 
@@ -135,11 +135,11 @@ encode_tile (Writer *writer, int index, int worker)
           restore_clipping (writer, row, left, top + y, width);
         }
       for (gsize i = used / 2; i < row_size / 2; i++)
-        ((guint16 *)row)[i] = writer->black;
+        ((guint16 *) row)[i] = writer->black;
     }
   writer->tiles[index] = writer->floats
                              ? encode_floats (tile, tile + SIDE * row_size)
-                             : nd_ljpeg_encode ((guint16 *)tile, SIDE, tile + SIDE * row_size);
+                             : nd_ljpeg_encode ((guint16 *) tile, SIDE, tile + SIDE * row_size);
 }
 
 static void
@@ -157,8 +157,8 @@ write_encoded (Writer *writer)
       gsize size;
       const void *data = g_bytes_get_data (tile, &size);
       const guint64 offset = nd_output_reserve (writer->job->output, size + size % 2);
-      writer->offsets[writer->written] = (double)offset;
-      writer->sizes[writer->written] = (double)size;
+      writer->offsets[writer->written] = (double) offset;
+      writer->sizes[writer->written] = (double) size;
       nd_output_write_at (writer->job->output, offset, data, size, &writer->error);
     }
 }
@@ -228,16 +228,16 @@ describe (const Writer *writer, NdIfd *ifd)
   else
     nd_ifd_set_numbers (
         ifd, ND_TAG_MASKED_AREAS, ND_TYPE_LONG, 4,
-        (const double[]){ writer->height, 0, writer->stored_height, writer->width });
+        (const double[]) { writer->height, 0, writer->stored_height, writer->width });
   nd_ifd_set_numbers (ifd, ND_TAG_ACTIVE_AREA, ND_TYPE_LONG, 4,
-                      (const double[]){ 0, 0, writer->height, writer->width });
+                      (const double[]) { 0, 0, writer->height, writer->width });
   nd_ifd_set_number (ifd, ND_TAG_TILE_WIDTH, ND_TYPE_LONG, SIDE);
   nd_ifd_set_number (ifd, ND_TAG_TILE_HEIGHT, ND_TYPE_LONG, SIDE);
   nd_ifd_set_numbers (ifd, ND_TAG_TILE_OFFSETS, ND_TYPE_LONG, writer->written, writer->offsets);
   nd_ifd_set_numbers (ifd, ND_TAG_TILE_SIZES, ND_TYPE_LONG, writer->written, writer->sizes);
-  nd_ifd_set_numbers (ifd, ND_TAG_BLACK_SIZE, ND_TYPE_SHORT, 2, (const double[]){ 1, 1 });
-  nd_ifd_set_numbers (ifd, ND_TAG_BLACK, ND_TYPE_LONG, 3, (const double[]){ black, black, black });
-  nd_ifd_set_numbers (ifd, ND_TAG_WHITE, ND_TYPE_LONG, 3, (const double[]){ white, white, white });
+  nd_ifd_set_numbers (ifd, ND_TAG_BLACK_SIZE, ND_TYPE_SHORT, 2, (const double[]) { 1, 1 });
+  nd_ifd_set_numbers (ifd, ND_TAG_BLACK, ND_TYPE_LONG, 3, (const double[]) { black, black, black });
+  nd_ifd_set_numbers (ifd, ND_TAG_WHITE, ND_TYPE_LONG, 3, (const double[]) { white, white, white });
 }
 
 gboolean
@@ -260,7 +260,7 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
   writer.stored_height = writer.height + (writer.floats ? 0 : MASKED_ROWS);
 
   develop.space = ND_SPACE_CAMERA_LINEAR;
-  develop.pedestal = (double)writer.black / G_MAXUINT16;
+  develop.pedestal = (double) writer.black / G_MAXUINT16;
   g_autoptr (NdRecipe) linear = nd_recipe_adjust (job->recipe, &develop, error);
   if (!linear)
     return FALSE;
@@ -276,7 +276,7 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
 
   NdWriteJob linear_job = *job;
   linear_job.recipe = linear;
-  gboolean ok = nd_job_render_area (&linear_job, &(NdRect){ 0, 0, writer.width, writer.height },
+  gboolean ok = nd_job_render_area (&linear_job, &(NdRect) { 0, 0, writer.width, writer.height },
                                     nd_bands_take, &bands, error);
   if (ok)
     {

@@ -30,8 +30,8 @@ write_preview (const NdWriteJob *job, NdIfd *ifd, GError **error)
   const int reduction = (MAX (crop.width, crop.height) - 1) / (2 * PREVIEW_SIDE) * 2 + 2;
   const int columns = (crop.width + reduction - 1) / reduction;
   const int rows = (crop.height + reduction - 1) / reduction;
-  const int width = (int)lround (columns * MAX (aspect, 1));
-  const int height = (int)lround (rows / MIN (aspect, 1));
+  const int width = (int) lround (columns * MAX (aspect, 1));
+  const int height = (int) lround (rows / MIN (aspect, 1));
   NdDevelop develop = nd_recipe_get_settings (job->recipe)->develop;
 
   develop.space = ND_SPACE_SRGB;
@@ -39,8 +39,8 @@ write_preview (const NdWriteJob *job, NdIfd *ifd, GError **error)
   develop.look = ND_LOOK_STANDARD;
   develop.pedestal = 0;
   g_autoptr (NdRecipe) recipe = nd_recipe_adjust (job->recipe, &develop, error);
-  g_autofree guint8 *pixels = recipe ? nd_try_alloc ((gsize)width * height * 3, error) : NULL;
-  if (!pixels || !nd_render_plain (recipe, &crop, reduction, pixels, (gsize)width * 3, error))
+  g_autofree guint8 *pixels = recipe ? nd_try_alloc ((gsize) width * height * 3, error) : NULL;
+  if (!pixels || !nd_render_plain (recipe, &crop, reduction, pixels, (gsize) width * 3, error))
     return FALSE;
 
   /* Stretched in place, from the end. */
@@ -58,9 +58,9 @@ write_preview (const NdWriteJob *job, NdIfd *ifd, GError **error)
   nd_ifd_set_image (ifd, width, height, 3, 8, ND_PHOTOMETRIC_YCBCR, ND_COMPRESSION_JPEG);
   nd_ifd_set_number (ifd, ND_TAG_SUBFILE_TYPE, ND_TYPE_LONG, 1);
   nd_ifd_set_number (ifd, ND_TAG_ROWS_PER_STRIP, ND_TYPE_LONG, height);
-  nd_ifd_set_number (ifd, ND_TAG_STRIP_OFFSETS, ND_TYPE_LONG, (double)start);
-  nd_ifd_set_number (ifd, ND_TAG_STRIP_SIZES, ND_TYPE_LONG, (double)size);
-  nd_ifd_set_numbers (ifd, ND_TAG_YCBCR_SUBSAMPLING, ND_TYPE_SHORT, 2, (const double[]){ 1, 1 });
+  nd_ifd_set_number (ifd, ND_TAG_STRIP_OFFSETS, ND_TYPE_LONG, (double) start);
+  nd_ifd_set_number (ifd, ND_TAG_STRIP_SIZES, ND_TYPE_LONG, (double) size);
+  nd_ifd_set_numbers (ifd, ND_TAG_YCBCR_SUBSAMPLING, ND_TYPE_SHORT, 2, (const double[]) { 1, 1 });
   nd_ifd_set_number (ifd, ND_TAG_PREVIEW_SPACE, ND_TYPE_LONG, PREVIEW_SPACE_SRGB);
   return TRUE;
 }
@@ -127,9 +127,10 @@ describe_geometry (const NdSource *source, NdIfd *raw)
   const double scale[] = { MAX (source->pixel_aspect, 1), 1 / MIN (source->pixel_aspect, 1) };
 
   nd_ifd_set_numbers (raw, ND_TAG_DEFAULT_SCALE, ND_TYPE_RATIONAL, 2, scale);
-  nd_ifd_set_numbers (raw, ND_TAG_CROP_ORIGIN, ND_TYPE_LONG, 2, (const double[]){ crop.x, crop.y });
+  nd_ifd_set_numbers (raw, ND_TAG_CROP_ORIGIN, ND_TYPE_LONG, 2,
+                      (const double[]) { crop.x, crop.y });
   nd_ifd_set_numbers (raw, ND_TAG_CROP_SIZE, ND_TYPE_LONG, 2,
-                      (const double[]){ crop.width, crop.height });
+                      (const double[]) { crop.width, crop.height });
   if (source->dng)
     nd_ifd_copy_all (raw, source->dng->raw);
 }

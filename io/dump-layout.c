@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-#define MAX_STRIDE ((gint64)1 << 24)
-#define MAX_OFFSET ((gint64)1 << 48)
+#define MAX_STRIDE ((gint64) 1 << 24)
+#define MAX_OFFSET ((gint64) 1 << 48)
 #define MAX_FRAMES 1000000
 /* The most bytes that are taken for a header, or for the padding of a row. */
 #define LIKELY_EXTRA 4096
@@ -23,10 +23,10 @@ parse_count (const char *text, gint64 low, gint64 high, gint64 *count)
 {
   double value;
 
-  if (nd_parse_numbers (text, &value, 1) != 1 || value != floor (value) || value < (double)low
-      || value > (double)high)
+  if (nd_parse_numbers (text, &value, 1) != 1 || value != floor (value) || value < (double) low
+      || value > (double) high)
     return FALSE;
-  *count = (gint64)value;
+  *count = (gint64) value;
   return TRUE;
 }
 
@@ -37,14 +37,14 @@ parse_int (const char *text, int low, int high, int *value)
 
   if (!parse_count (text, low, high, &count))
     return FALSE;
-  *value = (int)count;
+  *value = (int) count;
   return TRUE;
 }
 
 static gboolean
 parse_choice (const char *text, const char *off, const char *on, gboolean *value)
 {
-  const int index = nd_find_name ((const char *[]){ off, on, NULL }, text);
+  const int index = nd_find_name ((const char *[]) { off, on, NULL }, text);
 
   *value = index == 1;
   return index >= 0;
@@ -57,7 +57,7 @@ parse_size (const char *text, NdDumpLayout *layout)
 
   return g_strv_length (sides) == 2 && parse_int (sides[0], 2, ND_MAX_SIDE, &layout->width)
          && parse_int (sides[1], 2, ND_MAX_SIDE, &layout->height)
-         && (gint64)layout->width * layout->height <= ND_MAX_PIXELS;
+         && (gint64) layout->width * layout->height <= ND_MAX_PIXELS;
 }
 
 /* Returns NULL, or what the text should have been. */
@@ -106,11 +106,11 @@ gint64
 nd_dump_row_size (const NdDumpLayout *layout)
 {
   if (!layout->mipi)
-    return (gint64)layout->width * (layout->bits > 8 ? 2 : 1);
+    return (gint64) layout->width * (layout->bits > 8 ? 2 : 1);
 
   /* A row ends with a whole group. */
   const int group = layout->bits == 12 ? 2 : 4;
-  return (gint64)((layout->width + group - 1) / group) * (group * layout->bits / 8);
+  return (gint64) ((layout->width + group - 1) / group) * (group * layout->bits / 8);
 }
 
 gint64
@@ -152,10 +152,10 @@ nd_dump_layout_check (const NdDumpLayout *layout, GError **error)
     problem = g_strdup (_("MIPI packing has no byte order or alignment to choose"));
   else if (nd_dump_row_step (layout) < nd_dump_row_size (layout))
     problem = g_strdup_printf (_("the stride counts bytes, and a row needs %lld"),
-                                 (long long)nd_dump_row_size (layout));
+                                 (long long) nd_dump_row_size (layout));
   else if (nd_dump_frame_step (layout) < nd_dump_frame_size (layout))
     problem = g_strdup_printf (_("the frame stride counts bytes, and a frame needs %lld"),
-                                 (long long)nd_dump_frame_size (layout));
+                                 (long long) nd_dump_frame_size (layout));
 
   if (problem)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS, problem);
@@ -220,7 +220,7 @@ is_padded (const NdDumpLayout *layout, gint64 length)
 {
   const gint64 padding = length / layout->height - nd_dump_row_size (layout);
 
-  return length % (4 * (gint64)layout->height) == 0 && padding >= 0 && padding <= LIKELY_EXTRA;
+  return length % (4 * (gint64) layout->height) == 0 && padding >= 0 && padding <= LIKELY_EXTRA;
 }
 
 /* Many drivers round up both the stride and the count of rows. Returns that stride, or 0. */
@@ -248,24 +248,25 @@ suggest (const NdDumpLayout *layout, gint64 length, gint64 count)
     return other_samples;
   if (find_rounded_stride (layout, length))
     return g_strdup_printf (_("Are its rows and its end padded? Try --stride %lld --frames 1."),
-                              (long long)find_rounded_stride (layout, length));
+                              (long long) find_rounded_stride (layout, length));
   if (count <= 1 && is_padded (layout, length))
     return g_strdup_printf (_("Are its rows padded? Try --stride %lld."),
-                              (long long)(length / layout->height));
+                              (long long) (length / layout->height));
   if (count == 0 && is_padded (&packed, length))
     return g_strdup_printf (_("Is it packed and padded? Try --packing mipi --stride %lld."),
-                              (long long)(length / layout->height));
+                              (long long) (length / layout->height));
   if (count <= 1 && length > row && length % row == 0)
     return g_strdup_printf (_("It holds %lld such rows. Try --size %dx%lld, or is it cut off?"),
-                              (long long)(length / row), layout->width, (long long)(length / row));
+                              (long long) (length / row), layout->width,
+                              (long long) (length / row));
   if (count == 0)
     return g_strdup (_("Check --size and --bits, or is it cut off?"));
   if (extra <= LIKELY_EXTRA)
     return g_strdup_printf (_("Has it a header? Try --offset %lld, or --frames %lld to ignore "
                               "the end."),
-                              (long long)(layout->offset + extra), (long long)count);
+                              (long long) (layout->offset + extra), (long long) count);
   return g_strdup_printf (_("Check --size and --bits, or try --frames %lld to ignore the end."),
-                            (long long)count);
+                            (long long) count);
 }
 
 int
@@ -273,7 +274,7 @@ nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (dump, &size);
-  const gint64 length = MAX ((gint64)size - layout->offset, 0);
+  const gint64 length = MAX ((gint64) size - layout->offset, 0);
   gboolean exact;
   const gint64 count = frames_in (layout, length, &exact);
   g_autofree char *fix = NULL;
@@ -282,7 +283,7 @@ nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error)
     return layout->frames;
 
   if (layout->frames && count > 0)
-    fix = g_strdup_printf (_("It holds only %lld frames."), (long long)count);
+    fix = g_strdup_printf (_("It holds only %lld frames."), (long long) count);
   else if (!exact)
     fix = suggest (layout, length, count);
   else if (count > MAX_FRAMES)
@@ -290,14 +291,14 @@ nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error)
   else if (layout->bits == 8 && count % 2 == 0 && !layout->stride && !layout->frame_stride
            && !is_8_bit_picture (data + layout->offset, length))
     fix = g_strdup_printf (_("Is it 16 bits? Try --bits 16, or --frames %lld if it is not."),
-                             (long long)count);
+                             (long long) count);
   else
-    return (int)count;
+    return (int) count;
 
   g_set_error (
       error, ND_ERROR, ND_ERROR_INPUT,
-      _("%lld bytes do not fit %d×%d at %d bits (%lld). %s"), (long long)size, layout->width,
+      _("%lld bytes do not fit %d×%d at %d bits (%lld). %s"), (long long) size, layout->width,
         layout->height, layout->bits,
-        (long long)(layout->offset + nd_dump_frame_step (layout) * MAX (layout->frames, 1)), fix);
+        (long long) (layout->offset + nd_dump_frame_step (layout) * MAX (layout->frames, 1)), fix);
   return 0;
 }

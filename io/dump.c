@@ -22,9 +22,9 @@ unpack_mipi (const guint8 *bytes, int bits, int width, guint16 *row)
     {
       guint32 low = 0;
       for (int i = 0; i < rest_bytes; i++)
-        low |= (guint32)bytes[group + i] << (8 * i);
+        low |= (guint32) bytes[group + i] << (8 * i);
       for (int i = 0; i < group && x + i < width; i++, low >>= rest)
-        row[x + i] = (guint16)(bytes[i] << rest | (low & ((1u << rest) - 1)));
+        row[x + i] = (guint16) (bytes[i] << rest | (low & ((1u << rest) - 1)));
     }
 }
 
@@ -41,7 +41,7 @@ unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row)
       row[x] = bytes[x];
   else
     for (int x = 0; x < layout->width; x++)
-      row[x] = (guint16)((bytes[2 * x + high] << 8 | bytes[2 * x + 1 - high]) >> shift);
+      row[x] = (guint16) ((bytes[2 * x + high] << 8 | bytes[2 * x + 1 - high]) >> shift);
 }
 
 /* What a share of the two-byte words looks like, as the layout reads them and with their bytes
@@ -128,20 +128,20 @@ nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
   g_auto (NdSamples) samples = { 0 };
 
   input.data = g_bytes_get_data (frame, &input.size);
-  if ((gint64)input.size < nd_dump_frame_size (layout))
+  if ((gint64) input.size < nd_dump_frame_size (layout))
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                    _("it ends after %lld bytes of a frame, and %d×%d at %d bits needs %lld. Check "
                      "--size, --bits and --stride."),
-                     (long long)input.size, layout->width, layout->height, layout->bits,
-                     (long long)nd_dump_frame_step (layout));
+                     (long long) input.size, layout->width, layout->height, layout->bits,
+                     (long long) nd_dump_frame_step (layout));
       return NULL;
     }
   if (!nd_samples_init (&samples, ND_SAMPLE_U16, layout->width, layout->height, 1, error))
     return NULL;
   for (int y = 0; y < layout->height; y++)
     unpack_row (layout, input.data + y * nd_dump_row_step (layout),
-                (guint16 *)samples.data + (gsize)y * layout->width);
+                (guint16 *) samples.data + (gsize) y * layout->width);
 
   /* People say 16 bits of any two-byte sample, so there the analysis finds the white level. */
   const NdSensor sensor = {

@@ -21,8 +21,8 @@ from_tiff (const guint8 *data, gsize size)
   double most = 0;
 
   for (guint i = 0; i < ifds->len; i++)
-    most = MAX (most, area ((double)nd_ifd_get_int (ifds->pdata[i], ND_TAG_WIDTH, 0),
-                            (double)nd_ifd_get_int (ifds->pdata[i], ND_TAG_HEIGHT, 0)));
+    most = MAX (most, area ((double) nd_ifd_get_int (ifds->pdata[i], ND_TAG_WIDTH, 0),
+                            (double) nd_ifd_get_int (ifds->pdata[i], ND_TAG_HEIGHT, 0)));
   return most;
 }
 
@@ -55,18 +55,18 @@ nd_estimate_pixels (GBytes *file)
   if (size < 24)
     return 0;
   if (memcmp (data, ND_PNG_SIGNATURE, 8) == 0)
-    pixels = area ((double)nd_load (data + 16, 4, TRUE), (double)nd_load (data + 20, 4, TRUE));
+    pixels = area ((double) nd_load (data + 16, 4, TRUE), (double) nd_load (data + 20, 4, TRUE));
   else if (nd_is_fits (data, size))
     pixels = from_fits (file);
   else if (data[0] != 'P')
     {
       /* Some raws state the size of their thumbnail alone. */
       pixels = nd_is_tiff (data, size) ? from_tiff (data, size) : 0;
-      if (pixels < (double)size / 4)
+      if (pixels < (double) size / 4)
         {
           const double stated = from_raw (data, size);
           pixels = MAX (pixels, stated);
         }
     }
-  return pixels > 0 && pixels <= ND_MAX_PIXELS ? (gint64)pixels : (gint64)size / 2;
+  return pixels > 0 && pixels <= ND_MAX_PIXELS ? (gint64) pixels : (gint64) size / 2;
 }

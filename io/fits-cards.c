@@ -71,7 +71,7 @@ char *
 nd_fits_read_provenance (const guint8 *data, gsize size)
 {
   const char *last = NULL;
-  const char *card = (const char *)data;
+  const char *card = (const char *) data;
 
   if (!nd_is_fits (data, size))
     return NULL;

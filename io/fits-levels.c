@@ -24,7 +24,7 @@ block_floor (const float *samples, gsize stride, int width, int height)
         if (!isfinite (sample))
           continue;
         sum += sample;
-        squares += (double)sample * sample;
+        squares += (double) sample * sample;
         lowest = MIN (lowest, sample);
         count++;
       }
@@ -43,7 +43,7 @@ nd_fits_find_floor (const float *samples, int width, int height)
         {
           const int left = MAX (MIN (x, width - SIDE), 0) + place % 2;
           const int top = MAX (MIN (y, height - SIDE), 0) + place / 2;
-          const float low = block_floor (samples + (gsize)top * width + left, width,
+          const float low = block_floor (samples + (gsize) top * width + left, width,
                                          MIN (SIDE, width - left), MIN (SIDE, height - top));
           lowest = MIN (lowest, low);
         }

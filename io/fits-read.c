@@ -51,7 +51,7 @@ check_status (const Reader *reader, GError **error)
 static gboolean
 open_memory (Reader *reader, const NdInput *input, GError **error)
 {
-  reader->memory = (void *)input->data;
+  reader->memory = (void *) input->data;
   reader->size = (input->size + ND_FITS_BLOCK - 1) / ND_FITS_BLOCK * ND_FITS_BLOCK;
 
   /* cfitsio reads whole blocks, and some capture programs leave the last one short. */
@@ -61,7 +61,7 @@ open_memory (Reader *reader, const NdInput *input, GError **error)
       if (!reader->padded)
         return FALSE;
       memcpy (reader->padded, input->data, input->size);
-      memset ((char *)reader->padded + input->size, 0, reader->size - input->size);
+      memset ((char *) reader->padded + input->size, 0, reader->size - input->size);
     }
   fits_open_memfile (&reader->file, "mosaic", READONLY, &reader->memory, &reader->size, 0, NULL,
                      &reader->status);
@@ -158,7 +158,7 @@ check_length (Reader *reader, gsize length, GError **error)
     end -= ND_FITS_BLOCK - 1;
   else
     end = start + reader->sides[0] * reader->sides[1] * (ABS (reader->bitpix) / 8);
-  if (!reader->status && end > (LONGLONG)length)
+  if (!reader->status && end > (LONGLONG) length)
     reader->status = END_OF_FILE;
   return check_status (reader, error);
 }
@@ -177,7 +177,7 @@ tile_side (Reader *reader, const char *keyword, double absent)
 {
   const double side = read_number (reader, keyword, absent);
 
-  return side >= 1 && side <= ND_MAX_SIDE ? (int)side : 0;
+  return side >= 1 && side <= ND_MAX_SIDE ? (int) side : 0;
 }
 
 /* cfitsio allocates whatever a tile claims, and its other codecs heed no buffer's end. */
@@ -201,7 +201,7 @@ check_tiles (Reader *reader, const NdInput *input, GError **error)
     }
 
   const LONGLONG *sides = reader->sides;
-  const int width = tile_side (reader, "ZTILE1", (double)sides[0]);
+  const int width = tile_side (reader, "ZTILE1", (double) sides[0]);
   const int height = tile_side (reader, "ZTILE2", 1);
   const gsize bytes = ABS (reader->bitpix) / 8;
   const gboolean likely = bytes * sides[0] * sides[1] <= nd_likely_size (input);
@@ -307,7 +307,7 @@ read_pattern (GBytes *cards, gboolean bottom_up, gint64 height, NdSensor *sensor
 
   const int column = is_odd (cards, "XBAYROFF", "BAYOFFX");
   const int row = is_odd (cards, "YBAYROFF", "BAYOFFY") ^ (bottom_up && height % 2 == 0);
-  sensor->pattern = (NdPattern)(pattern ^ column ^ (row << 1));
+  sensor->pattern = (NdPattern) (pattern ^ column ^ (row << 1));
   sensor->known |= ND_FIELD_PATTERN;
   return TRUE;
 }

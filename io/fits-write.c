@@ -50,8 +50,8 @@ choose_scale (const NdWriteJob *job)
   if (nd_recipe_get_origin (job->recipe, ND_FIELD_WHITE) != ND_ORIGIN_GIVEN
       && job->source->bits == 32)
     scale.span = 1;
-  scale.gain = (float)((white - black) / scale.span);
-  scale.offset = (float)((black - scale.zero) / scale.span);
+  scale.gain = (float) ((white - black) / scale.span);
+  scale.offset = (float) ((black - scale.zero) / scale.span);
   return scale;
 }
 
@@ -84,7 +84,7 @@ describe_source (fitsfile *file, const NdSource *source, int *status)
   if (camera)
     fits_write_key_str (file, "INSTRUME", camera, NULL, status);
   if (source->iso > 0)
-    fits_write_key_lng (file, "ISOSPEED", (LONGLONG)source->iso, NULL, status);
+    fits_write_key_lng (file, "ISOSPEED", (LONGLONG) source->iso, NULL, status);
 }
 
 G_GNUC_PRINTF (3, 4)
@@ -132,7 +132,7 @@ make_header (const NdWriteJob *job, const Planes *planes, GError **error)
   int status = 0;
 
   fits_create_file (&file, "mem://", &status);
-  fits_create_img (file, FLOAT_IMG, 3, (long[]){ 1, 1, 3 }, &status);
+  fits_create_img (file, FLOAT_IMG, 3, (long[]) { 1, 1, 3 }, &status);
   if (job->source->kind != ND_SOURCE_FITS)
     describe_source (file, job->source, &status);
   if (job->source->header)
@@ -146,7 +146,7 @@ make_header (const NdWriteJob *job, const Planes *planes, GError **error)
     fits_close_file (file, &status);
 
   GString *header = status ? NULL : g_string_new (cards);
-  fits_free_memory (cards, &(int){ 0 });
+  fits_free_memory (cards, &(int) { 0 });
   if (!header)
     {
       char text[FLEN_STATUS];
@@ -175,8 +175,8 @@ write_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
   for (int y = 0; y < rows->height; y++)
     for (int c = 0; c < 3; c++)
       {
-        const float *rgb = (const float *)((const guint8 *)pixels + y * stride);
-        const guint64 row = (guint64)c * planes->height + rows->y + y;
+        const float *rgb = (const float *) ((const guint8 *) pixels + y * stride);
+        const guint64 row = (guint64) c * planes->height + rows->y + y;
 
         for (int x = 0; x < planes->width; x++)
           {
@@ -202,7 +202,7 @@ nd_write_fits (const NdWriteJob *job, GError **error)
   if (!header || !nd_output_write (job->output, header->str, header->len, error))
     return FALSE;
 
-  const guint64 size = (guint64)planes.width * planes.height * 3 * sizeof (float);
+  const guint64 size = (guint64) planes.width * planes.height * 3 * sizeof (float);
   g_autofree guint32 *row = g_new (guint32, planes.width);
   planes.row = row;
   planes.start = nd_output_reserve (job->output, size);

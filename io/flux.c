@@ -60,14 +60,14 @@ NdFlux *
 nd_flux_new (const NdRecipe *recipe, const NdRect *area, NdSink sink, gpointer sink_data,
              GError **error)
 {
-  const gsize length = 3 * ((gsize)area->width + 2 * REACH);
+  const gsize length = 3 * ((gsize) area->width + 2 * REACH);
   float *memory = nd_try_alloc ((2 * RING + PLAIN_ROWS + 1) * length * sizeof (float), error);
 
   if (!memory)
     return NULL;
 
   NdFlux *flux = g_new (NdFlux, 1);
-  *flux = (NdFlux){ recipe, *area, sink, sink_data, length, memory };
+  *flux = (NdFlux) { recipe, *area, sink, sink_data, length, memory };
   flux->network = memory + 3 * REACH;
   flux->errors = flux->network + RING * length;
   flux->plain = flux->errors + RING * length;
@@ -169,7 +169,7 @@ nd_flux_take (const NdRect *rows, const void *pixels, gsize stride, gpointer dat
       const gboolean last = y == height - 1;
       float *row = ring_row (flux, flux->network, y);
 
-      memcpy (row, (const guint8 *)pixels + i * stride, 3 * sizeof (float) * rows->width);
+      memcpy (row, (const guint8 *) pixels + i * stride, 3 * sizeof (float) * rows->width);
       fill_margins (row, rows->width);
       while (flux->measured < (last ? height : y))
         if (!measure_row (flux, flux->measured++, error))

@@ -36,8 +36,8 @@ nd_sample_bytes (NdSampleType type)
 static inline float
 nd_sample_at (const void *data, NdSampleType type, gsize index)
 {
-  return type == ND_SAMPLE_U16 ? (float)((const guint16 *)data)[index]
-                               : ((const float *)data)[index];
+  return type == ND_SAMPLE_U16 ? (float) ((const guint16 *) data)[index]
+                               : ((const float *) data)[index];
 }
 
 /* A pixel's index into NdSensor.black. */
@@ -51,7 +51,7 @@ nd_site (int x, int y)
 static inline int
 nd_site_colour (NdPattern pattern, int site)
 {
-  return ((site ^ (int)pattern) + 1) / 2;
+  return ((site ^ (int) pattern) + 1) / 2;
 }
 
 /* FALSE unless the four sites' colours form a Bayer pattern. */

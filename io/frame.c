@@ -47,12 +47,12 @@ nd_rect_clip (NdRect *rect, NdRect bounds)
 {
   const gint64 left = MAX (rect->x, bounds.x);
   const gint64 top = MAX (rect->y, bounds.y);
-  const gint64 right = MIN ((gint64)rect->x + rect->width, bounds.x + bounds.width);
-  const gint64 bottom = MIN ((gint64)rect->y + rect->height, bounds.y + bounds.height);
+  const gint64 right = MIN ((gint64) rect->x + rect->width, bounds.x + bounds.width);
+  const gint64 bottom = MIN ((gint64) rect->y + rect->height, bounds.y + bounds.height);
 
   if (right - left < 2 || bottom - top < 2)
     return FALSE;
-  *rect = (NdRect){ (int)left, (int)top, (int)(right - left), (int)(bottom - top) };
+  *rect = (NdRect) { (int) left, (int) top, (int) (right - left), (int) (bottom - top) };
   return TRUE;
 }
 
@@ -61,11 +61,11 @@ nd_frame_set_area (NdFrame *frame, NdRect area)
 {
   const NdSensor old = frame->sensor;
 
-  if (!nd_rect_clip (&area, (NdRect){ 0, 0, frame->width, frame->height }))
+  if (!nd_rect_clip (&area, (NdRect) { 0, 0, frame->width, frame->height }))
     return;
 
   const int shift = nd_site (area.x - frame->area.x, area.y - frame->area.y);
-  frame->sensor.pattern = (int)old.pattern ^ shift;
+  frame->sensor.pattern = (int) old.pattern ^ shift;
   for (int site = 0; site < 4; site++)
     frame->sensor.black[site] = old.black[site ^ shift];
   frame->area = area;
@@ -75,7 +75,7 @@ NdSource *
 nd_frame_to_source (NdFrame *frame, const NdInput *input, GError **error)
 {
   const NdRect area = frame->area;
-  const gsize start = (guint8 *)nd_frame_pixel (frame, area.x, area.y) - frame->data;
+  const gsize start = (guint8 *) nd_frame_pixel (frame, area.x, area.y) - frame->data;
   g_autoptr (GBytes) bytes =
       g_bytes_new_from_bytes (frame->owner, start, frame->stride * frame->height - start);
 
@@ -120,7 +120,7 @@ flatten_black (NdFrame *frame, const NdBlackLevel *black, GError **error)
         /* A clipped sample has to stay at white. */
         if (x >= 0 && y >= 0 && x < area.width && y < area.height && value < sensor->white)
           value += sensor->black[nd_site (x, y)] - black_at (black, x, y);
-        *out++ = (float)value;
+        *out++ = (float) value;
       }
   nd_frame_take_samples (frame, &flat);
   return TRUE;

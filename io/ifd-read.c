@@ -48,9 +48,9 @@ nd_ifd_parse (const guint8 *file, gsize size, guint64 offset)
                     .count = MIN (nd_load (entry + 4, word, big), G_MAXUINT32),
                     .big_endian = big,
                     .entry = entry - file };
-      const guint64 bytes = (guint64)tag.count * nd_type_size (tag.type);
-      const guint64 start = bytes > (guint64)word ? nd_load (entry + 4 + word, word, big)
-                                                  : (guint64)(entry + 4 + word - file);
+      const guint64 bytes = (guint64) tag.count * nd_type_size (tag.type);
+      const guint64 start = bytes > (guint64) word ? nd_load (entry + 4 + word, word, big)
+                                                   : (guint64) (entry + 4 + word - file);
       if (start > size || bytes > size - start)
         ifd->cut = TRUE;
       else if (bytes > 0)
@@ -67,14 +67,14 @@ nd_ifd_parse (const guint8 *file, gsize size, guint64 offset)
 static guint64
 tag_offset (const NdTag *tag, gsize index)
 {
-  return (guint64)CLAMP (nd_tag_number (tag, index), 0, 0x1p62);
+  return (guint64) CLAMP (nd_tag_number (tag, index), 0, 0x1p62);
 }
 
 static void
 add_directory (GPtrArray *all, const guint8 *file, gsize size, guint64 offset)
 {
   for (guint i = 0; i < all->len; i++)
-    if (((const NdIfd *)all->pdata[i])->offset == offset)
+    if (((const NdIfd *) all->pdata[i])->offset == offset)
       return;
 
   NdIfd *ifd = all->len < MAX_DIRECTORIES ? nd_ifd_parse (file, size, offset) : NULL;
@@ -85,7 +85,7 @@ add_directory (GPtrArray *all, const guint8 *file, gsize size, guint64 offset)
 GPtrArray *
 nd_ifd_parse_all (const guint8 *file, gsize size)
 {
-  GPtrArray *all = g_ptr_array_new_with_free_func ((GDestroyNotify)nd_ifd_free);
+  GPtrArray *all = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_ifd_free);
 
   if (nd_is_tiff (file, size))
     add_directory (all, file, size,
@@ -123,21 +123,21 @@ decode (const guint8 *data, guint type, gboolean big)
   switch (type)
     {
     case ND_TYPE_SBYTE:
-      return (gint8)value.bits;
+      return (gint8) value.bits;
     case ND_TYPE_SSHORT:
-      return (gint16)value.bits;
+      return (gint16) value.bits;
     case ND_TYPE_SLONG:
-      return (gint32)value.bits;
+      return (gint32) value.bits;
     case ND_TYPE_RATIONAL:
-      return (double)nd_load (data, 4, big) / (double)nd_load (data + 4, 4, big);
+      return (double) nd_load (data, 4, big) / (double) nd_load (data + 4, 4, big);
     case ND_TYPE_SRATIONAL:
-      return (double)(gint32)nd_load (data, 4, big) / (gint32)nd_load (data + 4, 4, big);
+      return (double) (gint32) nd_load (data, 4, big) / (gint32) nd_load (data + 4, 4, big);
     case ND_TYPE_FLOAT:
       return value.single;
     case ND_TYPE_DOUBLE:
       return value.full;
     default:
-      return (double)value.bits;
+      return (double) value.bits;
     }
 }
 
@@ -157,7 +157,7 @@ nd_ifd_get_int (const NdIfd *ifd, guint id, int fallback)
 {
   const NdTag *tag = nd_ifd_find (ifd, id);
 
-  return tag ? (int)MIN (tag_offset (tag, 0), G_MAXINT) : fallback;
+  return tag ? (int) MIN (tag_offset (tag, 0), G_MAXINT) : fallback;
 }
 
 gboolean
@@ -179,7 +179,7 @@ nd_ifd_get_text (const NdIfd *ifd, guint id)
   if (!tag)
     return NULL;
 
-  g_autofree char *bytes = g_strndup ((const char *)tag->data, tag->count);
+  g_autofree char *bytes = g_strndup ((const char *) tag->data, tag->count);
   for (char *c = bytes; *c; c++)
     if (g_ascii_iscntrl (*c))
       *c = ' ';

@@ -34,7 +34,7 @@ encode_rational (double value)
   while (denominator < 10000000 && fabs (value) * denominator < 2e8
          && fabs (value * denominator - round (value * denominator)) > 1e-9)
     denominator *= 10;
-  return (guint64)denominator << 32 | (guint32)lround (value * denominator);
+  return (guint64) denominator << 32 | (guint32) lround (value * denominator);
 }
 
 void
@@ -46,7 +46,7 @@ nd_ifd_set_numbers (NdIfd *ifd, guint id, NdTagType type, gsize count, const dou
 
   for (gsize i = 0; i < count; i++)
     {
-      const guint64 bits = rational ? encode_rational (values[i]) : (guint64)llround (values[i]);
+      const guint64 bits = rational ? encode_rational (values[i]) : (guint64) llround (values[i]);
       memcpy (data + i * size, &bits, size);
     }
   nd_ifd_set (ifd, id, type, count, data);
@@ -73,7 +73,7 @@ nd_ifd_copy_tag (NdIfd *ifd, const NdTag *tag)
 
   const gboolean rational = tag->type == ND_TYPE_RATIONAL || tag->type == ND_TYPE_SRATIONAL;
   const int unit = rational ? 4 : nd_type_size (tag->type);
-  const gsize size = (gsize)tag->count * nd_type_size (tag->type);
+  const gsize size = (gsize) tag->count * nd_type_size (tag->type);
   g_autofree guint8 *data = g_malloc (size);
 
   for (gsize i = 0; i < size; i += unit)
@@ -138,7 +138,7 @@ nd_ifd_append (const NdIfd *ifd, GByteArray *bytes, guint64 base, gboolean wide)
   for (guint i = 0; i < count; i++)
     {
       const NdTag *tag = &g_array_index (ifd->tags, NdTag, i);
-      const gsize size = (gsize)tag->count * nd_type_size (tag->type);
+      const gsize size = (gsize) tag->count * nd_type_size (tag->type);
       const gsize entry = start + head + i * entry_size;
       const gsize value = size > word ? grow (bytes, base, size) : entry + 4 + word;
       const guint64 offset = base + value;

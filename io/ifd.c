@@ -9,7 +9,7 @@ clear_tag (gpointer data)
   NdTag *tag = data;
 
   if (tag->owned)
-    g_free ((gpointer)tag->data);
+    g_free ((gpointer) tag->data);
 }
 
 NdIfd *

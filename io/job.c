@@ -39,7 +39,7 @@ nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpoi
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (job->recipe);
   const NdRect rect =
-      area ? *area : (NdRect){ 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
+      area ? *area : (NdRect) { 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
   const gsize stride =
       rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
   g_autofree guint8 *memory =
@@ -55,7 +55,7 @@ nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpoi
       sink_data = flux;
     }
   if (memory)
-    return render_buffered (job, &rect, memory + -(guintptr)memory % LARGE_PAGE, stride, sink,
+    return render_buffered (job, &rect, memory + -(guintptr) memory % LARGE_PAGE, stride, sink,
                             sink_data, error);
   return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
 }

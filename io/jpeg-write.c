@@ -30,7 +30,7 @@ typedef struct
 static void
 on_error (j_common_ptr jpeg)
 {
-  Encoder *encoder = (Encoder *)jpeg;
+  Encoder *encoder = (Encoder *) jpeg;
   char message[JMSG_LENGTH_MAX];
 
   jpeg->err->format_message (jpeg, message);
@@ -47,7 +47,7 @@ on_message (j_common_ptr jpeg)
 static void
 on_start (j_compress_ptr jpeg)
 {
-  Encoder *encoder = (Encoder *)jpeg;
+  Encoder *encoder = (Encoder *) jpeg;
 
   jpeg->dest->next_output_byte = encoder->buffer;
   jpeg->dest->free_in_buffer = sizeof encoder->buffer;
@@ -56,7 +56,7 @@ on_start (j_compress_ptr jpeg)
 static void
 on_end (j_compress_ptr jpeg)
 {
-  Encoder *encoder = (Encoder *)jpeg;
+  Encoder *encoder = (Encoder *) jpeg;
 
   if (!nd_output_write (encoder->output, encoder->buffer,
                         sizeof encoder->buffer - jpeg->dest->free_in_buffer, &encoder->error))
@@ -99,7 +99,7 @@ start (Encoder *encoder, int width, int height, int quality, GError **error)
   encoder->errors.error_exit = on_error;
   encoder->errors.output_message = on_message;
   jpeg_create_compress (jpeg);
-  encoder->destination = (struct jpeg_destination_mgr){ NULL, 0, on_start, on_full, on_end };
+  encoder->destination = (struct jpeg_destination_mgr) { NULL, 0, on_start, on_full, on_end };
   jpeg->dest = &encoder->destination;
   jpeg->image_width = width;
   jpeg->image_height = height;
@@ -122,7 +122,7 @@ write_app1 (Encoder *encoder, const char *name, gsize name_size, const void *dat
   jpeg_write_m_header (&encoder->jpeg, JPEG_APP0 + 1, name_size + size);
   for (gsize i = 0; i < name_size + size; i++)
     jpeg_write_m_byte (&encoder->jpeg,
-                       i < name_size ? (guint8)name[i] : ((const guint8 *)data)[i - name_size]);
+                       i < name_size ? (guint8) name[i] : ((const guint8 *) data)[i - name_size]);
 }
 
 static gboolean
@@ -151,7 +151,7 @@ write_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
 
   for (int y = 0; y < rows->height; y++)
     {
-      JSAMPROW row = (JSAMPROW)pixels + y * stride;
+      JSAMPROW row = (JSAMPROW) pixels + y * stride;
       jpeg_write_scanlines (&encoder->jpeg, &row, 1);
     }
   if (encoder->jpeg.next_scanline == encoder->jpeg.image_height)
@@ -166,7 +166,8 @@ nd_jpeg_append (NdOutput *output, const guint8 *pixels, int width, int height, G
 
   encoder->output = output;
   return start (encoder, width, height, PREVIEW_QUALITY, error)
-         && write_rows (&(NdRect){ 0, 0, width, height }, pixels, (gsize)width * 3, encoder, error);
+         && write_rows (&(NdRect) { 0, 0, width, height }, pixels, (gsize) width * 3, encoder,
+                        error);
 }
 
 gboolean

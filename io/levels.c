@@ -46,7 +46,7 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
   if (frame->type != ND_SAMPLE_U16 || range < 64 || sensor->white > VALUES)
     return;
 
-  g_autofree guint32 *red = g_new0 (guint32, (gsize)3 * VALUES);
+  g_autofree guint32 *red = g_new0 (guint32, (gsize) 3 * VALUES);
   const guint32 *green = red + VALUES;
   const guint32 *blue = green + VALUES;
   /* An odd step meets both kinds of row. */
@@ -63,7 +63,7 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
   for (guint64 above = 0; top > 0 && above < least;)
     above += green[--top];
 
-  const int band = (int)MAX (range / 256, 1);
+  const int band = (int) MAX (range / 256, 1);
   if (top >= sensor->white || top < sensor->white - range / 4
       || !piles_up (green, top, band, least))
     return;
@@ -85,14 +85,14 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
     nd_frame_note (
         frame,
         _("the sensor clips at %d, under the file's white level of %d, so that is taken as white"),
-          white, (int)sensor->white);
+          white, (int) sensor->white);
   sensor->white = white;
 }
 
 static int
 compare_floats (const void *a, const void *b)
 {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+  return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
 }
 
 /* The mean of a column or row of the active area. */
@@ -147,8 +147,8 @@ nd_frame_trim_bars (NdFrame *frame)
       const int top = bar_width (frame, FALSE, FALSE);
       const int right = bar_width (frame, TRUE, TRUE);
       const int bottom = bar_width (frame, FALSE, TRUE);
-      nd_frame_set_area (frame, (NdRect){ area.x + left, area.y + top, area.width - left - right,
-                                          area.height - top - bottom });
+      nd_frame_set_area (frame, (NdRect) { area.x + left, area.y + top, area.width - left - right,
+                                           area.height - top - bottom });
     }
   if (memcmp (&old, &frame->area, sizeof old) != 0)
     nd_frame_note (frame, _("black bars were cut off, leaving %d×%d pixels"), frame->area.width,
@@ -162,7 +162,7 @@ measure_strip (const NdFrame *frame, NdRect strip, double black[4], double *spre
   if (strip.width < 2 || strip.height < 2)
     return FALSE;
 
-  g_autofree float *values = g_new (float, (gsize)(strip.width / 2 + 1) * (strip.height / 2 + 1));
+  g_autofree float *values = g_new (float, (gsize) (strip.width / 2 + 1) * (strip.height / 2 + 1));
   *spread = 0;
   for (int site = 0; site < 4; site++)
     {
@@ -200,8 +200,8 @@ nd_frame_check_black (NdFrame *frame)
       /* The middle of the margin: light leaks into one side of it, and the other may be padding. */
       const int size = MIN (margins[side] / 2, 16);
       const int start = (side == 2 ? right : side == 3 ? bottom : 0) + (margins[side] - size) / 2;
-      const NdRect strip = side % 2 ? (NdRect){ area.x, start, area.width, size }
-                                    : (NdRect){ start, area.y, size, area.height };
+      const NdRect strip = side % 2 ? (NdRect) { area.x, start, area.width, size }
+                                    : (NdRect) { start, area.y, size, area.height };
       double black[4];
       double spread;
 
@@ -210,7 +210,7 @@ nd_frame_check_black (NdFrame *frame)
       if (fabs (black[0] - sensor->black[0]) > MAX (spread / 4, 2))
         {
           nd_frame_note (frame, _("the black level is %d by the masked border, not %d"),
-                                  (int)black[0], (int)sensor->black[0]);
+                                  (int) black[0], (int) sensor->black[0]);
           memcpy (sensor->black, black, sizeof black);
         }
       return TRUE;

@@ -36,10 +36,10 @@ read_table (Scan *scan, const guint8 *data, gsize size)
   guint32 code = 0;
   gsize index = 0;
 
-  *table = (Table){ .symbols = data + 17 };
+  *table = (Table) { .symbols = data + 17 };
   for (int length = 1; length <= 16; length++, code <<= 1)
     {
-      table->base[length] = (int)index - (int)code;
+      table->base[length] = (int) index - (int) code;
       for (int i = 0; i < data[length]; i++, index++, code++)
         {
           if (17 + index >= size || code >> length || table->symbols[index] > 16)
@@ -59,8 +59,8 @@ read_frame (Scan *scan, const guint8 *data, gsize size)
     return ND_LJPEG_DAMAGED;
 
   scan->precision = data[0];
-  scan->height = (int)nd_load (data + 1, 2, TRUE);
-  scan->width = (int)nd_load (data + 3, 2, TRUE);
+  scan->height = (int) nd_load (data + 1, 2, TRUE);
+  scan->width = (int) nd_load (data + 3, 2, TRUE);
   scan->components = data[5];
   for (int c = 0; c < scan->components; c++)
     if (data[7 + 3 * c] != 0x11)
@@ -115,7 +115,7 @@ read_headers (Scan *scan, const guint8 *data, gsize size, gsize *at)
       if (marker == ND_JPEG_SOF3)
         result = read_frame (scan, body, length);
       else if (marker == ND_JPEG_DRI && length >= 2)
-        scan->restart = (int)nd_load (body, 2, TRUE);
+        scan->restart = (int) nd_load (body, 2, TRUE);
       else if (marker == ND_JPEG_DHT)
         for (gsize done = 0, step = 1; done < length && step > 0; done += step)
           {
@@ -170,13 +170,13 @@ read_differences (const Scan *scan, const guint8 *bytes, gsize position, guint16
           for (length = QUICK_BITS + 1; bits >> 48 >= table->limit[length];)
             if (++length > 16)
               return G_MAXSIZE;
-          size = table->symbols[table->base[length] + (int)(bits >> (64 - length))];
+          size = table->symbols[table->base[length] + (int) (bits >> (64 - length))];
         }
 
       /* Size 16 has only one value, and so no further bits. */
       const int extra = size & 15;
-      const int value = (int)(bits << length >> 1 >> (63 - extra));
-      const int negative = (int)(bits << length >> 63) - 1;
+      const int value = (int) (bits << length >> 1 >> (63 - extra));
+      const int negative = (int) (bits << length >> 63) - 1;
       out[i] = G_UNLIKELY (size == 16) ? 0x8000 : value - (negative & ((1 << extra) - 1));
       position += length + extra;
     }
@@ -246,9 +246,9 @@ nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarget *target)
     return result;
 
   /* Some writers code only the part of an edge tile that lies within the picture. */
-  const gint64 count = (gint64)scan.width * scan.components;
+  const gint64 count = (gint64) scan.width * scan.components;
   const gboolean trimmed =
-      count == target->width && count * scan.height < (gint64)target->tile_width * target->height;
+      count == target->width && count * scan.height < (gint64) target->tile_width * target->height;
   const gint64 wrap = trimmed ? count : target->tile_width;
   const gint64 needed = wrap * (target->height - 1) + target->width;
   if (count * scan.height < needed)

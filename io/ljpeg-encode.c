@@ -26,7 +26,7 @@ typedef struct
 static inline guint32
 size_of (int difference)
 {
-  const float odd = (float)(2 * ABS (difference) + 1);
+  const float odd = (float) (2 * ABS (difference) + 1);
   guint32 bits;
 
   memcpy (&bits, &odd, sizeof bits);
@@ -42,7 +42,7 @@ bits_of (int difference, guint32 size)
 
   memcpy (&power, &pattern, sizeof power);
   /* The one difference of size 16 has none. */
-  return (difference < 0 ? difference + (int)power - 1 : difference) & (size == 16 ? 0 : 0xffff);
+  return (difference < 0 ? difference + (int) power - 1 : difference) & (size == 16 ? 0 : 0xffff);
 }
 
 /* Huffman's lengths. No weight is under a thousandth of the total, which keeps them under 16. */
@@ -98,7 +98,7 @@ build_table (const gint16 *differences, int count, Table *table)
     histogram[size_of (differences[i])]++;
   find_lengths (histogram, lengths);
 
-  *table = (Table){ 0 };
+  *table = (Table) { 0 };
   for (int length = 1; length <= 16; length++, code <<= 1)
     for (int size = 0; size < SIZES; size++)
       if (lengths[size] == length)
@@ -113,7 +113,7 @@ build_table (const gint16 *differences, int count, Table *table)
 static void
 take_differences (guint16 *pixels, int side, guint16 *restrict copy)
 {
-  const gsize count = (gsize)3 * side;
+  const gsize count = (gsize) 3 * side;
   guint16 above[3] = { 0x8000, 0x8000, 0x8000 };
 
   for (guint16 *row = pixels; row < pixels + count * side; row += count)
@@ -170,14 +170,14 @@ write_codes (const gint16 *differences, int count, const Table *table, guint8 *r
 static guint8 *
 put (guint8 *out, const void *data, gsize size)
 {
-  return (guint8 *)memcpy (out, data, size) + size;
+  return (guint8 *) memcpy (out, data, size) + size;
 }
 
 gsize
 nd_ljpeg_scratch_size (int pixels)
 {
   /* The codes take at most 4 bytes a sample, and twice that once stuffed. */
-  return (gsize)pixels * 3 * 12 + MAX_HEADER + 16;
+  return (gsize) pixels * 3 * 12 + MAX_HEADER + 16;
 }
 
 GBytes *
@@ -196,10 +196,10 @@ nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch)
   const guint8 end[] = { 0xff, ND_JPEG_EOI };
   Table table;
 
-  take_differences (pixels, side, (guint16 *)scratch);
-  build_table ((const gint16 *)pixels, count, &table);
+  take_differences (pixels, side, (guint16 *) scratch);
+  build_table ((const gint16 *) pixels, count, &table);
 
-  const gsize size = write_codes ((const gint16 *)pixels, count, &table, scratch);
+  const gsize size = write_codes ((const gint16 *) pixels, count, &table, scratch);
   guint8 *start = scratch + size;
   guint8 *out = put (start, frame, sizeof frame);
   out = put (out, table.counts, sizeof table.counts);

@@ -116,7 +116,7 @@ map_for_exiv2 (const char *path)
 {
   GBytes *file = nd_map_file_copy (path, NULL);
   gsize size = 0;
-  guint8 *data = file ? (guint8 *)g_bytes_get_data (file, &size) : NULL;
+  guint8 *data = file ? (guint8 *) g_bytes_get_data (file, &size) : NULL;
   g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (data, size);
   const NdTag *tag = ifds->len > 0 ? nd_ifd_find (ifds->pdata[0], ND_TAG_PRIVATE_DATA) : NULL;
   if (tag)
@@ -131,7 +131,7 @@ add_standard_tags (GExiv2Metadata *exiv, const NdSource *source)
   const char *iso = "Exif.Photo.ISOSpeedRatings";
   const char *lens = "Exif.Photo.LensModel";
   /* As text: gexiv2 would store a number as a signed long, and darktable refuse the file. */
-  g_autofree char *speed = g_strdup_printf ("%d", (int)MIN (source->iso, G_MAXUINT16));
+  g_autofree char *speed = g_strdup_printf ("%d", (int) MIN (source->iso, G_MAXUINT16));
   g_autofree char *name =
       source->dng ? nd_ifd_get_text (source->dng->exif, ND_TAG_LENS_MODEL) : NULL;
 
@@ -155,7 +155,7 @@ read_locked (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gbool
   g_autoptr (GExiv2Metadata) exiv = gexiv2_metadata_new ();
   if (!file || g_bytes_get_size (file) == 0
       || !gexiv2_metadata_open_buf (exiv, g_bytes_get_data (file, NULL),
-                                    (glong)g_bytes_get_size (file), NULL))
+                                    (glong) g_bytes_get_size (file), NULL))
     return;
 
   remove_tags (exiv, gexiv2_metadata_get_exif_tags (exiv), format, maker_notes);

@@ -23,7 +23,7 @@ add_from_source (NdMetadata *metadata, const NdSource *source)
     return;
 
   nd_ifd_set_number (metadata->ifd, ND_TAG_EXIF_IFD, ND_TYPE_LONG,
-                     (double)nd_ifd_append (source->dng->exif, head, 0, FALSE));
+                     (double) nd_ifd_append (source->dng->exif, head, 0, FALSE));
 }
 
 static void
@@ -33,7 +33,7 @@ collect (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, int level
   const NdSource *source = job->source;
   const guint8 header[16] = { 0 };
 
-  *metadata = (NdMetadata){ g_byte_array_new (), nd_ifd_new () };
+  *metadata = (NdMetadata) { g_byte_array_new (), nd_ifd_new () };
   if (level > 0 && source->path
       && (source->kind == ND_SOURCE_RAW || source->kind == ND_SOURCE_PICTURE))
     nd_metadata_read_source (metadata, job, format, level > 1);
@@ -114,7 +114,7 @@ nd_metadata_end_tiff (NdMetadata *metadata, const NdIfd *sub, gboolean wide, NdO
     nd_ifd_set (ifd, ND_TAG_XMP, ND_TYPE_BYTE, strlen (metadata->xmp), metadata->xmp);
   if (sub)
     nd_ifd_set_number (ifd, ND_TAG_SUB_IFDS, ND_TYPE_LONG,
-                       (double)nd_ifd_append (sub, bytes, base, wide));
+                       (double) nd_ifd_append (sub, bytes, base, wide));
 
   const gsize header_size = nd_tiff_header (header, nd_ifd_append (ifd, bytes, base, wide), wide);
   if (!wide && base + bytes->len > G_MAXUINT32)

@@ -70,7 +70,7 @@ nd_output_write_at (NdOutput *output, guint64 offset, const void *data, gsize si
   for (gsize done = 0; done < size;)
     {
       const gssize count =
-          nd_platform_write_at (output->fd, (const char *)data + done, size - done, offset + done);
+          nd_platform_write_at (output->fd, (const char *) data + done, size - done, offset + done);
       if (count > 0)
         done += count;
       else if (count == 0 || errno != EINTR)

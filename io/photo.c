@@ -22,7 +22,7 @@ typedef struct
 static void
 on_error (j_common_ptr jpeg)
 {
-  Decoder *decoder = (Decoder *)jpeg;
+  Decoder *decoder = (Decoder *) jpeg;
   char message[JMSG_LENGTH_MAX];
 
   jpeg->err->format_message (jpeg, message);
@@ -34,7 +34,7 @@ on_error (j_common_ptr jpeg)
 static void
 on_message (j_common_ptr jpeg, int level)
 {
-  if (level < 0 && ((j_decompress_ptr)jpeg)->input_scan_number > 0)
+  if (level < 0 && ((j_decompress_ptr) jpeg)->input_scan_number > 0)
     on_error (jpeg);
 }
 
@@ -58,7 +58,7 @@ decode (Decoder *decoder, const NdInput *input, NdSamples *samples)
     return FALSE;
 
   const JDIMENSION length = 3 * jpeg->output_width;
-  JSAMPARRAY row = jpeg->mem->alloc_sarray ((j_common_ptr)jpeg, JPOOL_IMAGE, length, 1);
+  JSAMPARRAY row = jpeg->mem->alloc_sarray ((j_common_ptr) jpeg, JPOOL_IMAGE, length, 1);
   jpeg_start_decompress (jpeg);
   for (guint16 *out = samples->data; jpeg->output_scanline < jpeg->output_height; out += length)
     {
@@ -109,7 +109,7 @@ nd_photo_read (GBytes *file, NdPhoto *photo, GError **error)
   const NdInput input = { NULL, g_bytes_get_data (file, NULL), g_bytes_get_size (file) };
   gboolean read;
 
-  *photo = (NdPhoto){ 0 };
+  *photo = (NdPhoto) { 0 };
   if (starts_with (&input, ND_JPEG_SIGNATURE))
     read = read_jpeg (&input, photo, error);
   else if (starts_with (&input, ND_PNG_SIGNATURE))

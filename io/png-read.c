@@ -95,7 +95,7 @@ decode (png_structp png, png_infop info, Reader *reader)
   const gint64 row = width * samples->channels;
   for (int pass = 0; pass < passes; pass++)
     for (gint64 y = 0; y < height; y++)
-      png_read_row (png, (png_bytep)(data + y * row), NULL);
+      png_read_row (png, (png_bytep) (data + y * row), NULL);
   png_read_end (png, NULL);
 
   /* libpng has widened a byte by repeating it. */

@@ -45,7 +45,7 @@ static gboolean
 write_chunk (NdOutput *output, const char *name, const void *data, gsize size, GError **error)
 {
   const guint32 length = GUINT32_TO_BE (size);
-  const uLong name_crc = crc32 (0, (const Bytef *)name, 4);
+  const uLong name_crc = crc32 (0, (const Bytef *) name, 4);
   const guint32 crc = GUINT32_TO_BE (size ? crc32 (name_crc, data, size) : name_crc);
 
   return nd_output_write (output, &length, 4, error) && nd_output_write (output, name, 4, error)
@@ -141,7 +141,7 @@ write_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
       ok = ok && pieces[i].data
            && write_chunk (writer->job->output, "IDAT", pieces[i].data, pieces[i].size, error);
       writer->adler =
-          adler32_combine (writer->adler, pieces[i].adler, (z_off_t)pieces[i].plain_size);
+          adler32_combine (writer->adler, pieces[i].adler, (z_off_t) pieces[i].plain_size);
       g_free (pieces[i].data);
     }
   return ok;
@@ -155,7 +155,7 @@ write_keyed_chunk (NdOutput *output, const char *name, const char *key, int zero
   g_autoptr (GString) chunk = g_string_new (key);
 
   g_string_append_len (chunk, "\0\0\0\0\0", zeros);
-  g_string_append_len (chunk, data, (gssize)size);
+  g_string_append_len (chunk, data, (gssize) size);
   return write_chunk (output, name, chunk->str, chunk->len, error);
 }
 
@@ -201,14 +201,14 @@ write_head (const NdWriteJob *job, int width, int height, int bits, GError **err
 gboolean
 nd_write_png (const NdWriteJob *job, GError **error)
 {
-  const int pixel_size = (int)nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
+  const int pixel_size = (int) nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
   const guint8 zlib_header[] = { 0x78, 0x01 };
   int width;
   int height;
 
   nd_source_get_picture_size (job->source, &width, &height);
 
-  Writer writer = { job, (gsize)width * pixel_size, pixel_size, .adler = 1 };
+  Writer writer = { job, (gsize) width * pixel_size, pixel_size, .adler = 1 };
   g_auto (NdBands) bands = { PIECE_ROWS * BAND_PIECES, height, writer.row_size, write_band,
                              &writer };
   if (!write_head (job, width, height, pixel_size / 3 * 8, error)

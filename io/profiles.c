@@ -67,7 +67,7 @@ nd_profile_is_for (JsonNode *profile, const char *camera)
 static int
 compare_paths (gconstpointer a, gconstpointer b)
 {
-  return strcmp (*(char *const *)a, *(char *const *)b);
+  return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
 GPtrArray *
@@ -124,10 +124,10 @@ nd_mosaic_with_sensor (NdMosaic *mosaic, const NdSensor *sensor)
   const int width = nd_mosaic_get_width (mosaic), height = nd_mosaic_get_height (mosaic);
   const NdSampleType type = nd_mosaic_get_sample_type (mosaic);
   const char *first = nd_mosaic_get_row (mosaic, 0);
-  const gsize stride = (const char *)nd_mosaic_get_row (mosaic, 1) - first;
+  const gsize stride = (const char *) nd_mosaic_get_row (mosaic, 1) - first;
   g_autoptr (GBytes) samples =
       g_bytes_new_with_free_func (first, (height - 1) * stride + width * nd_sample_bytes (type),
-                                  (GDestroyNotify)nd_mosaic_unref, nd_mosaic_ref (mosaic));
+                                  (GDestroyNotify) nd_mosaic_unref, nd_mosaic_ref (mosaic));
   NdMosaic *result = nd_mosaic_new (samples, type, width, height, stride, sensor, NULL);
 
   if (nd_mosaic_get_gain_map (mosaic))

@@ -20,7 +20,7 @@ from_tiff (const guint8 *data, gsize size)
     return NULL;
 
   const NdTag *history = nd_ifd_find (first, ND_TAG_IMAGE_HISTORY);
-  return history ? g_strndup ((const char *)history->data, history->count) : g_strdup ("");
+  return history ? g_strndup ((const char *) history->data, history->count) : g_strdup ("");
 }
 
 static char *

@@ -26,7 +26,7 @@ static gboolean
 covers_most (NdRect crop, NdRect area)
 {
   return nd_rect_clip (&crop, area)
-         && (double)crop.width * crop.height > 0.75 * area.width * area.height;
+         && (double) crop.width * crop.height > 0.75 * area.width * area.height;
 }
 
 static NdRect
@@ -39,7 +39,7 @@ entry_crop (const NdCamera *camera, const NdFrame *frame)
   if (camera->has_crop && crop.x >= 0 && crop.y >= 0 && crop.x + crop.width <= frame->width
       && crop.y + crop.height <= frame->height && covers_most (crop, frame->area))
     return crop;
-  return (NdRect){ 0 };
+  return (NdRect) { 0 };
 }
 
 /* A body has an entry for each bit depth and shape: take from each what fits this file. */
@@ -65,7 +65,7 @@ find_body (const libraw_data_t *raw, const NdFrame *frame)
         body.entry = camera;
       if (!body.levels && levels && levels->white > 0.7 * top && levels->white < 1.2 * top)
         body.levels = levels;
-      if ((gint64)crop.width * crop.height > (gint64)body.crop.width * body.crop.height)
+      if ((gint64) crop.width * crop.height > (gint64) body.crop.width * body.crop.height)
         body.crop = crop;
     }
   return body;
@@ -75,15 +75,15 @@ static gboolean
 read_levels (NdFrame *frame, libraw_data_t *raw, const Body *body, GError **error)
 {
   const libraw_colordata_t *colour = &raw->color;
-  const guint64 count = (guint64)colour->cblack[4] * colour->cblack[5];
+  const guint64 count = (guint64) colour->cblack[4] * colour->cblack[5];
   const gboolean repeats = count > 0 && count <= LIBRAW_CBLACK_SIZE - 6;
-  const int rows = repeats ? (int)colour->cblack[4] : 1;
-  const int columns = repeats ? (int)colour->cblack[5] : 1;
-  g_autofree double *block = g_new (double, (gsize)4 * rows * columns);
+  const int rows = repeats ? (int) colour->cblack[4] : 1;
+  const int columns = repeats ? (int) colour->cblack[5] : 1;
+  g_autofree double *block = g_new (double, (gsize) 4 * rows * columns);
 
   /* LibRaw's maximum is often just the largest code. Canon records where the sensor clips; other
    * makers' linear limit lies well under that. */
-  const double limit = (double)colour->linear_max[0];
+  const double limit = (double) colour->linear_max[0];
   frame->sensor.known |= ND_FIELD_WHITE;
   frame->sensor.white = colour->maximum;
   if (raw->idata.maker_index == LIBRAW_CAMERAMAKER_Canon && limit > 0.6 * colour->maximum)
@@ -94,9 +94,9 @@ read_levels (NdFrame *frame, libraw_data_t *raw, const Body *body, GError **erro
   for (int y = 0; y < 2 * rows; y++)
     for (int x = 0; x < 2 * columns; x++)
       block[y * 2 * columns + x] =
-          (double)colour->black + colour->cblack[libraw_COLOR (raw, y, x) & 3]
+          (double) colour->black + colour->cblack[libraw_COLOR (raw, y, x) & 3]
           + (repeats ? colour->cblack[6 + y % rows * columns + x % columns] : 0);
-  return nd_frame_set_black (frame, &(NdBlackLevel){ 2 * columns, 2 * rows, block }, error);
+  return nd_frame_set_black (frame, &(NdBlackLevel) { 2 * columns, 2 * rows, block }, error);
 }
 
 static void
@@ -166,8 +166,8 @@ include_crop (NdFrame *frame, NdRect crop)
   const int bottom = CLAMP (crop.y + crop.height - area.y - area.height, 0, CROP_SLACK + 1);
 
   if (crop.width > 0 && MAX (MAX (left, top), MAX (right, bottom)) <= CROP_SLACK)
-    nd_frame_set_area (frame, (NdRect){ area.x - left, area.y - top, area.width + left + right,
-                                        area.height + top + bottom });
+    nd_frame_set_area (frame, (NdRect) { area.x - left, area.y - top, area.width + left + right,
+                                         area.height + top + bottom });
 }
 
 /* From the frame's coordinates to the active area's. Empty if it lies outside. */
@@ -175,8 +175,8 @@ static NdRect
 within (NdRect rect, NdRect area)
 {
   if (!nd_rect_clip (&rect, area))
-    return (NdRect){ 0 };
-  return (NdRect){ rect.x - area.x, rect.y - area.y, rect.width, rect.height };
+    return (NdRect) { 0 };
+  return (NdRect) { rect.x - area.x, rect.y - area.y, rect.width, rect.height };
 }
 
 static void
@@ -208,8 +208,8 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, GErro
   const libraw_image_sizes_t *sizes = &raw->sizes;
   const libraw_raw_inset_crop_t *inset = &sizes->raw_inset_crops[0];
 
-  frame->area = (NdRect){ sizes->left_margin, sizes->top_margin, sizes->width, sizes->height };
-  if (!nd_rect_clip (&frame->area, (NdRect){ 0, 0, frame->width, frame->height }))
+  frame->area = (NdRect) { sizes->left_margin, sizes->top_margin, sizes->width, sizes->height };
+  if (!nd_rect_clip (&frame->area, (NdRect) { 0, 0, frame->width, frame->height }))
     {
       nd_set_damaged (error, _("its active area lies outside the picture"));
       return NULL;
@@ -218,7 +218,7 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, GErro
   const Body body = find_body (raw, frame);
   NdRect crop = { inset->cleft, inset->ctop, inset->cwidth, inset->cheight };
   if (!covers_most (crop, frame->area))
-    crop = (NdRect){ 0 };
+    crop = (NdRect) { 0 };
 
   if (!read_levels (frame, raw, &body, error))
     return NULL;

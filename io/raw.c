@@ -55,7 +55,7 @@ on_data_error (void *data, const char *file,
 #endif
 )
 {
-  *(gboolean *)data = TRUE;
+  *(gboolean *) data = TRUE;
 }
 
 /* `damaged` is set if decoding meets bad data later. */
@@ -84,9 +84,9 @@ correct_phase_one (libraw_data_t *raw)
 
   for (int y = 0; code == 0 && y < MIN (sizes->height, sizes->raw_height - sizes->top_margin); y++)
     for (int x = 0; x < MIN (sizes->width, sizes->raw_width - sizes->left_margin); x++)
-      raw->rawdata.raw_image[(gsize)(y + sizes->top_margin) * (sizes->raw_pitch / 2) + x
+      raw->rawdata.raw_image[(gsize) (y + sizes->top_margin) * (sizes->raw_pitch / 2) + x
                              + sizes->left_margin] =
-          raw->image[(gsize)y * sizes->iwidth + x][libraw_COLOR (raw, y, x)];
+          raw->image[(gsize) y * sizes->iwidth + x][libraw_COLOR (raw, y, x)];
   libraw_free_image (raw);
   return code;
 }
@@ -107,8 +107,8 @@ unpack (NdFrame *frame, libraw_data_t *taken, const NdInput *input, const gboole
   const gboolean panasonic =
       g_str_has_prefix (libraw_unpack_function_name (raw), "panasonic_load_raw");
   const double least =
-      (double)sizes->raw_width * sizes->raw_height * (panasonic ? 16 / 14.0 : 1 / 8.0);
-  int code = least > (double)input->size ? LIBRAW_IO_ERROR : libraw_unpack (raw);
+      (double) sizes->raw_width * sizes->raw_height * (panasonic ? 16 / 14.0 : 1 / 8.0);
+  int code = least > (double) input->size ? LIBRAW_IO_ERROR : libraw_unpack (raw);
   if (code == 0 && !raw->rawdata.raw_image)
     code = LIBRAW_DATA_ERROR;
   if (code == 0 && *damaged)
@@ -123,13 +123,13 @@ unpack (NdFrame *frame, libraw_data_t *taken, const NdInput *input, const gboole
     }
 
   libraw_recycle_datastream (raw);
-  frame->data = (guint8 *)raw->rawdata.raw_image;
+  frame->data = (guint8 *) raw->rawdata.raw_image;
   frame->type = ND_SAMPLE_U16;
   frame->width = sizes->raw_width;
   frame->height = sizes->raw_height;
   frame->stride = sizes->raw_pitch;
   frame->owner = g_bytes_new_with_free_func (frame->data, frame->stride * frame->height,
-                                             (GDestroyNotify)libraw_close, g_steal_pointer (&raw));
+                                             (GDestroyNotify) libraw_close, g_steal_pointer (&raw));
   return TRUE;
 }
 
@@ -204,7 +204,7 @@ check_directories (const NdInput *input, const GPtrArray *ifds, GError **error)
         }
       /* Not every decoder notices the end of the file. A compressed strip that claims the
        * uncompressed size says nothing, though. */
-      const double whole = (double)nd_ifd_get_int (ifd, ND_TAG_WIDTH, 0)
+      const double whole = (double) nd_ifd_get_int (ifd, ND_TAG_WIDTH, 0)
                            * nd_ifd_get_int (ifd, ND_TAG_HEIGHT, 0)
                            * nd_ifd_get_int (ifd, ND_TAG_BITS, 0) / 8;
       if ((nd_ifd_get_int (ifd, ND_TAG_COMPRESSION, 1) == ND_COMPRESSION_NONE

@@ -52,7 +52,8 @@ nd_check_size (gint64 width, gint64 height, GError **error)
 
   g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                _("the file claims %lld×%lld pixels. A mosaic has 2 to %d a side, and at most %d megapixels."),
-                 (long long)width, (long long)height, ND_MAX_SIDE, (int)(ND_MAX_PIXELS / 1000000));
+                 (long long) width, (long long) height, ND_MAX_SIDE,
+                 (int) (ND_MAX_PIXELS / 1000000));
   return FALSE;
 }
 

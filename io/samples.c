@@ -13,7 +13,7 @@ nd_samples_init (NdSamples *samples, NdSampleType type, gint64 width, gint64 hei
   if (!nd_check_size (width, height, error))
     return FALSE;
 
-  *samples = (NdSamples){ NULL, type, (int)width, (int)height, channels };
+  *samples = (NdSamples) { NULL, type, (int) width, (int) height, channels };
   samples->data = nd_try_alloc (width * height * channels * nd_sample_bytes (type), error);
   return samples->data != NULL;
 }
@@ -53,7 +53,7 @@ find_channels (const NdSamples *samples, int channels[4], NdSensor *sensor)
           {
             v[c] = nd_sample_at (samples->data, samples->type, index + c);
             v[c] = isfinite (v[c]) ? v[c] : 0;
-            used[nd_site (x, y)] |= (guint)(v[c] != 0) << c;
+            used[nd_site (x, y)] |= (guint) (v[c] != 0) << c;
           }
         equal = equal && v[0] == v[1] && v[1] == v[2];
       }
@@ -97,7 +97,7 @@ NdSource *
 nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSourceKind kind, int bits,
                       const NdInput *input, GError **error)
 {
-  NdSensor recorded = sensor ? *sensor : (NdSensor){ 0 };
+  NdSensor recorded = sensor ? *sensor : (NdSensor) { 0 };
 
   if (samples->channels == 3 && !merge_channels (samples, &recorded, error))
     return NULL;
@@ -119,5 +119,6 @@ NdSensor
 nd_sensor_with_top (guint top)
 {
   /* Sixteen bits are the usual container for fewer, so they say nothing about white. */
-  return top < G_MAXUINT16 ? (NdSensor){ .known = ND_FIELD_WHITE, .white = top } : (NdSensor){ 0 };
+  return top < G_MAXUINT16 ? (NdSensor) { .known = ND_FIELD_WHITE, .white = top }
+                           : (NdSensor) { 0 };
 }

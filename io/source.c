@@ -12,8 +12,8 @@ nd_source_new (NdSourceKind kind, const char *path, NdMosaic *mosaic)
   source->kind = kind;
   source->path = g_strdup (path);
   source->mosaic = nd_mosaic_ref (mosaic);
-  source->bits = 8 * (int)nd_sample_bytes (nd_mosaic_get_sample_type (mosaic));
-  source->crop = (NdRect){ 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
+  source->bits = 8 * (int) nd_sample_bytes (nd_mosaic_get_sample_type (mosaic));
+  source->crop = (NdRect) { 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
   source->orientation = 1;
   source->pixel_aspect = 1;
   source->notes = g_ptr_array_new_with_free_func (g_free);

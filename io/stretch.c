@@ -22,8 +22,8 @@ typedef struct
 void
 nd_source_get_picture_size (const NdSource *source, int *width, int *height)
 {
-  *width = (int)lround (source->crop.width * MAX (source->pixel_aspect, 1));
-  *height = (int)lround (source->crop.height / MIN (source->pixel_aspect, 1));
+  *width = (int) lround (source->crop.width * MAX (source->pixel_aspect, 1));
+  *height = (int) lround (source->crop.height / MIN (source->pixel_aspect, 1));
 }
 
 /* Catmull-Rom weights for position `index` of `to` among `from` samples. */
@@ -31,8 +31,8 @@ static void
 find_taps (int index, int from, int to, int places[TAPS], float weights[TAPS])
 {
   const double position = (index + 0.5) * from / to - 0.5;
-  const int base = (int)floor (position);
-  const float t = (float)(position - base);
+  const int base = (int) floor (position);
+  const float t = (float) (position - base);
 
   weights[0] = ((2 - t) * t - 1) * t / 2;
   weights[1] = ((3 * t - 5) * t * t + 2) / 2;
@@ -46,7 +46,7 @@ static float
 load (const void *row, NdDepth depth, int index)
 {
   if (depth == ND_DEPTH_8)
-    return ((const guint8 *)row)[index];
+    return ((const guint8 *) row)[index];
   return nd_sample_at (row, depth == ND_DEPTH_16 ? ND_SAMPLE_U16 : ND_SAMPLE_FLOAT, index);
 }
 
@@ -54,17 +54,17 @@ static void
 store (void *row, NdDepth depth, int index, float value)
 {
   if (depth == ND_DEPTH_8)
-    ((guint8 *)row)[index] = lrintf (CLAMP (value, 0, G_MAXUINT8));
+    ((guint8 *) row)[index] = lrintf (CLAMP (value, 0, G_MAXUINT8));
   else if (depth == ND_DEPTH_16)
-    ((guint16 *)row)[index] = lrintf (CLAMP (value, 0, G_MAXUINT16));
+    ((guint16 *) row)[index] = lrintf (CLAMP (value, 0, G_MAXUINT16));
   else
-    ((float *)row)[index] = value;
+    ((float *) row)[index] = value;
 }
 
 static float *
 ring_row (const Stretch *stretch, int y)
 {
-  return stretch->ring + (gsize)(y % TAPS) * stretch->width * 3;
+  return stretch->ring + (gsize) (y % TAPS) * stretch->width * 3;
 }
 
 /* Takes row `y` of the crop, and passes on every row of the picture that it completes. */
@@ -116,7 +116,7 @@ take_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
   if (!stretch->ring)
     return stretch->sink (&moved, pixels, stride, stretch->sink_data, error);
   for (int y = 0; y < rows->height; y++)
-    if (!stretch_row (stretch, moved.y + y, (const guint8 *)pixels + y * stride, error))
+    if (!stretch_row (stretch, moved.y + y, (const guint8 *) pixels + y * stride, error))
       return FALSE;
   return TRUE;
 }
@@ -140,7 +140,7 @@ nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data, G
       if (!memory)
         return FALSE;
       stretch.row = memory;
-      stretch.ring = memory + (gsize)stretch.width * 3;
+      stretch.ring = memory + (gsize) stretch.width * 3;
     }
   return nd_job_render_area (job, &source->crop, take_rows, &stretch, error);
 }
@@ -149,6 +149,6 @@ gboolean
 nd_source_render_rows (const NdSource *source, NdEngine *engine, const NdRecipe *recipe,
                        NdSink sink, gpointer sink_data, const NdMonitor *monitor, GError **error)
 {
-  return nd_job_render_picture (&(NdWriteJob){ NULL, engine, recipe, source, monitor }, sink,
+  return nd_job_render_picture (&(NdWriteJob) { NULL, engine, recipe, source, monitor }, sink,
                                 sink_data, error);
 }

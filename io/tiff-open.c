@@ -10,11 +10,11 @@ on_read (thandle_t handle, void *data, tmsize_t wanted)
 {
   NdTiffFile *file = handle;
   const guint64 start = MIN (file->position, file->input->size);
-  const gsize size = MIN ((guint64)wanted, file->input->size - start);
+  const gsize size = MIN ((guint64) wanted, file->input->size - start);
 
   memcpy (data, file->input->data + start, size);
   file->position += size;
-  return (tmsize_t)size;
+  return (tmsize_t) size;
 }
 
 static tmsize_t
@@ -26,7 +26,7 @@ on_write (thandle_t handle, void *data, tmsize_t size)
 static toff_t
 on_size (thandle_t handle)
 {
-  return ((const NdTiffFile *)handle)->input->size;
+  return ((const NdTiffFile *) handle)->input->size;
 }
 
 static toff_t
@@ -48,7 +48,7 @@ on_close (thandle_t handle)
 static int
 on_map (thandle_t handle, void **data, toff_t *size)
 {
-  *data = (void *)((const NdTiffFile *)handle)->input->data;
+  *data = (void *) ((const NdTiffFile *) handle)->input->data;
   *size = on_size (handle);
   return 1;
 }
@@ -83,11 +83,11 @@ nd_tiff_open (NdTiffFile *file, const NdInput *input, GError **error)
 {
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc ();
 
-  *file = (NdTiffFile){ .input = input };
+  *file = (NdTiffFile) { .input = input };
   TIFFOpenOptionsSetErrorHandlerExtR (options, on_error, file);
   TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, file);
   /* Some codecs allocate a whole strip, whatever the header claims. */
-  TIFFOpenOptionsSetMaxSingleMemAlloc (options, (tmsize_t)nd_likely_size (input));
+  TIFFOpenOptionsSetMaxSingleMemAlloc (options, (tmsize_t) nd_likely_size (input));
   file->tiff = TIFFClientOpenExt ("TIFF", "r", file, on_read, on_write, on_seek, on_close, on_size,
                                   on_map, on_unmap, options);
   TIFFOpenOptionsFree (options);

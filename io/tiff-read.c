@@ -40,7 +40,7 @@ take_over_predictor (TIFF *tiff, NdTiffLayout *layout)
 static gboolean
 read_layout (TIFF *tiff, NdTiffLayout *layout, GError **error)
 {
-  *layout = (NdTiffLayout){ .photometric = PHOTOMETRIC_MINISBLACK };
+  *layout = (NdTiffLayout) { .photometric = PHOTOMETRIC_MINISBLACK };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
@@ -103,14 +103,14 @@ can_hold (const NdTiffFile *file, const NdTiffLayout *layout)
 {
   /* Zstandard, the densest codec, needs 4 bytes for a flat block of 128 KiB. */
   const double expansion = layout->compression == COMPRESSION_NONE ? 1 : 32768;
-  const double pixels = (double)layout->width * layout->height;
-  const double block = (double)row_size (file->tiff) * layout->block_height;
+  const double pixels = (double) layout->width * layout->height;
+  const double block = (double) row_size (file->tiff) * layout->block_height;
   const guint32 blocks =
       TIFFIsTiled (file->tiff) ? TIFFNumberOfTiles (file->tiff) : TIFFNumberOfStrips (file->tiff);
   const gsize size = file->input->size;
 
-  if (block == 0 || block > (double)nd_likely_size (file->input)
-      || pixels * layout->channels * layout->bits / 8 > expansion * (double)size)
+  if (block == 0 || block > (double) nd_likely_size (file->input)
+      || pixels * layout->channels * layout->bits / 8 > expansion * (double) size)
     return FALSE;
   for (guint32 i = 0; i < blocks; i++)
     {
@@ -156,7 +156,7 @@ read_blocks (NdTiffFile *file, const NdTiffLayout *layout, int channels, NdSampl
         {
           const gsize rows = MIN (layout->block_height, layout->height - y);
 
-          if (!read_block (file, layout, x, y, plane, block, (tmsize_t)(rows * stride))
+          if (!read_block (file, layout, x, y, plane, block, (tmsize_t) (rows * stride))
               || (file->heeds_warnings && file->problem))
             {
               nd_set_damaged (error, file->problem);

@@ -63,9 +63,9 @@ static float
 small_float (guint32 bits, int exponent_bits, int fraction_bits)
 {
   const int top = (1 << exponent_bits) - 1;
-  const int exponent = (int)(bits >> fraction_bits) & top;
+  const int exponent = (int) (bits >> fraction_bits) & top;
   const guint32 fraction = bits & ((1U << fraction_bits) - 1);
-  const float size = ldexpf ((float)(exponent ? fraction | 1U << fraction_bits : fraction),
+  const float size = ldexpf ((float) (exponent ? fraction | 1U << fraction_bits : fraction),
                              MAX (exponent, 1) - top / 2 - fraction_bits);
 
   if (exponent == top)
@@ -95,12 +95,12 @@ sample (const NdTiffLayout *layout, const guint8 *row, gsize index)
     }
 
   if (layout->format == SAMPLEFORMAT_INT)
-    return (float)((gint64)(value.bits << (64 - bits)) >> (64 - bits));
+    return (float) ((gint64) (value.bits << (64 - bits)) >> (64 - bits));
   if (layout->format != SAMPLEFORMAT_IEEEFP)
-    return (float)value.bits;
+    return (float) value.bits;
   if (bits < 32)
     return bits == 16 ? small_float (value.bits, 5, 10) : small_float (value.bits, 7, 16);
-  return bits == 32 ? value.single : (float)value.full;
+  return bits == 32 ? value.single : (float) value.full;
 }
 
 void
@@ -116,7 +116,7 @@ nd_tiff_store_row (const NdTiffLayout *layout, const guint8 *row, int plane, gsi
   if (layout->channels == 1 && layout->bits == 8 * size && !palette && !inverted
       && (integer || layout->format == SAMPLEFORMAT_IEEEFP))
     {
-      memcpy ((guint8 *)samples->data + start * size, row, count * size);
+      memcpy ((guint8 *) samples->data + start * size, row, count * size);
       return;
     }
 
@@ -127,11 +127,11 @@ nd_tiff_store_row (const NdTiffLayout *layout, const guint8 *row, int plane, gsi
         const float value =
             sample (layout, row, separate ? x : x * layout->channels + (palette ? 0 : c));
         if (!integer)
-          ((float *)samples->data)[to] = value;
+          ((float *) samples->data)[to] = value;
         else if (palette)
-          ((guint16 *)samples->data)[to] = layout->palette[c][(int)value] >> 8;
+          ((guint16 *) samples->data)[to] = layout->palette[c][(int) value] >> 8;
         else
-          ((guint16 *)samples->data)[to] =
-              inverted ? (1 << layout->bits) - 1 - (int)value : (int)value;
+          ((guint16 *) samples->data)[to] =
+              inverted ? (1 << layout->bits) - 1 - (int) value : (int) value;
       }
 }

@@ -20,7 +20,7 @@ write_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
   const int step = stride == writer->row_size ? rows->height : 1;
 
   for (int y = 0; y < rows->height; y += step)
-    if (!nd_output_write (writer->output, (const guint8 *)pixels + y * stride,
+    if (!nd_output_write (writer->output, (const guint8 *) pixels + y * stride,
                           step * writer->row_size, error))
       return FALSE;
   return TRUE;
@@ -29,7 +29,7 @@ write_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
 static void
 describe_strips (NdIfd *ifd, guint64 start, gsize row_size, int height, gboolean wide)
 {
-  const int rows = (int)CLAMP (STRIP_SIZE / row_size, 1, (gsize)height);
+  const int rows = (int) CLAMP (STRIP_SIZE / row_size, 1, (gsize) height);
   const int count = (height + rows - 1) / rows;
   const NdTagType type = wide ? ND_TYPE_LONG8 : ND_TYPE_LONG;
   g_autofree double *offsets = g_new (double, count);
@@ -37,8 +37,8 @@ describe_strips (NdIfd *ifd, guint64 start, gsize row_size, int height, gboolean
 
   for (int i = 0; i < count; i++)
     {
-      offsets[i] = (double)(start + row_size * rows * i);
-      sizes[i] = (double)(row_size * MIN (rows, height - i * rows));
+      offsets[i] = (double) (start + row_size * rows * i);
+      sizes[i] = (double) (row_size * MIN (rows, height - i * rows));
     }
   nd_ifd_set_number (ifd, ND_TAG_ROWS_PER_STRIP, ND_TYPE_LONG, rows);
   nd_ifd_set_numbers (ifd, ND_TAG_STRIP_OFFSETS, type, count, offsets);
@@ -61,8 +61,8 @@ nd_write_tiff (const NdWriteJob *job, GError **error)
     return FALSE;
 
   Writer writer = { job->output, width * pixel_size };
-  const gboolean wide = (guint64)writer.row_size * height > MAX_CLASSIC_SIZE;
-  nd_ifd_set_image (metadata.ifd, width, height, 3, (int)pixel_size / 3 * 8, ND_PHOTOMETRIC_RGB,
+  const gboolean wide = (guint64) writer.row_size * height > MAX_CLASSIC_SIZE;
+  nd_ifd_set_image (metadata.ifd, width, height, 3, (int) pixel_size / 3 * 8, ND_PHOTOMETRIC_RGB,
                     ND_COMPRESSION_NONE);
   describe_strips (metadata.ifd, nd_output_reserve (job->output, 0), writer.row_size, height, wide);
   if (profile)

@@ -43,7 +43,7 @@ turn_sensor (const Turn *turn, NdSensor *sensor)
   for (int site = 0; site < 4; site++)
     {
       sensor->black[site] = stored.black[stored_site (turn, site)];
-      if (stored_site (turn, site) == (int)stored.pattern)
+      if (stored_site (turn, site) == (int) stored.pattern)
         sensor->pattern = site;
     }
 }
@@ -55,7 +55,7 @@ turn_rect (const Turn *turn, NdRect rect)
     rect.x = turn->width - rect.x - rect.width;
   if (turn->flip_y)
     rect.y = turn->height - rect.y - rect.height;
-  return turn->transpose ? (NdRect){ rect.y, rect.x, rect.height, rect.width } : rect;
+  return turn->transpose ? (NdRect) { rect.y, rect.x, rect.height, rect.width } : rect;
 }
 
 static gboolean
@@ -69,7 +69,7 @@ turn_gain_map (const Turn *turn, const NdGainMap *stored, NdMosaic *upright, GEr
   map.x = turn->flip_x ? turn->width - 1 - right : stored->x;
   map.y = turn->flip_y ? turn->height - 1 - bottom : stored->y;
   if (turn->transpose)
-    map = (NdGainMap){ map.rows, map.columns, map.y, map.x, map.step_y, map.step_x };
+    map = (NdGainMap) { map.rows, map.columns, map.y, map.x, map.step_y, map.step_x };
 
   gsize size;
   const float *from = g_bytes_get_data (stored->gains, &size);
@@ -105,9 +105,9 @@ copy_band (int band, int worker, gpointer data)
   const Copy *copy = data;
   const Turn *turn = copy->turn;
   const NdSamples *to = copy->upright;
-  const gssize size = (gssize)nd_sample_bytes (to->type);
+  const gssize size = (gssize) nd_sample_bytes (to->type);
   const guint8 *base = nd_mosaic_get_row (copy->stored, 0);
-  const gssize stride = (const guint8 *)nd_mosaic_get_row (copy->stored, 1) - base;
+  const gssize stride = (const guint8 *) nd_mosaic_get_row (copy->stored, 1) - base;
   const gssize step_x = turn->flip_x ? -size : size;
   const gssize step_y = turn->flip_y ? -stride : stride;
   const gssize step = turn->transpose ? step_y : step_x;
@@ -116,7 +116,7 @@ copy_band (int band, int worker, gpointer data)
     for (int y = band * BLOCK; y < MIN ((band + 1) * BLOCK, to->height); y++)
       {
         const int count = MIN (BLOCK, to->width - left);
-        guint8 *out = (guint8 *)to->data + ((gssize)y * to->width + left) * size;
+        guint8 *out = (guint8 *) to->data + ((gssize) y * to->width + left) * size;
         int u;
         int v;
 
@@ -144,7 +144,7 @@ nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
     .width = nd_mosaic_get_width (source->mosaic),
     .height = nd_mosaic_get_height (source->mosaic),
   };
-  const NdRect all = turn_rect (&turn, (NdRect){ 0, 0, turn.width, turn.height });
+  const NdRect all = turn_rect (&turn, (NdRect) { 0, 0, turn.width, turn.height });
   const NdSampleType type = nd_mosaic_get_sample_type (source->mosaic);
   NdSamples samples;
   Copy copy = { &turn, source->mosaic, &samples };

@@ -150,7 +150,7 @@ store (NdSettings *settings, const Setting *setting, const char *text)
     return FALSE;
 
   if (setting->names == wb_names)
-    settings->develop.wb_mode = index < 0 ? ND_WB_CUSTOM : (NdWbMode)index;
+    settings->develop.wb_mode = index < 0 ? ND_WB_CUSTOM : (NdWbMode) index;
   else if (setting->names)
     G_STRUCT_MEMBER (int, settings, setting->offset) = index;
   settings->sensor.known |= setting->field;
@@ -174,7 +174,7 @@ nd_settings_parse (NdSettings *settings, const char *name, const char *text, GEr
                    trimmed, setting->form);
   else
     {
-      g_autofree char *names = g_strjoinv (", ", (char **)setting->names);
+      g_autofree char *names = g_strjoinv (", ", (char **) setting->names);
       g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
                    _("%s cannot be “%s”. Use one of: %s%s"), name, trimmed,
                      setting->field ? "auto, " : "", names);

@@ -69,7 +69,7 @@ nd_format_estimate_size (NdFormat format, NdDepth depth, gint64 pixels)
 {
   const gsize pixel_size = nd_pixel_size (format == ND_FORMAT_JPEG ? ND_DEPTH_8 : depth);
 
-  return (guint64)((double)pixels * (double)pixel_size * formats[format].share);
+  return (guint64) ((double) pixels * (double) pixel_size * formats[format].share);
 }
 
 gboolean

@@ -44,7 +44,7 @@ nd_cnn_read (NdModel *model, GBytes *bytes, GError **error)
       const gboolean last = i == model->n_layers - 1;
       NdLayer *layer = &model->layers[i];
 
-      *layer = (NdLayer){
+      *layer = (NdLayer) {
         .name = g_strdup_printf ("layer%d", i + 1),
         .op = ND_OP_CONV,
         .activation = last ? ND_ACTIVATION_NONE : ND_ACTIVATION_PRELU,
@@ -81,7 +81,7 @@ nd_model_new_classic (guint32 seed)
       const double bound = 1 / (layer->kernel * sqrt (layer->in_channels));
 
       for (gsize i = 0; i < nd_layer_weight_count (layer); i++)
-        layer->weights[i] = (float)g_rand_double_range (random, -bound, bound);
+        layer->weights[i] = (float) g_rand_double_range (random, -bound, bound);
       for (int c = 0; layer->slopes && c < layer->out_channels; c++)
         layer->slopes[c] = FIRST_SLOPE;
     }

@@ -120,5 +120,5 @@ nd_finish_pixel (const NdFinish *f, uint32_t stages, const float result[3], cons
 ND_INLINE int32_t
 nd_quantise (float v, float top)
 {
-  return (int32_t)(nd_clamp (v, 0.0f, 1.0f) * top + 0.5f);
+  return (int32_t) (nd_clamp (v, 0.0f, 1.0f) * top + 0.5f);
 }

@@ -70,9 +70,9 @@ write_fields (Writer *writer, const NdLayer *layer)
                           layer->groups);
   add_tensor (
       writer, "weight",
-      (NdShape){ 4, { sides[up], sides[!up] / layer->groups, layer->kernel, layer->kernel } },
+      (NdShape) { 4, { sides[up], sides[!up] / layer->groups, layer->kernel, layer->kernel } },
       weights);
-  add_tensor (writer, "bias", (NdShape){ 1, { layer->out_channels } }, layer->bias);
+  add_tensor (writer, "bias", (NdShape) { 1, { layer->out_channels } }, layer->bias);
 }
 
 static int
@@ -88,7 +88,7 @@ write_layer (Writer *writer, const NdLayer *layer)
   if (layer->activation != ND_ACTIVATION_NONE)
     {
       last = begin (writer, layer->activation == ND_ACTIVATION_RELU ? "relu" : "prelu", last, -1);
-      add_tensor (writer, "weight", (NdShape){ 1, { layer->out_channels } }, layer->slopes);
+      add_tensor (writer, "weight", (NdShape) { 1, { layer->out_channels } }, layer->slopes);
     }
   if (layer->residual != ND_NO_TENSOR)
     last = begin (writer, "add", last, writer->makers[layer->residual]);

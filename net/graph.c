@@ -21,11 +21,11 @@ parse_operation (JsonNode *node, NdEntry *operation, GError **error)
 {
   JsonArray *inputs = nd_json_array (nd_json_member (node, "inputs"));
 
-  *operation = (NdEntry){
+  *operation = (NdEntry) {
     .node = node,
     .name = nd_json_string (nd_json_member (node, "name")),
     .op = nd_json_string (nd_json_member (node, "op")),
-    .n_inputs = inputs ? (int)json_array_get_length (inputs) : 0,
+    .n_inputs = inputs ? (int) json_array_get_length (inputs) : 0,
   };
   gboolean valid = operation->name && operation->op
                    && operation->n_inputs == (g_str_equal (operation->op, "add") ? 2 : 1);
@@ -52,7 +52,7 @@ add_identity (NdModel *model, int input, GError **error)
     return too_large (error);
 
   NdLayer *layer = &model->layers[model->n_layers++];
-  *layer = (NdLayer){
+  *layer = (NdLayer) {
     .op = ND_OP_IDENTITY,
     .input = input,
     .residual = ND_NO_TENSOR,
@@ -169,7 +169,7 @@ add_operation (Reader *reader, NdEntry *operation, GError **error)
     return FALSE;
   g_free (layer->name);
   layer->name = g_strdup (operation->name);
-  g_hash_table_insert (reader->tensors, (gpointer)operation->name,
+  g_hash_table_insert (reader->tensors, (gpointer) operation->name,
                        GINT_TO_POINTER (layer - reader->model->layers + 1));
   return TRUE;
 }
@@ -198,7 +198,7 @@ nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error)
         return FALSE;
       for (int j = 0; j < operations[i].n_inputs; j++)
         {
-          gpointer name = (gpointer)operations[i].input_names[j];
+          gpointer name = (gpointer) operations[i].input_names[j];
           const int so_far = GPOINTER_TO_INT (g_hash_table_lookup (readers, name));
           g_hash_table_insert (readers, name, GINT_TO_POINTER (so_far + 1));
         }

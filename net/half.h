@@ -20,7 +20,7 @@ nd_half_to_float (uint16_t half)
 
   memcpy (&value, &bits, sizeof value);
   if (magnitude < 0x400U)
-    value = (float)magnitude * 0x1p-24f;
+    value = (float) magnitude * 0x1p-24f;
   return half & 0x8000U ? -value : value;
 }
 
@@ -33,8 +33,8 @@ nd_float_to_half (float value)
   uint32_t bits;
 
   if (magnitude < 0x1p-14f)
-    return sign | (uint16_t)lrintf (magnitude * 0x1p24f);
+    return sign | (uint16_t) lrintf (magnitude * 0x1p24f);
   memcpy (&bits, &magnitude, sizeof bits);
   bits += 0xfffU + ((bits >> 13) & 1U) - (112U << 23);
-  return sign | (uint16_t)(bits >> 13);
+  return sign | (uint16_t) (bits >> 13);
 }

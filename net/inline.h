@@ -51,10 +51,10 @@ nd_pow (float x, float y)
   const float s = (m - 1.0f) / (m + 1.0f);
   const float s2 = s * s;
   const float log2_m = s * (2.8853901f + s2 * (0.9617967f + s2 * (0.5770780f + s2 * 0.4121986f)));
-  const float power = y * ((float)exponent + log2_m);
+  const float power = y * ((float) exponent + log2_m);
 
-  const int32_t whole = (int32_t)(power + 127.5f);
-  const float f = (power - (float)(whole - 127)) * 0.69314718f;
+  const int32_t whole = (int32_t) (power + 127.5f);
+  const float f = (power - (float) (whole - 127)) * 0.69314718f;
   const float tail = 1.0f / 6 + f * (1.0f / 24 + f * (1.0f / 120 + f * (1.0f / 720)));
   bits = whole * (1 << 23);
   float scale;

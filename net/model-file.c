@@ -28,7 +28,7 @@ check_format (const NdTensorFile *file, GError **error)
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                    _("the model has format version %d and this release reads up to %d. "
                      "Update Neural Demosaic."),
-                     (int)version, FORMAT_VERSION);
+                     (int) version, FORMAT_VERSION);
       return FALSE;
     }
   return TRUE;
@@ -41,7 +41,7 @@ read_constant (JsonNode *transform, const char *name, float *constant, GError **
 
   if (!nd_json_number (nd_json_member (transform, name), 1e-3, 1e3, &value))
     return nd_model_damaged (error, _("its transform has no valid “%s”"), name);
-  *constant = (float)value;
+  *constant = (float) value;
   return TRUE;
 }
 
@@ -74,7 +74,7 @@ read_transform (NdTransform *transform, const NdTensorFile *file, GError **error
   g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                _("this release does not know version %d of the transform “%s”. "
                  "Update Neural Demosaic."),
-                 (int)version, name);
+                 (int) version, name);
   return FALSE;
 }
 

@@ -86,7 +86,7 @@ nd_layer_span (const NdLayer *layer)
 static inline gsize
 nd_layer_weight_count (const NdLayer *layer)
 {
-  const gsize taps = nd_layer_convolves (layer) ? (gsize)layer->kernel * layer->kernel : 0;
+  const gsize taps = nd_layer_convolves (layer) ? (gsize) layer->kernel * layer->kernel : 0;
   return taps * layer->out_channels * (layer->in_channels / layer->groups);
 }
 

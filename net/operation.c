@@ -56,7 +56,7 @@ read_count (const NdEntry *entry, const char *field, int most, int *count, GErro
 
   if (node && !nd_json_integer (node, 1, most, &value))
     return invalid (entry, field, error);
-  *count = (int)value;
+  *count = (int) value;
   return TRUE;
 }
 
@@ -86,7 +86,7 @@ read_padding (const NdEntry *entry, NdLayer *layer, GError **error)
       if (!nd_json_integer (side, -MAX_STRIDE, MAX_PADDING, &value)
           || nd_json_element (node, G_N_ELEMENTS (sides)))
         return invalid (entry, "padding", error);
-      *sides[i] = (int)value;
+      *sides[i] = (int) value;
     }
   return (covers (layer, padding->top, padding->bottom)
           && covers (layer, padding->left, padding->right))

@@ -17,7 +17,7 @@ transfer (const NdModel *model, float *to, const float *from)
 
       for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
         {
-          const gsize count = i == 0 ? nd_layer_weight_count (layer) : (gsize)layer->out_channels;
+          const gsize count = i == 0 ? nd_layer_weight_count (layer) : (gsize) layer->out_channels;
 
           if (!parts[i])
             continue;

@@ -15,7 +15,7 @@ nd_tensor_writer_new (gboolean half)
 {
   NdTensorWriter *writer = g_new (NdTensorWriter, 1);
 
-  *writer = (NdTensorWriter){ half, json_object_new (), g_byte_array_new () };
+  *writer = (NdTensorWriter) { half, json_object_new (), g_byte_array_new () };
   json_object_set_object_member (writer->header, "__metadata__", json_object_new ());
   return writer;
 }
@@ -62,8 +62,8 @@ nd_tensor_writer_finish (NdTensorWriter *writer)
     g_string_append_c (file, ' ');
 
   const guint64 length = GUINT64_TO_LE (file->len);
-  g_string_prepend_len (file, (const char *)&length, sizeof length);
-  g_string_append_len (file, (const char *)writer->data->data, writer->data->len);
+  g_string_prepend_len (file, (const char *) &length, sizeof length);
+  g_string_append_len (file, (const char *) writer->data->data, writer->data->len);
   g_byte_array_unref (writer->data);
   json_object_unref (writer->header);
   g_free (writer);

@@ -65,10 +65,10 @@ nd_tensor_file_new (GBytes *bytes, GError **error)
       return NULL;
     }
 
-  JsonNode *header = nd_model_parse_json (data + LENGTH_SIZE, (gssize)length, error);
+  JsonNode *header = nd_model_parse_json (data + LENGTH_SIZE, (gssize) length, error);
   if (!header)
     return NULL;
-  if (!tensors_fit (header, (gint64)(size - LENGTH_SIZE - length)))
+  if (!tensors_fit (header, (gint64) (size - LENGTH_SIZE - length)))
     {
       json_node_unref (header);
       nd_model_damaged (error, _("its tensors overlap"));
@@ -110,13 +110,13 @@ read_shape (JsonNode *entry, gint64 most, NdShape *shape)
 
   if (!sides || json_array_get_length (sides) > ND_MAX_RANK)
     return 0;
-  shape->rank = (int)json_array_get_length (sides);
+  shape->rank = (int) json_array_get_length (sides);
   for (int i = 0; i < shape->rank; i++)
     {
       gint64 side;
       if (!nd_json_integer (json_array_get_element (sides, i), 1, most / count, &side))
         return 0;
-      shape->shape[i] = (int)side;
+      shape->shape[i] = (int) side;
       count *= side;
     }
   return count;
@@ -126,7 +126,7 @@ static const guint8 *
 locate (const NdTensorFile *file, JsonNode *entry, gint64 length)
 {
   JsonArray *offsets = nd_json_array (nd_json_member (entry, "data_offsets"));
-  const gint64 size = (gint64)g_bytes_get_size (file->data);
+  const gint64 size = (gint64) g_bytes_get_size (file->data);
   gint64 begin;
   gint64 end;
 
@@ -135,7 +135,7 @@ locate (const NdTensorFile *file, JsonNode *entry, gint64 length)
       || !nd_json_integer (json_array_get_element (offsets, 1), 0, size, &end)
       || end - begin != length)
     return NULL;
-  return (const guint8 *)g_bytes_get_data (file->data, NULL) + begin;
+  return (const guint8 *) g_bytes_get_data (file->data, NULL) + begin;
 }
 
 float *
@@ -158,5 +158,5 @@ nd_tensor_file_read (const NdTensorFile *file, const char *name, NdShape *shape,
       nd_model_damaged (error, _("tensor “%s” is cut off, or does not match its shape"), name);
       return NULL;
     }
-  return nd_read_weights (data, half, (gsize)count, error);
+  return nd_read_weights (data, half, (gsize) count, error);
 }

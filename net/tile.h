@@ -31,7 +31,7 @@ typedef struct
 static inline NdFinish
 nd_finish_untouched (void)
 {
-  return (NdFinish){
+  return (NdFinish) {
     .depth = ND_DEPTH_FLOAT,
     .wb = { 1, 1, 1 },
     .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 },

@@ -37,16 +37,16 @@ typedef struct
 } NdTrainerOptions;
 
 #define ND_TRAINER_DEFAULTS                                                                        \
-  ((NdTrainerOptions){ .batch = 32,                                                                \
-                       .width = 128,                                                               \
-                       .height = 128,                                                              \
-                       .slots = 1024,                                                              \
-                       .half = TRUE,                                                               \
-                       .tune = TRUE,                                                               \
-                       .beta1 = 0.9f,                                                              \
-                       .beta2 = 0.99f,                                                             \
-                       .epsilon = 1e-8f,                                                           \
-                       .workspace_limit = (gsize)512 << 20 })
+  ((NdTrainerOptions) { .batch = 32,                                                               \
+                        .width = 128,                                                              \
+                        .height = 128,                                                             \
+                        .slots = 1024,                                                             \
+                        .half = TRUE,                                                              \
+                        .tune = TRUE,                                                              \
+                        .beta1 = 0.9f,                                                             \
+                        .beta2 = 0.99f,                                                            \
+                        .epsilon = 1e-8f,                                                          \
+                        .workspace_limit = (gsize) 512 << 20 })
 
 /* Each is a list of floats: for every layer its weights, bias and slopes, in NdLayer's order and
  * without those that it lacks. */

@@ -10,8 +10,8 @@ nd_transform_complete (const NdTransform *transform, double top_gain, double tol
     return;
   if (!pack->srgb)
     pack->lift =
-        (float)(top_gain * (transform->lift_sigmas * sqrt ((double)pack->read) + pack->shot));
+        (float) (top_gain * (transform->lift_sigmas * sqrt ((double) pack->read) + pack->shot));
   pack->input_scale = transform->input_scale;
   pack->output_scale = transform->output_scale;
-  pack->sigma_scale = (float)(transform->sigma_scale * told);
+  pack->sigma_scale = (float) (transform->sigma_scale * told);
 }

@@ -41,7 +41,7 @@ nd_append_weights (GByteArray *bytes, const float *values, gboolean half, gsize 
 
       memcpy (&bits, &values[i], sizeof bits);
       bits = GUINT32_TO_LE (half ? nd_float_to_half (values[i]) : bits);
-      g_byte_array_append (bytes, (const guint8 *)&bits, half ? 2 : 4);
+      g_byte_array_append (bytes, (const guint8 *) &bits, half ? 2 : 4);
     }
 }
 
@@ -49,11 +49,11 @@ nd_append_weights (GByteArray *bytes, const float *values, gboolean half, gsize 
 static void
 reorder (const NdLayer *layer, gboolean flipped, gboolean to_file, const float *from, float *to)
 {
-  const gsize taps = (gsize)layer->kernel * layer->kernel;
+  const gsize taps = (gsize) layer->kernel * layer->kernel;
   const gsize ins = layer->in_channels / layer->groups;
   const gsize outs = layer->out_channels / layer->groups;
 
-  for (gsize out = 0; out < (gsize)layer->out_channels; out++)
+  for (gsize out = 0; out < (gsize) layer->out_channels; out++)
     for (gsize in = 0; in < ins; in++)
       {
         const gsize kernel = layer->op == ND_OP_DECONV ? (out / outs * ins + in) * outs + out % outs

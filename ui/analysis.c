@@ -19,7 +19,7 @@ add_row (const NdMosaic *mosaic, int left, int y, int factor, int width, float *
   for (int x = 0; x < width; x++)
     for (int i = 0, from = left + (x & ~1) * factor + (x & 1); i < factor; i++, from += 2)
       {
-        const float v = floats ? ((const float *)row)[from] : ((const guint16 *)row)[from];
+        const float v = floats ? ((const float *) row)[from] : ((const guint16 *) row)[from];
         sums[x] += isfinite (v) ? v : 0;
         counts[x] += isfinite (v) != 0;
       }
@@ -35,19 +35,19 @@ shrink (const NdMosaic *mosaic, const NdRect *crop, int side)
   const int factor = MAX (MIN (wanted, MIN (crop->width, crop->height) / 2), 1);
   const int width = MAX (crop->width / factor & ~1, 2);
   const int height = MAX (crop->height / factor & ~1, 2);
-  float *samples = g_new0 (float, (gsize)width *height);
+  float *samples = g_new0 (float, (gsize) width *height);
   g_autoptr (GBytes) bytes = g_bytes_new_take (samples, sizeof (float) * width * height);
 
   for (int y = 0; y < height; y++)
     {
       g_autofree int *counts = g_new0 (int, width);
-      float *sums = samples + (gsize)y * width;
+      float *sums = samples + (gsize) y * width;
 
       for (int i = 0; i < factor; i++)
         add_row (mosaic, left, top + (y & ~1) * factor + (y & 1) + 2 * i, factor, width, sums,
                  counts);
       for (int x = 0; x < width; x++)
-        sums[x] /= (float)MAX (counts[x], 1);
+        sums[x] /= (float) MAX (counts[x], 1);
     }
 
   NdMosaic *proxy =

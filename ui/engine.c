@@ -78,7 +78,7 @@ add_combo (GtkGrid *form, GObject *config, const char *name, const char *label, 
 static void
 list_devices (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {
-  g_task_return_pointer (task, nd_list_devices (), (GDestroyNotify)g_ptr_array_unref);
+  g_task_return_pointer (task, nd_list_devices (), (GDestroyNotify) g_ptr_array_unref);
 }
 
 /* What cannot be used is not offered; the hint says why. */

@@ -31,7 +31,7 @@ get_monitor_transform (GtkWidget *widget)
 static guint32
 to_byte (float v)
 {
-  return (guint32)(CLAMP (v, 0, 1) * 255 + 0.5f);
+  return (guint32) (CLAMP (v, 0, 1) * 255 + 0.5f);
 }
 
 /* `measured` is the recipe whose `area` sets the stretch. The pixels are spoilt. */
@@ -40,7 +40,7 @@ to_surface (NdSession *session, GtkWidget *widget, float *pixels, int width, int
             const NdRecipe *measured, const NdRect *area)
 {
   const Babl *srgb = babl_format ("R'G'B' float");
-  const gsize count = (gsize)width * height;
+  const gsize count = (gsize) width * height;
   g_autofree float *converted = NULL;
 
   if (session->stretch)
@@ -51,13 +51,13 @@ to_surface (NdSession *session, GtkWidget *widget, float *pixels, int width, int
   else if (session->request.format != srgb)
     {
       converted = g_new (float, 3 * count);
-      babl_process (babl_fish (session->request.format, srgb), pixels, converted, (long)count);
+      babl_process (babl_fish (session->request.format, srgb), pixels, converted, (long) count);
       pixels = converted;
     }
 
   /* Rows of 32-bit pixels have no padding. */
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
-  guint32 *out = (guint32 *)cairo_image_surface_get_data (surface);
+  guint32 *out = (guint32 *) cairo_image_surface_get_data (surface);
   GimpColorTransform *transform = get_monitor_transform (widget);
 
   if (out && transform)
@@ -113,8 +113,8 @@ paint_proxy (NdSession *session, GtkWidget *widget, const NdRecipe *recipe, gboo
   const double shown = nd_paint_fit (session, widget).width * gtk_widget_get_scale_factor (widget);
   const double excess = whole.width / MAX (shown, 1);
 
-  return paint_plain (session, widget, recipe, &whole, excess < 1.2 ? 1 : MAX ((int)excess & ~1, 2),
-                      own_stretch);
+  return paint_plain (session, widget, recipe, &whole,
+                      excess < 1.2 ? 1 : MAX ((int) excess & ~1, 2), own_stretch);
 }
 
 cairo_surface_t *
@@ -145,13 +145,13 @@ nd_paint_fit (NdSession *session, GtkWidget *widget)
   const NdRect *crop = &session->subject.crop;
   const int width = gtk_widget_get_allocated_width (widget);
   const int height = gtk_widget_get_allocated_height (widget);
-  const double scale = MIN ((double)width / crop->width, (double)height / crop->height);
-  const int shown_width = MAX ((int)(crop->width * scale + 0.5), 1);
-  const int shown_height = MAX ((int)(crop->height * scale + 0.5), 1);
+  const double scale = MIN ((double) width / crop->width, (double) height / crop->height);
+  const int shown_width = MAX ((int) (crop->width * scale + 0.5), 1);
+  const int shown_height = MAX ((int) (crop->height * scale + 0.5), 1);
   const int x = (width - shown_width) / 2;
   const int y = (height - shown_height) / 2;
 
-  return (cairo_rectangle_t){ x, y, shown_width, shown_height };
+  return (cairo_rectangle_t) { x, y, shown_width, shown_height };
 }
 
 void

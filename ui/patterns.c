@@ -59,8 +59,8 @@ follow (gpointer box, NdSession *session)
   const gboolean found =
       !given && session->recipe && !session->analysis->problem
       && nd_recipe_get_origin (session->recipe, ND_FIELD_PATTERN) != ND_ORIGIN_GIVEN;
-  const int shown = given   ? (int)asked->pattern
-                    : found ? (int)nd_recipe_get_settings (session->recipe)->sensor.pattern
+  const int shown = given   ? (int) asked->pattern
+                    : found ? (int) nd_recipe_get_settings (session->recipe)->sensor.pattern
                             : -1;
   g_autofree char *value =
       found ? nd_describe_field (session, ND_FIELD_PATTERN, nd_pattern_names[shown]) : NULL;

@@ -47,8 +47,8 @@ list_presets (Panel *panel)
       char *name = g_regex_match_simple ("\\.preset[0-9]+$", base, G_REGEX_RAW, 0)
                        ? g_uri_unescape_segment (base, strrchr (base, '.'), NULL)
                        : NULL;
-      if (name && !g_list_find_custom (names, name, (GCompareFunc)strcmp))
-        names = g_list_insert_sorted (names, name, (GCompareFunc)g_utf8_collate);
+      if (name && !g_list_find_custom (names, name, (GCompareFunc) strcmp))
+        names = g_list_insert_sorted (names, name, (GCompareFunc) g_utf8_collate);
       else
         g_free (name);
     }

@@ -63,9 +63,9 @@ draw_detail (NdPreview *self, cairo_t *cr, const NdRect *view, const cairo_recta
   cairo_rectangle (cr, divider, place->y, place->x + place->width - divider, place->height);
   cairo_clip (cr);
   nd_paint_into (cr, result,
-                 &(cairo_rectangle_t){ place->x + (area.x - view->x) * scale,
-                                       place->y + (area.y - view->y) * scale, area.width * scale,
-                                       area.height * scale },
+                 &(cairo_rectangle_t) { place->x + (area.x - view->x) * scale,
+                                        place->y + (area.y - view->y) * scale, area.width * scale,
+                                        area.height * scale },
                  FALSE);
   cairo_restore (cr);
 

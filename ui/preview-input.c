@@ -63,8 +63,8 @@ is_on_divider (NdPreview *self, double x)
 static void
 pick (NdPreview *self, double x, double y)
 {
-  const int side = (int)ceil (SPOT * locate (self, &x, &y));
-  const NdRect spot = { (int)x - side / 2, (int)y - side / 2, side, side };
+  const int side = (int) ceil (SPOT * locate (self, &x, &y));
+  const NdRect spot = { (int) x - side / 2, (int) y - side / 2, side, side };
 
   g_signal_emit_by_name (self, "picked", &spot);
 }
@@ -141,7 +141,7 @@ scroll (NdPreview *self, GdkEventScroll *event)
                             || event->state & GDK_SHIFT_MASK;
 
   if (event->state & GDK_CONTROL_MASK)
-    zoom_to (self, (int)self->zoom - sign, event->x, event->y);
+    zoom_to (self, (int) self->zoom - sign, event->x, event->y);
   else
     pan (self, sideways ? sign : 0, sideways ? 0 : sign);
   return GDK_EVENT_STOP;

@@ -24,8 +24,8 @@ static void
 frame (int start, int length, double centre, int room, double scale, int *first, int *count,
        double *offset)
 {
-  *count = MIN (length, (int)ceil (room / scale));
-  *first = CLAMP ((int)lround (centre - *count / 2.0), start, start + length - *count);
+  *count = MIN (length, (int) ceil (room / scale));
+  *first = CLAMP ((int) lround (centre - *count / 2.0), start, start + length - *count);
   *offset = MAX (floor ((room - *count * scale) / 2), 0);
 }
 
@@ -34,7 +34,7 @@ nd_preview_get_view (NdPreview *self, cairo_rectangle_t *place)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   const NdRect *crop = &self->session->subject.crop;
-  const double scale = (double)self->zoom / gtk_widget_get_scale_factor (widget);
+  const double scale = (double) self->zoom / gtk_widget_get_scale_factor (widget);
   NdRect view = *crop;
 
   *place = nd_paint_fit (self->session, widget);
@@ -58,7 +58,7 @@ settle (gpointer data)
   const NdRect view = nd_preview_get_view (self, &place);
 
   self->settle = 0;
-  nd_session_set_area (self->session, self->zoom == ND_ZOOM_FIT ? &(NdRect){ 0 } : &view);
+  nd_session_set_area (self->session, self->zoom == ND_ZOOM_FIT ? &(NdRect) { 0 } : &view);
   return G_SOURCE_REMOVE;
 }
 

@@ -143,7 +143,7 @@ nd_renderer_follow (NdRenderer *self, const NdEngineOptions *options, NdRecipe *
 {
   const double strength = nd_recipe_get_settings (recipe)->develop.strength;
 
-  self->wanted = (Key){ *options, analysed, MAX (strength, 100), *area };
+  self->wanted = (Key) { *options, analysed, MAX (strength, 100), *area };
   if (self->running)
     {
       if (!serves (self->running, &self->wanted))
@@ -157,7 +157,7 @@ nd_renderer_follow (NdRenderer *self, const NdEngineOptions *options, NdRecipe *
     return;
 
   self->running = g_new (Work, 1);
-  *self->running = (Work){
+  *self->running = (Work) {
     .key = self->wanted,
     .recipe = nd_recipe_ref (recipe),
     .start = begun ? self->done->patch : NULL,
@@ -201,7 +201,7 @@ nd_renderer_get_state (const NdRenderer *self)
 {
   const Work *done = self->done;
 
-  return (NdRendererState){
+  return (NdRendererState) {
     .current = self->wanted.area.width <= 0 || (serves (done, &self->wanted) && done->start),
     .error = serves (self->failed, &self->wanted) ? self->failed->error : NULL,
     .device = done ? done->device : NULL,

@@ -27,7 +27,7 @@ format_field (const NdSensor *sensor, NdField field)
     case ND_FIELD_WHITE:
       return nd_format_briefly (&sensor->white, 1);
     case ND_FIELD_NOISE:
-      return nd_format_briefly ((double[]){ sensor->shot, sensor->read }, 2);
+      return nd_format_briefly ((double[]) { sensor->shot, sensor->read }, 2);
     case ND_FIELD_BASELINE:
       return nd_format_briefly (&sensor->baseline, 1);
     default:

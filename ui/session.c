@@ -25,7 +25,7 @@ run_analysis (GTask *task, gpointer object, gpointer data, GCancellable *cancell
   g_task_return_pointer (task,
                          nd_analysis_new (&order->request, order->subject->mosaic,
                                           &order->subject->crop, order->earlier),
-                         (GDestroyNotify)nd_analysis_unref);
+                         (GDestroyNotify) nd_analysis_unref);
 }
 
 static void
@@ -45,7 +45,7 @@ start_analysis (NdSession *self)
   g_autoptr (GTask) task = g_task_new (NULL, NULL, end_analysis, self);
   Order *order = g_new (Order, 1);
 
-  *order = (Order){ self->request, &self->subject, self->latest };
+  *order = (Order) { self->request, &self->subject, self->latest };
   self->analysing = TRUE;
   g_task_set_task_data (task, order, g_free);
   g_task_run_in_thread (task, run_analysis);
@@ -81,7 +81,7 @@ update (gpointer data)
     self->recipe = nd_request_adjust (&self->request, self->analysis->recipe, NULL);
   if (self->recipe)
     nd_renderer_follow (self->renderer, &self->request.engine, self->analysis->recipe, self->recipe,
-                        self->stale ? &(NdRect){ 0 } : &self->area);
+                        self->stale ? &(NdRect) { 0 } : &self->area);
 
   g_signal_emit (self, changed_signal, 0);
   return G_SOURCE_REMOVE;

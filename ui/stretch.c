@@ -18,7 +18,7 @@
 static int
 compare (const void *a, const void *b)
 {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+  return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
 }
 
 static float

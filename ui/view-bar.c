@@ -25,7 +25,7 @@ zoom_toggled (GtkToggleButton *button, NdPreview *preview)
 static void
 follow_zoom (NdPreview *preview, GParamSpec *spec, GtkToggleButton *button)
 {
-  if ((int)preview->zoom == GPOINTER_TO_INT (g_object_get_data (G_OBJECT (button), "nd-zoom")))
+  if ((int) preview->zoom == GPOINTER_TO_INT (g_object_get_data (G_OBJECT (button), "nd-zoom")))
     gtk_toggle_button_set_active (button, TRUE);
 }
 
@@ -45,9 +45,9 @@ zoom_buttons_new (NdPreview *preview)
   for (int zoom = ND_ZOOM_FIT; zoom <= ND_ZOOM_200; zoom++)
     {
       button =
-          gtk_radio_button_new_with_mnemonic_from_widget ((GtkRadioButton *)button, labels[zoom]);
+          gtk_radio_button_new_with_mnemonic_from_widget ((GtkRadioButton *) button, labels[zoom]);
       g_object_set (button, "draw-indicator", FALSE, "tooltip-text", tooltips[zoom], "active",
-                    zoom == (int)preview->zoom, NULL);
+                    zoom == (int) preview->zoom, NULL);
       g_object_set_data (G_OBJECT (button), "nd-zoom", GINT_TO_POINTER (zoom));
       g_signal_connect (button, "clicked", G_CALLBACK (zoom_toggled), preview);
       g_signal_connect_object (preview, "notify::zoom", G_CALLBACK (follow_zoom), button, 0);

@@ -41,7 +41,7 @@ note (const Analysis *analysis, const char *format, ...)
 
 /* The text lasts as long as the enclosing block. */
 #define NUMBER(value)                                                                              \
-  g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]){ 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%.5g", value)
+  g_ascii_formatd ((char[G_ASCII_DTOSTR_BUF_SIZE]) { 0 }, G_ASCII_DTOSTR_BUF_SIZE, "%.5g", value)
 
 /* A field that a file has filled with nonsense, such as a matrix of zeros, counts as missing. */
 static void
@@ -62,7 +62,7 @@ merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
         note (analysis, _ ("a value in the file was ignored: %s"), error->message);
     }
 
-  *analysis->sensor = (NdSensor){ .wb = { 1, 1, 1 }, .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+  *analysis->sensor = (NdSensor) { .wb = { 1, 1, 1 }, .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
   nd_sensor_copy_fields (analysis->sensor, read, recipe->read);
   nd_sensor_copy_fields (analysis->sensor, given, recipe->given);
 }
@@ -128,7 +128,7 @@ resolve_levels (const Analysis *analysis)
       MAX (MAX (sensor->black[0], sensor->black[1]), MAX (sensor->black[2], sensor->black[3]));
   const NdScale scale =
       sensor->known & ND_FIELD_WHITE
-          ? (NdScale){ sensor->white, sensor->white, sensor->white >= 255, sensor->white <= 1 }
+          ? (NdScale) { sensor->white, sensor->white, sensor->white >= 255, sensor->white <= 1 }
           : nd_measure_scale (analysis->recipe->mosaic, survey, least, analysis->threads);
   const gboolean from_camera =
       analysis->recipe->read & (ND_FIELD_WB | ND_FIELD_MATRIX) || least > 0;
@@ -287,7 +287,7 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   sensor->known = ALL_FIELDS;
   recipe->defects =
       nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
-  recipe->notes = (GStrv)g_ptr_array_free (g_steal_pointer (&notes), FALSE);
+  recipe->notes = (GStrv) g_ptr_array_free (g_steal_pointer (&notes), FALSE);
   nd_recipe_set_develop (recipe, &settings->develop);
   return g_steal_pointer (&recipe);
 }

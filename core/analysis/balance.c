@@ -91,7 +91,7 @@ collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double 
 void
 nd_measure_balance (const NdSurvey *survey, const NdSensor *sensor, double wb[3])
 {
-  g_autofree void *memory = g_new (double, (gsize)survey->count * 6);
+  g_autofree void *memory = g_new (double, (gsize) survey->count * 6);
   double (*lights)[3] = memory, (*edges)[3] = lights + survey->count;
   double light[3], edge[3];
   int count = collect (survey, sensor, ND_NEARLY_WHITE, lights, edges);

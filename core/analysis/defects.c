@@ -175,7 +175,7 @@ examine (const Search *search, int x, int y, GArray *defects)
   if (isnan (median))
     median = search->sensor->black[(y & 1) * 2 + (x & 1)];
 
-  const NdDefect defect = { x, y, (float)median };
+  const NdDefect defect = { x, y, (float) median };
   g_array_append_val (defects, defect);
 }
 
@@ -231,10 +231,10 @@ search_band (int band, int worker, gpointer data)
   const double black = nd_mean_black (sensor), range = sensor->white - black;
   const double sigmas = SIGMAS / 2;
   const Sieve sieve = {
-    (float)black,
-    search->hot ? (float)(search->least * range / 2) : INFINITY,
-    (float)(sigmas * sigmas * sensor->shot * range),
-    (float)(sigmas * sigmas * sensor->read * range * range),
+    (float) black,
+    search->hot ? (float) (search->least * range / 2) : INFINITY,
+    (float) (sigmas * sigmas * sensor->shot * range),
+    (float) (sigmas * sigmas * sensor->read * range * range),
   };
   const gsize stride = nd_padded_width (mosaic) + 4;
   g_autofree float *memory = g_new0 (float, KEPT_ROWS *stride);

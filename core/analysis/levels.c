@@ -60,7 +60,7 @@ has_8_bits (const NdSurvey *survey, double white)
     for (int k = 0; k < ND_BLOCK_AREA && !survey->blocks[i].gaps; k++)
       {
         const double code = survey->blocks[i].samples[k / ND_BLOCK][k % ND_BLOCK] * (255 / white);
-        if (code < 0 || code > 255.01 || fabs (code - (int)(code + 0.5)) > 0.01)
+        if (code < 0 || code > 255.01 || fabs (code - (int) (code + 0.5)) > 0.01)
           return FALSE;
       }
   return TRUE;
@@ -107,8 +107,8 @@ average (const NdSurvey *survey, NdPattern pattern, double from, double to, doub
     }
 
   const double n = MAX (count, 1), base = (sum[0] + sum[2]) / 2 / n;
-  return (Group){ base, sum[1] / n - base, tint / n, MIN (sum[0], MIN (sum[1], sum[2])) / n,
-                  spread / n };
+  return (Group) { base, sum[1] / n - base, tint / n, MIN (sum[0], MIN (sum[1], sum[2])) / n,
+                   spread / n };
 }
 
 /* The cast grows with the light, so black lies where a line through the picture's mean and its

@@ -35,7 +35,7 @@ nd_light (const NdSensor *sensor, double level)
 static inline int
 nd_place_colour (NdPattern pattern, int place)
 {
-  return ((place ^ (int)pattern) + 1) / 2;
+  return ((place ^ (int) pattern) + 1) / 2;
 }
 
 /* From four places to red, green and blue. */

@@ -71,7 +71,7 @@ static int
 collect_traits (const NdSurvey *survey, const NdSensor *sensor, double (*traits)[TRAITS])
 {
   g_autofree double *greens = g_new (double, survey->count);
-  const int green = (int)sensor->pattern ^ 1;
+  const int green = (int) sensor->pattern ^ 1;
   int count = 0;
 
   for (int i = 0; i < survey->count; i++)
@@ -117,7 +117,7 @@ standardise (double (*traits)[TRAITS], int count, int trait)
 NdPattern
 nd_guess_red_and_blue (const NdSurvey *survey, const NdSensor *sensor)
 {
-  g_autofree void *memory = g_new (double, (gsize)survey->count *TRAITS);
+  g_autofree void *memory = g_new (double, (gsize) survey->count *TRAITS);
   double (*traits)[TRAITS] = memory;
   const int count = collect_traits (survey, sensor, traits);
   const double warmth = standardise (traits, count, WARMTH);
@@ -134,5 +134,5 @@ nd_guess_red_and_blue (const NdSurvey *survey, const NdSensor *sensor)
     }
 
   const double odds = 2.8 * rough + tanh (skewed) + tanh (vivid) - 0.1 * tanh (4 * warmth);
-  return odds >= 0 ? sensor->pattern : (NdPattern)(sensor->pattern ^ 3);
+  return odds >= 0 ? sensor->pattern : (NdPattern) (sensor->pattern ^ 3);
 }

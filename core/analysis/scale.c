@@ -75,16 +75,16 @@ take_census (const NdSurvey *survey, float top)
 
   for (int i = 0; i < survey->count; i++)
     {
-      const float *samples = (const float *)survey->blocks[i].samples;
+      const float *samples = (const float *) survey->blocks[i].samples;
       const int filled = survey->blocks[i].gaps;
 
       for (int k = 0; k < ND_BLOCK_AREA; k++)
         {
           const float v = samples[k];
           const float held = CLAMP (v, 0.0f, 65535.0f);
-          const int whole = (int)held;
+          const int whole = (int) held;
 
-          fractional += ((float)whole != v) & !filled;
+          fractional += ((float) whole != v) & !filled;
           bits |= filled ? 0 : whole;
           large += fabsf (v) > 2;
           at_top += fabsf (v - top) <= 0.002f * top;
@@ -92,8 +92,8 @@ take_census (const NdSurvey *survey, float top)
         }
     }
 
-  const double total = (double)survey->count * ND_BLOCK_AREA;
-  return (Census){ fractional / total, large / total, at_top / total, under_top / total, bits };
+  const double total = (double) survey->count * ND_BLOCK_AREA;
+  return (Census) { fractional / total, large / total, at_top / total, under_top / total, bits };
 }
 
 /* Hot pixels can lie over a plateau, so the few highest blocks do not count. */
@@ -125,7 +125,7 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
 
   const double single = largest (tops.single, BANDS), pair = largest (tops.pair, BANDS);
   const double peak = survey_peak (survey);
-  const Census census = take_census (survey, (float)peak);
+  const Census census = take_census (survey, (float) peak);
   NdScale scale = {
     .whole =
         census.fractional == 0 && single <= 65535 && (single > 1 || mosaic->type == ND_SAMPLE_U16),

@@ -43,7 +43,7 @@ make_basis (Square basis)
       for (int x = 0; x < ND_BLOCK; x++)
         length += wave[x] * wave[x];
       for (int x = 0; x < ND_BLOCK; x++)
-        basis[k][x] = (float)(wave[x] /= sqrt (length));
+        basis[k][x] = (float) (wave[x] /= sqrt (length));
     }
 }
 
@@ -61,8 +61,8 @@ make_bands (Square quiet, Square busy)
         const gboolean usable = x > 0 && y > 0 && to_corner > 0.15;
         const gboolean is_quiet = hypot (u, v) >= 0.95 && MIN (u, v) > 0.35;
 
-        quiet_count += quiet[y][x] = (float)(usable && is_quiet);
-        busy_count += busy[y][x] = (float)(usable && !is_quiet);
+        quiet_count += quiet[y][x] = (float) (usable && is_quiet);
+        busy_count += busy[y][x] = (float) (usable && !is_quiet);
       }
   for (int y = 0; y < ND_BLOCK; y++)
     for (int x = 0; x < ND_BLOCK; x++)
@@ -130,7 +130,7 @@ equalise (const NdBlock *block, const NdSensor *sensor, Square out)
 
       for (int y = place / 2; y < ND_BLOCK; y += 2)
         for (int x = place % 2; x < ND_BLOCK; x += 2)
-          out[y][x] = (float)((block->samples[y][x] - block->mean[place]) * scale);
+          out[y][x] = (float) ((block->samples[y][x] - block->mean[place]) * scale);
     }
   return MAX (lit / squares, 0);
 }
@@ -142,10 +142,10 @@ read_block (int index, int worker, gpointer data)
   const NdSensor *sensor = spectra->sensor;
   const NdBlock *block = &spectra->survey->blocks[index];
   const double black = nd_mean_black (sensor);
-  const float bend = (float)(black + ND_NEARLY_WHITE * (sensor->white - black));
+  const float bend = (float) (black + ND_NEARLY_WHITE * (sensor->white - black));
   const float low = spectra->survey->low, high = spectra->survey->high;
   const float top = sensor->encoding == ND_ENCODING_LINEAR ? MIN (high, bend) : high;
-  const float *samples = (const float *)block->samples;
+  const float *samples = (const float *) block->samples;
   NdReading *reading = &spectra->readings[index];
   Square square, half;
   int floored = 0, clipped = 0;
@@ -155,8 +155,8 @@ read_block (int index, int worker, gpointer data)
       floored += samples[k] <= low;
       clipped += samples[k] >= top;
     }
-  reading->floored = (double)floored / ND_BLOCK_AREA;
-  reading->clipped = (double)clipped / ND_BLOCK_AREA;
+  reading->floored = (double) floored / ND_BLOCK_AREA;
+  reading->clipped = (double) clipped / ND_BLOCK_AREA;
   reading->bright = INFINITY;
   for (int place = 0; place < 4; place++)
     if (nd_level (sensor, block->mean[place], place) > BRIGHT)

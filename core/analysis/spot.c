@@ -22,8 +22,8 @@ fit_span (gint64 start, gint64 length, int size, Span *span)
 
   if (length < 0 || start >= size || start + MAX (length, 1) <= 0)
     return FALSE;
-  span->first = (int)CLAMP (start - more, 0, size - 2);
-  span->end = (int)CLAMP (start - more + MAX (length, LEAST_SIDE), span->first + 2, size) - 1;
+  span->first = (int) CLAMP (start - more, 0, size - 2);
+  span->end = (int) CLAMP (start - more + MAX (length, LEAST_SIDE), span->first + 2, size) - 1;
   span->step = 2 * ((span->end - span->first) / (2 * MOST_QUADS) + 1);
   return TRUE;
 }

@@ -24,7 +24,7 @@ block_start (int index, int count, int side)
 {
   const int room = MAX (side - ND_BLOCK, 0);
 
-  return (count > 1 ? (int)((gint64)room * index / (count - 1)) : room / 2) & ~1;
+  return (count > 1 ? (int) ((gint64) room * index / (count - 1)) : room / 2) & ~1;
 }
 
 static void
@@ -57,7 +57,7 @@ fill_gaps (NdBlock *block, int place)
   for (int y = place / 2; y < ND_BLOCK; y += 2)
     for (int x = place % 2; x < ND_BLOCK; x += 2)
       if (!isfinite (block->samples[y][x]))
-        block->samples[y][x] = count ? (float)(sum / count) : NAN;
+        block->samples[y][x] = count ? (float) (sum / count) : NAN;
 }
 
 static gboolean
@@ -119,10 +119,10 @@ NdSurvey *
 nd_survey_new (const NdMosaic *mosaic, int threads, GError **error)
 {
   const int across = MAX (mosaic->width / ND_BLOCK, 1), down = MAX (mosaic->height / ND_BLOCK, 1);
-  const double share = MIN (sqrt ((double)MOST_BLOCKS / across / down), 1.0);
+  const double share = MIN (sqrt ((double) MOST_BLOCKS / across / down), 1.0);
   Grid grid = { mosaic };
 
-  grid.columns = CLAMP ((int)(across * share), 1, MOST_BLOCKS);
+  grid.columns = CLAMP ((int) (across * share), 1, MOST_BLOCKS);
   grid.rows = MIN (down, MOST_BLOCKS / grid.columns);
   grid.blocks = nd_try_alloc (sizeof (NdBlock) * grid.columns * grid.rows, error);
   if (!grid.blocks)
@@ -130,7 +130,7 @@ nd_survey_new (const NdMosaic *mosaic, int threads, GError **error)
   nd_parallel_for (grid.rows, threads, survey_row, &grid);
 
   NdSurvey *survey = g_new (NdSurvey, 1);
-  *survey = (NdSurvey){ grid.blocks, 0, INFINITY, -INFINITY };
+  *survey = (NdSurvey) { grid.blocks, 0, INFINITY, -INFINITY };
   for (int i = 0; i < grid.columns * grid.rows; i++)
     if (is_finite (&grid.blocks[i]))
       {

@@ -19,7 +19,7 @@ typedef struct
 static Chromaticity
 black_body (double t)
 {
-  return (Chromaticity){
+  return (Chromaticity) {
     (0.860117757 + t * (1.54118254e-4 + t * 1.28641212e-7))
         / (1 + t * (8.42420235e-4 + t * 7.08145163e-7)),
     (0.317398726 + t * (4.22806245e-5 + t * 4.20481691e-8))
@@ -34,7 +34,7 @@ towards_green (double kelvin)
   const Chromaticity warmer = black_body (kelvin - 1), cooler = black_body (kelvin + 1);
   const double du = warmer.u - cooler.u, dv = warmer.v - cooler.v, length = hypot (du, dv);
 
-  return (Chromaticity){ -dv / length, du / length };
+  return (Chromaticity) { -dv / length, du / length };
 }
 
 static void

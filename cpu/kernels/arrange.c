@@ -7,7 +7,7 @@
 void
 nd_arrange_direct (const NdWeights *weights, const NdFilter *filter, float *arranged)
 {
-  const ptrdiff_t taps = (ptrdiff_t)filter->kernel * filter->kernel;
+  const ptrdiff_t taps = (ptrdiff_t) filter->kernel * filter->kernel;
 
   for (int o = 0; o < weights->outputs; o++)
     for (ptrdiff_t tap = 0; tap < taps; tap++)
@@ -29,7 +29,7 @@ evaluate (const Panel *taps, ptrdiff_t step, int kernel, Panel *out, ptrdiff_t o
   for (int k = 0; k < kernel; k++)
     {
       at_one[k % 2] += taps[k * step];
-      at_two[k % 2] += taps[k * step] * (float)(1 << k);
+      at_two[k % 2] += taps[k * step] * (float) (1 << k);
     }
   out[0] = taps[0] / 4.0f;
   out[out_step] = (at_one[0] + at_one[1]) / -6.0f;
@@ -49,7 +49,7 @@ nd_arrange_winograd (const NdWeights *weights, const NdFilter *filter, float *ar
   for (int first = 0; first < weights->outputs; first += ND_PANEL)
     for (int i = 0; i < weights->inputs; i++)
       {
-        Panel *out = (Panel *)(arranged + first * inputs * ND_WINOGRAD_POINTS) + i;
+        Panel *out = (Panel *) (arranged + first * inputs * ND_WINOGRAD_POINTS) + i;
         Panel taps[25] = { 0 };
         Panel half[ND_WINOGRAD_SIDE * 5];
 

@@ -26,10 +26,10 @@ read_samples (const NdCursor *at, ptrdiff_t offset, int count, float *restrict s
 {
   offset += at->offset;
   if (at->floats)
-    memcpy (samples, (const float *)at->samples + offset, count * sizeof (float));
+    memcpy (samples, (const float *) at->samples + offset, count * sizeof (float));
   else
     for (int i = 0; i < count; i++)
-      samples[i] = ((const uint16_t *)at->samples)[offset + i];
+      samples[i] = ((const uint16_t *) at->samples)[offset + i];
   for (int i = count; i < 2 * RUN; i++)
     samples[i] = 0.0f;
   for (int i = 0; i < 2 * RUN; i++)
@@ -65,7 +65,7 @@ encode_quads (const NdCursor *at, int first, int count, float u[4][RUN], float s
   for (int site = 0; site < 4; site++)
     {
       if (site % 2 == 0)
-        read_samples (at, site / 2 * at->stride + 2 * (ptrdiff_t)first, 2 * count, samples, flat);
+        read_samples (at, site / 2 * at->stride + 2 * (ptrdiff_t) first, 2 * count, samples, flat);
       if (at->pack->srgb)
         encode_site (at->pack, 1, site, samples, flat, u[site], sigma ? sigma[site] : NULL);
       else
@@ -152,7 +152,7 @@ classic (const NdCursor *at, float offset, int count, float *rgb)
         }
       for (int x = 0; x < n; x++, rgb += 3)
         {
-          nd_classic_pixel (p, (float *)plane + REACH * (2 * RUN + 1) + x, 2L * RUN,
+          nd_classic_pixel (p, (float *) plane + REACH * (2 * RUN + 1) + x, 2L * RUN,
                             at->site ^ (x % 2), rgb);
           for (int c = 0; c < 3; c++)
             rgb[c] += offset;
@@ -190,10 +190,10 @@ finish_write (const float *restrict rgb, int values, int size, void *restrict pi
 {
   if (size == 1)
     for (int i = 0; i < values; i++)
-      ((uint8_t *)pixels)[i] = (uint8_t)nd_quantise (rgb[i], 255.0f);
+      ((uint8_t *) pixels)[i] = (uint8_t) nd_quantise (rgb[i], 255.0f);
   else if (size == 2)
     for (int i = 0; i < values; i++)
-      ((uint16_t *)pixels)[i] = (uint16_t)nd_quantise (rgb[i], 65535.0f);
+      ((uint16_t *) pixels)[i] = (uint16_t) nd_quantise (rgb[i], 65535.0f);
   else
     memcpy (pixels, rgb, values * sizeof (float));
 }
@@ -212,7 +212,7 @@ finish (const NdFinish *settings, const float *result, const float *kept, int co
 
   for (ptrdiff_t first = 0; first < count; first += RUN)
     {
-      const int n = least (count - (int)first, RUN);
+      const int n = least (count - (int) first, RUN);
 
       finish_read (result + 3 * first, n, f.stages & ND_FINISH_DECODE, a);
       if (mix)
@@ -231,6 +231,6 @@ finish (const NdFinish *settings, const float *result, const float *kept, int co
       if (f.stages & ND_FINISH_CURVE)
         for (int i = 0; i < 3 * RUN; i++)
           rgb[i] = nd_finish_curve (&f, rgb[i]);
-      finish_write (rgb, 3 * n, size, (char *)pixels + 3 * first * size);
+      finish_write (rgb, 3 * n, size, (char *) pixels + 3 * first * size);
     }
 }

@@ -19,7 +19,7 @@ prefetch_add (Prefetch *prefetch, const float *row, int x, int pixels, int chann
 {
   if (!row || pixels <= 0 || calls == 0)
     return;
-  prefetch->next[prefetch->count] = (uintptr_t)row + sizeof (float) * x * channels;
+  prefetch->next[prefetch->count] = (uintptr_t) row + sizeof (float) * x * channels;
   prefetch->step[prefetch->count++] = sizeof (float) * pixels * channels / calls + 1;
 }
 
@@ -47,9 +47,9 @@ prefetch_some (Prefetch *prefetch)
 {
   for (int i = 0; i < prefetch->count; i++)
     {
-      __builtin_prefetch ((void *)prefetch->next[i], 0, 2);
+      __builtin_prefetch ((void *) prefetch->next[i], 0, 2);
       if (GROUP > ND_PANEL)
-        __builtin_prefetch ((void *)(prefetch->next[i] + 64), 0, 2);
+        __builtin_prefetch ((void *) (prefetch->next[i] + 64), 0, 2);
       prefetch->next[i] += prefetch->step[i];
     }
 }

@@ -45,7 +45,7 @@ void
 nd_float_mode_restore (uint64_t mode)
 {
 #if defined(__x86_64__)
-  _mm_setcsr ((unsigned)mode);
+  _mm_setcsr ((unsigned) mode);
 #elif defined(__aarch64__)
   __asm__ volatile ("msr fpcr, %0" : : "r"(mode));
 #endif

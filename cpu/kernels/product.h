@@ -52,7 +52,7 @@ ND_INLINE Vector
 prelu (Vector v, Vector slope)
 {
   const Mask negative = v < 0.0f;
-  return (Vector)(((Mask)(v * slope) & negative) | ((Mask)v & ~negative));
+  return (Vector) (((Mask) (v * slope) & negative) | ((Mask) v & ~negative));
 }
 
 /* Left to itself, GCC loads all of a step's operands first and runs out of registers. */
@@ -60,7 +60,7 @@ ND_INLINE Vector
 multiply_add (Vector sum, Vector a, float b)
 {
 #if defined(__AVX2__)
-  __asm__ volatile ("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b - (Vector){ 0 }));
+  __asm__ volatile ("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b - (Vector) { 0 }));
 #else
   __asm__ volatile ("fmla %0.4s, %1.4s, %2.s[0]" : "+w"(sum) : "w"(a), "w"(b));
 #endif
@@ -72,7 +72,7 @@ product_clear (Vector sums[ROWS][COLUMNS])
 {
   UNROLL
   for (int i = 0; i < ROWS * COLUMNS; i++)
-    sums[i / COLUMNS][i % COLUMNS] = (Vector){ 0 };
+    sums[i / COLUMNS][i % COLUMNS] = (Vector) { 0 };
 }
 
 /* `rows` and `columns` are constants, so that `sums` stays in registers. */

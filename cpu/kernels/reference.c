@@ -6,7 +6,7 @@
 static void
 direct_panel (const NdFilter *filter, const NdSpan *span, int x, int first)
 {
-  const ptrdiff_t depth = (ptrdiff_t)filter->kernel * filter->inputs;
+  const ptrdiff_t depth = (ptrdiff_t) filter->kernel * filter->inputs;
   const float *weights = filter->weights + first * depth * filter->kernel;
   const ptrdiff_t place = x * span->out_step + first;
   float sum[ND_PANEL] = { 0 };

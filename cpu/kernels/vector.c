@@ -10,7 +10,7 @@
 ND_INLINE void
 direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, int rows, int columns)
 {
-  const ptrdiff_t depth = (ptrdiff_t)filter->kernel * filter->inputs;
+  const ptrdiff_t depth = (ptrdiff_t) filter->kernel * filter->inputs;
   const float *weights = filter->weights + first * depth * filter->kernel;
   const float *slopes = filter->slopes;
   const float *residual = span->residual;

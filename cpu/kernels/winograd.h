@@ -20,7 +20,7 @@ typedef struct
   ptrdiff_t panel_step, point_step; /* in `spectra` */
 } Batch;
 
-#define PRODUCT_STEP ((ptrdiff_t)ND_WINOGRAD_POINTS * GROUP)
+#define PRODUCT_STEP ((ptrdiff_t) ND_WINOGRAD_POINTS * GROUP)
 
 ND_INLINE void
 forward (const Vector d[SIDE], Vector out[SIDE])
@@ -132,7 +132,7 @@ multiply_blocks (const float *spectra, ptrdiff_t spectra_step, const float *weig
     }
   UNROLL
   for (int i = 0; i < rows * columns; i++)
-    store (out + i / columns * PRODUCT_STEP + (ptrdiff_t)(i % columns) * LANES,
+    store (out + i / columns * PRODUCT_STEP + (ptrdiff_t) (i % columns) * LANES,
            sums[i / columns][i % columns]);
 }
 
@@ -147,7 +147,7 @@ multiply_points (const NdFilter *filter, const Batch *batch, Prefetch *prefetch,
   for (ptrdiff_t point = 0; point < ND_WINOGRAD_POINTS; point++, weights += inputs * ND_PANEL)
     {
       const float *spectra = batch->spectra + point * batch->point_step;
-      float *out = batch->products + point * (ptrdiff_t)GROUP;
+      float *out = batch->products + point * (ptrdiff_t) GROUP;
       const float *ahead = weights + inputs * ND_PANEL;
       int b = 0;
 
@@ -191,7 +191,7 @@ restore_block (const NdFilter *filter, const NdBlockRow *row, const float *produ
 
       UNROLL
       for (int y = 0; y < SIDE; y++)
-        column[y] = load (products + (ptrdiff_t)(y * SIDE + x) * (ptrdiff_t)GROUP);
+        column[y] = load (products + (ptrdiff_t) (y * SIDE + x) * (ptrdiff_t) GROUP);
       /* The point (1, 1) enters every output with weight 1. */
       if (x == 1)
         column[1] += load (filter->bias + channel);
@@ -249,7 +249,7 @@ winograd (const NdFilter *filter, const NdBlockRow *row, float *scratch)
   const int most = batch_size (filter);
   const int groups = (filter->outputs + GROUP - 1) / GROUP;
   /* An odd number of cache lines, so that the 36 points fall into different sets. */
-  const ptrdiff_t point_step = ((ptrdiff_t)most * filter->inputs + 15) / 32 * 32 + 16;
+  const ptrdiff_t point_step = ((ptrdiff_t) most * filter->inputs + 15) / 32 * 32 + 16;
   Prefetch prefetch;
   Batch batch = { 0, 0, scratch + most * PRODUCT_STEP, scratch, most * ND_PANEL, point_step };
 

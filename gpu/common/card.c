@@ -130,7 +130,7 @@ nd_card_reserve (NdCardBuffer *buffer, gsize size, GError **error)
   nd_card_release (buffer);
   if (!ND_CU (error, cuMemAlloc, &data, size))
     return FALSE;
-  *buffer = (NdCardBuffer){ data, size };
+  *buffer = (NdCardBuffer) { data, size };
   return TRUE;
 }
 
@@ -148,14 +148,14 @@ nd_card_release (NdCardBuffer *buffer)
 {
   if (buffer->data)
     nd_driver.cuMemFree (buffer->data);
-  *buffer = (NdCardBuffer){ 0 };
+  *buffer = (NdCardBuffer) { 0 };
 }
 
 gboolean
 nd_card_launch (CUfunction kernel, NdLaunch launch, CUstream stream, const void *arguments,
                 GError **error)
 {
-  void *list[] = { (void *)arguments };
+  void *list[] = { (void *) arguments };
 
   return ND_CU (error, cuLaunchKernel, kernel, launch.x, launch.y, launch.z, launch.threads, 1, 1,
                 launch.shared, stream, list, NULL);

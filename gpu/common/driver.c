@@ -31,10 +31,10 @@ load (gpointer unused)
   g_module_make_resident (module);
 
 #define LOOK_UP(name)                                                                              \
-  complete &= g_module_symbol (module, G_STRINGIFY (name), (gpointer *)&nd_driver.name);
+  complete &= g_module_symbol (module, G_STRINGIFY (name), (gpointer *) &nd_driver.name);
   ND_DRIVER_FUNCTIONS (LOOK_UP)
   complete &=
-      g_module_symbol (module, "cuEventElapsedTime", (gpointer *)&nd_driver.cuEventElapsedTime);
+      g_module_symbol (module, "cuEventElapsedTime", (gpointer *) &nd_driver.cuEventElapsedTime);
 
   if (nd_driver.cuDriverGetVersion)
     nd_driver.cuDriverGetVersion (&version);
@@ -96,7 +96,7 @@ nd_driver_check (CUresult result, const char *call, GError **error)
     }
   nd_driver.cuGetErrorString (result, &text);
   g_autofree char *cause = g_strdup_printf (_("the GPU failed in %s: %s (error %d)"), call,
-                                              text ? text : "?", (int)result);
+                                              text ? text : "?", (int) result);
   const char *advice = remedy (result);
   g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, "%s%s%s", cause, advice ? ". " : "",
                advice ? advice : "");

@@ -26,7 +26,7 @@ site_of (int x, int y)
 ND_INLINE void
 pre_demosaic (const NdEndsArguments &a, int x, int y, float rgb[3])
 {
-  nd_classic_pixel (&a.tile.pack, (const float *)a.balanced + nd_sample_index (a.tile, x, y),
+  nd_classic_pixel (&a.tile.pack, (const float *) a.balanced + nd_sample_index (a.tile, x, y),
                     a.tile.width + 2 * a.tile.halo, site_of (x, y), rgb);
 }
 
@@ -43,7 +43,7 @@ KERNEL (packed_output)
   if (!locate (0, 0, a.tile.width, x, y))
     return;
 
-  const __half *channels = (const __half *)nd_tensor_at (a.tensor, x / 2, y / 2);
+  const __half *channels = (const __half *) nd_tensor_at (a.tensor, x / 2, y / 2);
   float u[4];
   float output[3];
   for (int site = 0; site < 4; site++)
@@ -63,7 +63,7 @@ KERNEL (classic_balance)
     return;
 
   const NdSample s = nd_load_sample (a.tile, x, y, site_of (x, y));
-  ((float *)a.balanced)[nd_sample_index (a.tile, x, y)] =
+  ((float *) a.balanced)[nd_sample_index (a.tile, x, y)] =
       s.x * s.flat * a.tile.pack.gain[site_of (x, y)];
 }
 
@@ -86,7 +86,7 @@ KERNEL (classic_output)
   if (!locate (0, 0, a.tile.width, x, y))
     return;
 
-  const __half *channels = (const __half *)nd_tensor_at (a.tensor, x, y);
+  const __half *channels = (const __half *) nd_tensor_at (a.tensor, x, y);
   float rgb[3];
   for (int c = 0; c < 3; c++)
     rgb[c] = __half2float (channels[c]) + ND_CLASSIC_OFFSET;

@@ -84,7 +84,8 @@ queue_passes (NdGpuLane *lane, NdGpuTile *tile, guint passes, GError **error)
   if (passes != (ND_PASS_DENOISE | ND_PASS_KEEP))
     return queue_pass (lane, *tile, passes, error);
 
-  if (!nd_card_reserve (&lane->kept, (gsize)tile->width * tile->height * 3 * sizeof (float), error))
+  if (!nd_card_reserve (&lane->kept, (gsize) tile->width * tile->height * 3 * sizeof (float),
+                        error))
     return FALSE;
 
   NdGpuTile first = *tile;
@@ -107,7 +108,7 @@ static gboolean
 queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
 {
   const NdRect source = nd_rect_grow (&tile->area, lane->model->halo);
-  const gsize count = (gsize)source.width * source.height;
+  const gsize count = (gsize) source.width * source.height;
   NdGpuTile view = {
     .width = tile->area.width,
     .height = tile->area.height,
@@ -119,7 +120,7 @@ queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
     .pack = tile->pack,
     .finish = tile->finish,
   };
-  const gsize size = (gsize)view.width * view.height * 3 * view.channel_size;
+  const gsize size = (gsize) view.width * view.height * 3 * view.channel_size;
 
   /* Kernels count a tile's pixels in 32 bits. To core, a tile beyond that is one too large. */
   if (source.height > MAX_GRID_ROWS || count > G_MAXINT / 8)

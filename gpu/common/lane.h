@@ -46,11 +46,11 @@ gboolean nd_gpu_lane_probe (NdGpuLane *lane, const NdPlane *input, int tensor, N
 static inline NdGpuTensor
 nd_gpu_tensor (CUdeviceptr data, const NdRect *rect, int channels)
 {
-  return (NdGpuTensor){ data, rect->x, rect->y, rect->width, rect->height, channels };
+  return (NdGpuTensor) { data, rect->x, rect->y, rect->width, rect->height, channels };
 }
 
 static inline gsize
 nd_gpu_tensor_size (const NdGpuTensor *tensor)
 {
-  return (gsize)tensor->width * tensor->height * tensor->channels * sizeof (guint16);
+  return (gsize) tensor->width * tensor->height * tensor->channels * sizeof (guint16);
 }

@@ -28,13 +28,13 @@ nd_two_floats (uint32_t word)
 ND_INLINE uint4 *
 nd_tensor_at (const NdGpuTensor &t, int x, int y)
 {
-  return (uint4 *)t.data + (size_t)((y - t.y) * t.width + (x - t.x)) * (t.channels / 8);
+  return (uint4 *) t.data + (size_t) ((y - t.y) * t.width + (x - t.x)) * (t.channels / 8);
 }
 
 ND_INLINE size_t
 nd_sample_index (const NdGpuTile &tile, int x, int y)
 {
-  return (size_t)(y + tile.halo) * (tile.width + 2 * tile.halo) + (x + tile.halo);
+  return (size_t) (y + tile.halo) * (tile.width + 2 * tile.halo) + (x + tile.halo);
 }
 
 struct NdSample
@@ -47,10 +47,10 @@ ND_INLINE NdSample
 nd_load_sample (const NdGpuTile &tile, int x, int y, int site)
 {
   const size_t i = nd_sample_index (tile, x, y);
-  const float raw = tile.sample_size == 4 ? __ldg ((const float *)tile.samples + i)
-                                          : (float)__ldg ((const uint16_t *)tile.samples + i);
+  const float raw = tile.sample_size == 4 ? __ldg ((const float *) tile.samples + i)
+                                          : (float) __ldg ((const uint16_t *) tile.samples + i);
   return { nd_normalise (&tile.pack, raw, site),
-           tile.flat ? __ldg ((const float *)tile.flat + i) : 1.0f };
+           tile.flat ? __ldg ((const float *) tile.flat + i) : 1.0f };
 }
 
 /* The packed transform's eight channels. */
@@ -75,13 +75,13 @@ nd_pack_quad (const NdGpuTile &tile, int quad_x, int quad_y)
 ND_INLINE void
 nd_store_pixel (const NdGpuTile &tile, int x, int y, const float result[3])
 {
-  const size_t i = ((size_t)y * tile.width + x) * 3;
+  const size_t i = ((size_t) y * tile.width + x) * 3;
   float kept[3] = {};
   float rgb[3];
 
   if (tile.finish.stages & ND_FINISH_MIX)
     for (int c = 0; c < 3; c++)
-      kept[c] = __ldg ((const float *)tile.kept + i + c);
+      kept[c] = __ldg ((const float *) tile.kept + i + c);
   nd_finish_pixel (&tile.finish, tile.finish.stages, result, kept, rgb);
 
   if (tile.channel_size == 2)
@@ -90,17 +90,17 @@ nd_store_pixel (const NdGpuTile &tile, int x, int y, const float result[3])
       const uint32_t r = nd_quantise (rgb[0], 65535.0f);
       const uint32_t g = nd_quantise (rgb[1], 65535.0f);
       const uint32_t b = nd_quantise (rgb[2], 65535.0f);
-      uint16_t *out = (uint16_t *)tile.pixels + i;
+      uint16_t *out = (uint16_t *) tile.pixels + i;
       const bool odd = x & 1;
-      *(uint32_t *)(out + odd) = odd ? g | b << 16 : r | g << 16;
+      *(uint32_t *) (out + odd) = odd ? g | b << 16 : r | g << 16;
       out[odd ? 0 : 2] = odd ? r : b;
     }
   else
     for (int c = 0; c < 3; c++)
       if (tile.channel_size == 4)
-        ((float *)tile.pixels)[i + c] = rgb[c];
+        ((float *) tile.pixels)[i + c] = rgb[c];
       else
-        ((uint8_t *)tile.pixels)[i + c] = nd_quantise (rgb[c], 255.0f);
+        ((uint8_t *) tile.pixels)[i + c] = nd_quantise (rgb[c], 255.0f);
 }
 
 /* Undoes the packed transform for a pixel, given its quad's u and the network's three outputs. */

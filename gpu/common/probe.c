@@ -9,7 +9,7 @@ nd_gpu_lane_probe (NdGpuLane *lane, const NdPlane *input, int tensor, NdPlane *o
                    GError **error)
 {
   NdGpuTensor first = nd_gpu_tensor (0, &input->rect, 8);
-  const gsize pixels = (gsize)first.width * first.height;
+  const gsize pixels = (gsize) first.width * first.height;
   g_autofree guint16 *halves = g_malloc0 (nd_gpu_tensor_size (&first));
   NdGpuTensor last;
 
@@ -32,7 +32,7 @@ nd_gpu_lane_probe (NdGpuLane *lane, const NdPlane *input, int tensor, NdPlane *o
   for (int y = output->rect.y; y < output->rect.y + output->rect.height; y++)
     for (int x = output->rect.x; x < output->rect.x + output->rect.width; x++)
       {
-        const gsize pixel = (gsize)(y - last.y) * last.width + (x - last.x);
+        const gsize pixel = (gsize) (y - last.y) * last.width + (x - last.x);
         for (int c = 0; c < output->channels; c++)
           *value++ = nd_half_to_float (result[pixel * last.channels + c]);
       }

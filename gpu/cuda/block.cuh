@@ -51,13 +51,13 @@ template <int Channels> struct Block
   first_layer (const uint4 *pixels, uint4 *middle)
   {
     __half *own =
-        (__half *)(middle + channel / 8 * plane + left + threadIdx.x % 32 / 4) + channel % 8;
+        (__half *) (middle + channel / 8 * plane + left + threadIdx.x % 32 / 4) + channel % 8;
 
     UNROLLED (phase, ND_BLOCK_ROWS)
       {
         multiply_row (pixels + phase * row_size, phase);
         UNROLLED (p, 2 * spans)
-          *(Halves<tiles> *)(own + 8 * (phase * row_size + 8 * p)) =
+          *(Halves<tiles> *) (own + 8 * (phase * row_size + 8 * p)) =
               to_halves<tiles, true> (sums[(phase + 1) % 3][p / 2], p % 2);
       }
   }
@@ -74,7 +74,7 @@ template <int Channels> struct Block
     UNROLLED (phase, ND_BLOCK_ROWS)
       {
         const int y = segment.y + first_row + phase;
-        const int wanted = (unsigned)(first_row + phase) < (unsigned)segment.rows ? columns : 0;
+        const int wanted = (unsigned) (first_row + phase) < (unsigned) segment.rows ? columns : 0;
         const Halves<tiles> *source = halves_at<tiles> (a.input, x, y, channel);
         Halves<tiles> *target = halves_at<tiles> (a.output, x, y, channel);
         constexpr int spacing = 8 * Channels / (2 * tiles);
@@ -138,7 +138,7 @@ template <int Channels> struct Block
     block.channel = (group * 4 + threadIdx.x % 4) * 2 * tiles;
 
     const uint4 *source =
-        (const uint4 *)a.weights + (block.role * groups + group) * count * 32 + threadIdx.x % 32;
+        (const uint4 *) a.weights + (block.role * groups + group) * count * 32 + threadIdx.x % 32;
     UNROLLED (i, count)
       block.weights[i / (9 * pairs)][i / (3 * pairs) % 3][i / pairs % 3][i % pairs] =
           __ldg (source + i * 32);

@@ -58,7 +58,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
               *target = nd_pack_quad (a.tile, at.x, at.y);
             }
           else
-            copy_chunk (target, (const uint4 *)a.input.data + (offsets[i] + 2 * stage));
+            copy_chunk (target, (const uint4 *) a.input.data + (offsets[i] + 2 * stage));
         }
     commit_copies ();
   }
@@ -136,7 +136,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
     const int2 origin =
         make_int2 (a.output.x + blockIdx.y * ND_CONV_WIDTH, a.output.y + blockIdx.z * height);
     const int stages = Narrow ? 1 : a.input.channels / 16;
-    const uint4 *weights = (const uint4 *)a.weights + blockIdx.x * Groups * stages * group_weights;
+    const uint4 *weights = (const uint4 *) a.weights + blockIdx.x * Groups * stages * group_weights;
     uint32_t offsets[loads];
     Sums sums = {};
 

@@ -13,7 +13,7 @@
 #define MOST_ROWS 8192
 /* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
 #define WORKSPACES 2
-#define WORKSPACE_BUDGET ((gsize)480 << 20)
+#define WORKSPACE_BUDGET ((gsize) 480 << 20)
 /* Most of a lane's time goes to the host's copies, so it takes this many to keep a card busy. */
 #define LANES 4
 
@@ -79,13 +79,13 @@ device_open (int index, int threads, GError **error)
 static gpointer
 host_alloc (gpointer device, gsize size, GError **error)
 {
-  return nd_card_host_alloc (((Device *)device)->card, size, error);
+  return nd_card_host_alloc (((Device *) device)->card, size, error);
 }
 
 static void
 host_free (gpointer device, gpointer memory)
 {
-  nd_card_host_free (((Device *)device)->card, memory);
+  nd_card_host_free (((Device *) device)->card, memory);
 }
 
 static void
@@ -133,9 +133,9 @@ largest_tile (const NdProgram *program)
   const NdRect sample = { 0, 0, 2048 / model->cell, 2048 / model->cell };
   const double side = 2048 + 2 * model->halo;
   NdGpuTensor tensors[ND_MAX_LAYERS + 1];
-  const double bytes = (double)nd_program_lay_out (program, &sample, tensors);
+  const double bytes = (double) nd_program_lay_out (program, &sample, tensors);
 
-  return (int)MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
+  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
 }
 
 /* Of the ways to cut the area into tiles that fit, the one that computes the least halo. */
@@ -159,7 +159,7 @@ tiling (gpointer data, int width, int height)
       if (tile_height < ND_GRID)
         continue;
 
-      const double work = (double)(width + columns * margin)
+      const double work = (double) (width + columns * margin)
                           * (height + nd_divide_up (height, tile_height) * margin);
       if (work < least)
         {
@@ -191,7 +191,7 @@ static gboolean
 queue_graph (NdGpuLane *common, const NdGpuTensor *input, int tensor, const NdRect *wanted,
              NdGpuTensor *output, GError **error)
 {
-  const Lane *lane = (Lane *)common;
+  const Lane *lane = (Lane *) common;
   NdGpuTensor tensors[ND_MAX_LAYERS + 1];
 
   if (!place_tensors (lane, wanted, tensors, error))
@@ -214,7 +214,7 @@ queue_whole_pass (const Lane *lane, const NdGpuTile *tile, GError **error)
 static gboolean
 queue_pass (NdGpuLane *common, const NdGpuTile *tile, GError **error)
 {
-  const Lane *lane = (Lane *)common;
+  const Lane *lane = (Lane *) common;
   Workspace *workspace = lane->workspace;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&workspace->mutex);
 

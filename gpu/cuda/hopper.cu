@@ -85,7 +85,7 @@ template <int Channels> struct HopperBlock
   ND_INLINE uint4 *
   input_row (int row)
   {
-    return nd_shared + 2 * filter_size + (unsigned)row % ring * row_size;
+    return nd_shared + 2 * filter_size + (unsigned) row % ring * row_size;
   }
 
   ND_INLINE uint4 *
@@ -122,7 +122,7 @@ template <int Channels> struct HopperBlock
         commit_copies ();
         await_products (rows.sums);
         UNROLLED (i, 2 * rows.runs)
-          ((Halves<4> *)middle_row (row))[own + i / 2 * 4 * plane + i % 2 * 8] =
+          ((Halves<4> *) middle_row (row))[own + i / 2 * 4 * plane + i % 2 * 8] =
               to_halves<4, true> (&rows.sums[i / 2 * 4], i % 2);
         rows.advance ();
       }
@@ -151,9 +151,9 @@ template <int Channels> struct HopperBlock
 
         Halves<4> results[2 * rows.runs];
         UNROLLED (i, 2 * rows.runs)
-          results[i] = plus (
-              to_halves<4> (&rows.sums[i / 2 * 4], i % 2),
-              ((const Halves<4> *)input_row (row + ring + 2))[own + i / 2 * 4 * plane + i % 2 * 8]);
+          results[i] = plus (to_halves<4> (&rows.sums[i / 2 * 4], i % 2),
+                             ((const Halves<4> *) input_row (
+                                 row + ring + 2))[own + i / 2 * 4 * plane + i % 2 * 8]);
         rows.advance ();
         UNROLLED (i, 2 * rows.runs)
           store_chunk_if (row >= 0 && i % 2 * 8 < columns, target + i % 2 * Channels + i / 2 * 4,
@@ -165,7 +165,7 @@ template <int Channels> struct HopperBlock
   ND_INLINE void
   run (const NdLayerArguments &a)
   {
-    load_filter ((const uint4 *)a.weights, 2 * filter_size);
+    load_filter ((const uint4 *) a.weights, 2 * filter_size);
     if (own_warpgroup () == 0)
       for_each_segment (a, blockIdx.x, ND_HOPPER_WIDTH - 2,
                         [&] (const Segment &s) { first_layer (a, s); });
@@ -234,7 +234,7 @@ template <int Channels> struct HopperConvolution
   {
     const int half = own_warpgroup ();
 
-    load_filter ((const uint4 *)a.weights + blockIdx.x * filter_size, filter_size);
+    load_filter ((const uint4 *) a.weights + blockIdx.x * filter_size, filter_size);
     await_copies<0> ();
     publish (0, ND_STREAM_THREADS);
     for_each_segment (a, 2 * blockIdx.y + half, ND_HOPPER_WIDTH,

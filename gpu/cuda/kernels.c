@@ -113,8 +113,8 @@ resampling_launch (const NdGpuTensor *output, int factor)
   const int warps = nd_divide_up (whole.width / factor, ND_RESAMPLE_PIXELS)
                     * nd_divide_up (factor * factor * output->channels, ND_RESAMPLE_CHANNELS);
 
-  return (NdLaunch){ nd_divide_up (warps, ND_RESAMPLE_THREADS / 32), whole.height / factor, 1,
-                     ND_RESAMPLE_THREADS, 0 };
+  return (NdLaunch) { nd_divide_up (warps, ND_RESAMPLE_THREADS / 32), whole.height / factor, 1,
+                      ND_RESAMPLE_THREADS, 0 };
 }
 
 NdLaunch
@@ -144,7 +144,7 @@ nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *
     case ND_FAMILY_HOPPER_CONV:
       launch.x = kernel->channels / ND_HOPPER_OUTPUTS;
       launch.y = nd_divide_up (
-          share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int)launch.x * 2), 2);
+          share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int) launch.x * 2), 2);
       break;
     }
   return launch;

@@ -102,15 +102,15 @@ add_weights (const NdProgram *program, NdStep *step, int index, GByteArray *byte
     nd_weights_append (bytes, step->kernel, &program->model->layers[i],
                        program->channels[step->input], outputs);
 
-  step->bias = layer->bias ? (gssize)bytes->len : -1;
+  step->bias = layer->bias ? (gssize) bytes->len : -1;
   if (layer->bias)
     nd_vector_append (bytes, layer, layer->bias, outputs);
-  step->slopes = layer->activation != ND_ACTIVATION_NONE ? (gssize)bytes->len : -1;
+  step->slopes = layer->activation != ND_ACTIVATION_NONE ? (gssize) bytes->len : -1;
   if (layer->activation != ND_ACTIVATION_NONE)
     nd_vector_append (bytes, layer, layer->slopes, outputs);
 
   /* A warp's loads of weights should not straddle cache lines. */
-  nd_vector_append (bytes, layer, NULL, (int)(-bytes->len % 128 / sizeof (float)));
+  nd_vector_append (bytes, layer, NULL, (int) (-bytes->len % 128 / sizeof (float)));
 }
 
 static NdStep *
@@ -134,7 +134,7 @@ add_step (NdProgram *program, const NdKernelSet *kernels, int index, GError **er
   const gboolean block =
       kernel->family == ND_FAMILY_BLOCK || kernel->family == ND_FAMILY_HOPPER_BLOCK;
   NdStep *step = &program->steps[program->n_steps++];
-  *step = (NdStep){
+  *step = (NdStep) {
     .kernel = kernel,
     .function = nd_kernel_load (kernels, kernel, error),
     .input = layer->input,

@@ -10,7 +10,7 @@ extern __shared__ __align__ (128) uint4 nd_shared[];
 ND_INLINE uint32_t
 shared_address (const void *pointer)
 {
-  return (uint32_t)__cvta_generic_to_shared (pointer);
+  return (uint32_t) __cvta_generic_to_shared (pointer);
 }
 
 /* An A operand of 16 pixels by 16 channels. A lane points at pixel lane % 16 in plane lane / 16. */

@@ -21,7 +21,7 @@ nd_program_lay_out (const NdProgram *program, const NdRect *wanted, NdGpuTensor 
       const gboolean stored = step->kernel->end != ND_END_FINISH;
 
       items[step->output] =
-          (NdArenaItem){ stored ? nd_gpu_tensor_size (&tensors[step->output]) : 0, i, i };
+          (NdArenaItem) { stored ? nd_gpu_tensor_size (&tensors[step->output]) : 0, i, i };
       items[step->input].dies = i;
       if (step->residual != ND_NO_TENSOR)
         items[step->residual].dies = i;

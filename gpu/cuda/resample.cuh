@@ -61,7 +61,7 @@ template <bool Up> struct Resampling
     const int y = (a.output.y >> Up) + blockIdx.y;
     const int runs = (Up ? 1 : 2) * a.input.channels / 32; /* in one row of the input */
     const int stride = (Up ? 1 : 2) * runs * 4 * 32;
-    const uint4 *weights = (const uint4 *)a.weights + first_group * stride + lane;
+    const uint4 *weights = (const uint4 *) a.weights + first_group * stride + lane;
 
     if (left * (Up ? 2 : 1) >= a.output.x + a.output.width)
       return;

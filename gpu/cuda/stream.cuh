@@ -65,7 +65,7 @@ template <int Channels, int Pixels, int Threads> struct RowLoader
   __device__ __forceinline__ void
   load (uint4 *target, int row) const
   {
-    const uint4 *source = first + (size_t)row * pitch;
+    const uint4 *source = first + (size_t) row * pitch;
 
     UNROLLED (i, (Pixels * planes + Threads - 1) / Threads)
       if (row < rows && thread + i * Threads < Pixels * planes)

@@ -31,13 +31,13 @@ template <int Tiles>
 ND_INLINE Halves<Tiles> *
 halves_at (const NdGpuTensor &tensor, int x, int y, int channel)
 {
-  return (Halves<Tiles> *)((__half *)nd_tensor_at (tensor, x, y) + channel);
+  return (Halves<Tiles> *) ((__half *) nd_tensor_at (tensor, x, y) + channel);
 }
 
 ND_INLINE bool
 contains (const NdGpuTensor &t, int x, int y)
 {
-  return (unsigned)(x - t.x) < (unsigned)t.width && (unsigned)(y - t.y) < (unsigned)t.height;
+  return (unsigned) (x - t.x) < (unsigned) t.width && (unsigned) (y - t.y) < (unsigned) t.height;
 }
 
 /* A pixel outside the tensor only feeds results that are thrown away, so the nearest will do. */
@@ -56,12 +56,12 @@ load_halves (const NdGpuTensor &tensor, int x, int y, int channel)
 
   if constexpr (Tiles == 4)
     {
-      const uint4 v = __ldg ((const uint4 *)halves);
+      const uint4 v = __ldg ((const uint4 *) halves);
       return { { v.x, v.y, v.z, v.w } };
     }
   else
     {
-      const uint2 v = __ldg ((const uint2 *)halves);
+      const uint2 v = __ldg ((const uint2 *) halves);
       return { { v.x, v.y } };
     }
 }
@@ -114,14 +114,14 @@ activate (const NdLayerArguments &a, float (&sums)[Count][Tiles][4], int channel
   if (a.bias)
     UNROLLED (c, 2 * Tiles)
       {
-        const float bias = __ldg ((const float *)a.bias + channel + c);
+        const float bias = __ldg ((const float *) a.bias + channel + c);
         UNROLLED (i, 2 * Count)
           sums[i / 2][c / 2][i % 2 * 2 + c % 2] += bias;
       }
   if (a.slopes)
     UNROLLED (c, 2 * Tiles)
       {
-        const float slope = __ldg ((const float *)a.slopes + channel + c);
+        const float slope = __ldg ((const float *) a.slopes + channel + c);
         UNROLLED (i, 2 * Count)
           {
             float &v = sums[i / 2][c / 2][i % 2 * 2 + c % 2];

@@ -13,7 +13,7 @@ static guint16 *
 extend (GByteArray *bytes, int count)
 {
   g_byte_array_set_size (bytes, bytes->len + count * sizeof (guint16));
-  return (guint16 *)(bytes->data + bytes->len) - count;
+  return (guint16 *) (bytes->data + bytes->len) - count;
 }
 
 static guint16
@@ -22,7 +22,7 @@ weight (const NdLayer *layer, int out, int row, int column, int in)
   if (out >= layer->out_channels || column >= layer->kernel || in >= layer->in_channels)
     return 0;
   return nd_float_to_half (
-      layer->weights[(((gsize)out * layer->kernel + row) * layer->kernel + column)
+      layer->weights[(((gsize) out * layer->kernel + row) * layer->kernel + column)
                          * layer->in_channels
                      + in]);
 }
@@ -142,7 +142,7 @@ nd_weights_append (GByteArray *bytes, const NdKernel *kernel, const NdLayer *lay
       append_resampling (bytes, layer, inputs, outputs);
       break;
     case ND_FAMILY_BLOCK:
-      append_tiled (bytes, (NdConvShape){ .kernel = 3, .pairs = nd_block_pairs (inputs) },
+      append_tiled (bytes, (NdConvShape) { .kernel = 3, .pairs = nd_block_pairs (inputs) },
                     ND_END_NONE, layer, inputs, outputs);
       break;
     case ND_FAMILY_HOPPER_BLOCK:
@@ -158,6 +158,6 @@ nd_vector_append (GByteArray *bytes, const NdLayer *layer, const float *values, 
   for (int i = 0; i < count; i++)
     {
       const float value = values && i < layer->out_channels ? values[i] : 0.0f;
-      g_byte_array_append (bytes, (const guint8 *)&value, sizeof value);
+      g_byte_array_append (bytes, (const guint8 *) &value, sizeof value);
     }
 }

@@ -11,7 +11,7 @@ ND_INLINE uint64_t
 describe (const uint4 *first, int plane)
 {
   constexpr uint64_t next_eight_rows = 8;
-  return (shared_address (first) >> 4 & 0x3fff) | (uint64_t)plane << 16 | next_eight_rows << 32;
+  return (shared_address (first) >> 4 & 0x3fff) | (uint64_t) plane << 16 | next_eight_rows << 32;
 }
 
 #define TILE(i) "+f"(sums[i][0]), "+f"(sums[i][1]), "+f"(sums[i][2]), "+f"(sums[i][3])
@@ -96,6 +96,6 @@ store_chunk_if (bool wanted, void *target, const uint32_t (&words)[4])
 {
   asm volatile (
       "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5}; }" ::"r"(
-          (uint32_t)wanted),
+          (uint32_t) wanted),
       "l"(target), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]));
 }

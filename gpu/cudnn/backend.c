@@ -7,7 +7,7 @@
 #include "gpu/cudnn/program.h"
 
 #define MAX_PROGRAMS 32
-#define WORKSPACE_LIMIT ((gsize)128 << 20) /* for each lane */
+#define WORKSPACE_LIMIT ((gsize) 128 << 20) /* for each lane */
 
 /* Timing the algorithms costs more than it saves on one picture, so it waits until a process has
  * shown, by this many mosaic pixels, that it has many. ND_CUDNN_TUNE overrides the number. */
@@ -78,9 +78,9 @@ network_new (gpointer device, const NdModel *model, GError **error)
   self->card = device;
   g_mutex_init (&self->lock);
   self->programs =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)nd_program_free);
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, (GDestroyNotify) nd_program_free);
   self->pixels_until_tuning =
-      (gint64)1e6 * (tune ? (int)g_ascii_strtoll (tune, NULL, 10) : TUNE_AFTER_MEGAPIXELS);
+      (gint64) 1e6 * (tune ? (int) g_ascii_strtoll (tune, NULL, 10) : TUNE_AFTER_MEGAPIXELS);
 
   if (nd_card_enter (self->card, error) && ND_CUDNN_CALL (error, cudnnCreate, &self->handle)
       && nd_cudnn_network_init (&self->graph, model, TRUE, FALSE, error))
@@ -92,9 +92,9 @@ network_new (gpointer device, const NdModel *model, GError **error)
 static NdTiling
 tiling (gpointer network, int width, int height)
 {
-  const NdModel *model = ((Network *)network)->graph.model;
+  const NdModel *model = ((Network *) network)->graph.model;
 
-  return (NdTiling){ 1024 * model->cell, 768 * model->cell, model->align, .lanes = 4 };
+  return (NdTiling) { 1024 * model->cell, 768 * model->cell, model->align, .lanes = 4 };
 }
 
 /* Counts the tile, and says whether to time the algorithms on it. A sliver at the edge would not
@@ -103,7 +103,7 @@ static gboolean
 tuning_is_due (Network *self, const NdRect *rect)
 {
   const int cell = self->graph.model->cell;
-  const gint64 pixels = (gint64)rect->width * rect->height * cell * cell;
+  const gint64 pixels = (gint64) rect->width * rect->height * cell * cell;
 
   self->largest_tile = MAX (self->largest_tile, pixels);
   self->pixels_until_tuning -= pixels;
@@ -114,7 +114,7 @@ tuning_is_due (Network *self, const NdRect *rect)
 static NdProgram *
 find_program (Network *self, const NdRect *rect, gboolean afresh, GError **error)
 {
-  const gint64 key = (gint64)rect->width << 32 | rect->height;
+  const gint64 key = (gint64) rect->width << 32 | rect->height;
 
   if (afresh || g_hash_table_size (self->programs) >= MAX_PROGRAMS)
     {
@@ -161,7 +161,7 @@ locate (const Lane *lane, const NdProgram *program, const NdRect *rect, int tens
   const int scale = nd_model_scale (lane->base.model, tensor);
   const NdBatch *t = &program->tensors[tensor];
 
-  return (NdGpuTensor){
+  return (NdGpuTensor) {
     lane->arena.data + t->data, rect->x / scale, rect->y / scale, t->width, t->height, t->channels
   };
 }
@@ -179,7 +179,7 @@ common_rect (const NdModel *model, const NdGpuTensor *input, int tensor, const N
       const int scale = nd_model_scale (model, t);
       const NdRect *r = &rects[t];
       all = nd_rect_union (
-          &(NdRect){ r->x * scale, r->y * scale, r->width * scale, r->height * scale }, &all);
+          &(NdRect) { r->x * scale, r->y * scale, r->width * scale, r->height * scale }, &all);
     }
   return nd_rect_align (&all, model->align / model->cell);
 }
@@ -188,7 +188,7 @@ static gboolean
 queue_graph (NdGpuLane *base, const NdGpuTensor *input, int tensor, const NdRect *wanted,
              NdGpuTensor *output, GError **error)
 {
-  Lane *lane = (Lane *)base;
+  Lane *lane = (Lane *) base;
   Network *self = lane->network;
   const NdModel *model = base->model;
   const NdRect rect = common_rect (model, input, tensor, wanted);

@@ -27,16 +27,16 @@ nd_thread (void)
 ND_INLINE float
 nd_load (uint64_t data, bool half, uint32_t i)
 {
-  return half ? __half2float (((const __half *)data)[i]) : ((const float *)data)[i];
+  return half ? __half2float (((const __half *) data)[i]) : ((const float *) data)[i];
 }
 
 ND_INLINE void
 nd_store (uint64_t data, bool half, uint32_t i, float value)
 {
   if (half)
-    ((__half *)data)[i] = __float2half_rn (value);
+    ((__half *) data)[i] = __float2half_rn (value);
   else
-    ((float *)data)[i] = value;
+    ((float *) data)[i] = value;
 }
 
 /* Zeros if `data` is 0. */
@@ -44,7 +44,7 @@ template <typename T>
 ND_INLINE NdEight<T>
 nd_load_eight (uint64_t data, uint32_t i)
 {
-  return data ? ((const NdEight<T> *)data)[i] : NdEight<T>{};
+  return data ? ((const NdEight<T> *) data)[i] : NdEight<T>{};
 }
 
 template <typename To, typename From>
@@ -54,7 +54,7 @@ nd_convert (const NdEight<From> &from)
   NdEight<To> to;
 
   for (int c = 0; c < 8; c++)
-    to.channel[c] = (To)from.channel[c];
+    to.channel[c] = (To) from.channel[c];
   return to;
 }
 
@@ -62,9 +62,9 @@ ND_INLINE void
 nd_store_group (uint64_t data, bool half, uint32_t i, const NdGroup &group)
 {
   if (half)
-    ((NdEight<__half> *)data)[i] = nd_convert<__half> (group);
+    ((NdEight<__half> *) data)[i] = nd_convert<__half> (group);
   else
-    ((NdGroup *)data)[i] = group;
+    ((NdGroup *) data)[i] = group;
 }
 
 struct NdPlace
@@ -95,7 +95,7 @@ nd_inside (const NdBatch &batch, int y, int x)
 ND_INLINE uint32_t
 nd_index (const NdBatch &batch, int example, int y, int x)
 {
-  return (((uint32_t)example * batch.height + y) * batch.width + x) * batch.channels;
+  return (((uint32_t) example * batch.height + y) * batch.width + x) * batch.channels;
 }
 
 /* The same example and channels as `place`, at another pixel. */

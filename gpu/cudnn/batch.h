@@ -26,13 +26,13 @@ typedef struct
 ND_SHARED uint32_t
 nd_batch_groups (const NdBatch *batch)
 {
-  return (uint32_t)batch->count * batch->height * batch->width * (batch->channels / 8);
+  return (uint32_t) batch->count * batch->height * batch->width * (batch->channels / 8);
 }
 
 ND_SHARED uint64_t
 nd_batch_size (const NdBatch *batch)
 {
-  return (uint64_t)batch->count * batch->height * batch->width * batch->channels
+  return (uint64_t) batch->count * batch->height * batch->width * batch->channels
          * (batch->half ? 2 : 4);
 }
 

@@ -42,7 +42,7 @@ nd_builder_set (NdBuilder *builder, NdDescriptor descriptor, cudnnBackendAttribu
   if (!builder->error
       && !ND_CUDNN_CALL (&builder->error, cudnnBackendSetAttribute, descriptor, name, type, count,
                          values))
-    g_prefix_error (&builder->error, "attribute %d: ", (int)name);
+    g_prefix_error (&builder->error, "attribute %d: ", (int) name);
 }
 
 void
@@ -56,7 +56,7 @@ void
 nd_builder_link (NdBuilder *builder, NdDescriptor descriptor, cudnnBackendAttributeName_t name,
                  NdDescriptor other)
 {
-  nd_builder_set (builder, descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&other);
+  nd_builder_set (builder, descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *) &other);
 }
 
 NdDescriptor
@@ -76,8 +76,8 @@ nd_builder_get (NdBuilder *builder, NdDescriptor descriptor, cudnnBackendAttribu
   if (!builder->error
       && !ND_CUDNN_CALL (&builder->error, cudnnBackendGetAttribute, descriptor, name, type, room,
                          &count, values))
-    g_prefix_error (&builder->error, "attribute %d: ", (int)name);
-  return builder->error ? 0 : (int)MIN (count, room);
+    g_prefix_error (&builder->error, "attribute %d: ", (int) name);
+  return builder->error ? 0 : (int) MIN (count, room);
 }
 
 int
@@ -88,7 +88,7 @@ nd_builder_get_descriptors (NdBuilder *builder, NdDescriptor descriptor,
   for (int i = 0; i < room; i++)
     values[i] = nd_builder_create (builder, type);
   return nd_builder_get (builder, descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, room,
-                         (void *)values);
+                         (void *) values);
 }
 
 int64_t

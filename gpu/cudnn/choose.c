@@ -96,7 +96,7 @@ search_route (Search *s, NdRoute route, NdResort resort)
   if (!algorithms)
     note_failure (s, error);
   for (guint i = 0; algorithms && i < algorithms->len && wanted > 0; i++)
-    wanted -= consider (s, &(NdChoice){ route, g_array_index (algorithms, NdAlgorithm, i) });
+    wanted -= consider (s, &(NdChoice) { route, g_array_index (algorithms, NdAlgorithm, i) });
 }
 
 static gboolean
@@ -110,8 +110,8 @@ search (Search *s, const NdRoute *routes, int n_routes, GError **error)
     {
       g_debug ("%s at %d x %d: job %d, fusion %d, cuDNN engine %d, %.3f ms",
                s->task.layer->source->name, s->task.operands->output.width,
-               s->task.operands->output.height, (int)s->best.route.job, (int)s->best.route.fusion,
-               (int)s->best.algorithm.engine, s->milliseconds / TIMED_RUNS);
+               s->task.operands->output.height, (int) s->best.route.job, (int) s->best.route.fusion,
+               (int) s->best.algorithm.engine, s->milliseconds / TIMED_RUNS);
       g_clear_error (&s->failure);
     }
   else if (s->failure)
@@ -139,7 +139,7 @@ nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean tim
   if (nd_layer_convolves (task.layer->source) && !(earlier && consider (&s, earlier))
       && !search (&s, routes, forward ? task.layer->n_routes : 1, error))
     return blame (&task, error);
-  *step = (NdStep){ TRUE, s.best.route, s.plan };
+  *step = (NdStep) { TRUE, s.best.route, s.plan };
   if (choice)
     *choice = s.best;
   return TRUE;

@@ -10,7 +10,7 @@
 static void
 add_route (NdCudnnLayer *layer, NdFusion fusion, gboolean epilogue)
 {
-  layer->routes[layer->n_routes++] = (NdRoute){ ND_JOB_FORWARD, fusion, epilogue };
+  layer->routes[layer->n_routes++] = (NdRoute) { ND_JOB_FORWARD, fusion, epilogue };
 }
 
 static void
@@ -45,7 +45,7 @@ nd_cudnn_layer_init (NdCudnnLayer *layer, const NdModel *model, int index, gbool
   };
   const NdLayer *source = &model->layers[index];
 
-  *layer = (NdCudnnLayer){
+  *layer = (NdCudnnLayer) {
     .source = source,
     .kind = kinds[source->op],
     .training = training,
@@ -72,7 +72,7 @@ nd_cudnn_layer_alike (const NdCudnnLayer *a, const NdCudnnLayer *b)
 static NdShape
 shape_of (NdBatch batch)
 {
-  return (NdShape){ batch.count, batch.height, batch.width, batch.channels };
+  return (NdShape) { batch.count, batch.height, batch.width, batch.channels };
 }
 
 NdOperation
@@ -83,7 +83,7 @@ nd_task_operation (const NdTask *task)
   const gboolean transposed = source->op == ND_OP_DECONV;
   const NdBatch fine = transposed ? o->output : o->input;
 
-  return (NdOperation){
+  return (NdOperation) {
     .direction = task->layer->kind->directions[task->route.job],
     .fusion = task->route.fusion,
     .half = fine.half,

@@ -22,7 +22,7 @@ load (gpointer unused)
   GModule *module = g_module_open (LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   gboolean found = module != NULL;
 
-#define RESOLVE(name) found = found && g_module_symbol (module, #name, (gpointer *)&nd_cudnn.name);
+#define RESOLVE(name) found = found && g_module_symbol (module, #name, (gpointer *) &nd_cudnn.name);
   ND_CUDNN_FUNCTIONS (RESOLVE)
 #undef RESOLVE
 

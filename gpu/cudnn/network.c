@@ -85,9 +85,9 @@ put (float value, gsize index, gpointer data)
   const Image *image = data;
 
   if (image->half)
-    ((guint16 *)image->values)[index] = nd_float_to_half (value);
+    ((guint16 *) image->values)[index] = nd_float_to_half (value);
   else
-    ((float *)image->values)[index] = value;
+    ((float *) image->values)[index] = value;
 }
 
 static gboolean
@@ -148,7 +148,7 @@ nd_cudnn_network_shape (const NdCudnnNetwork *network, int tensor, int count, in
   const int scale = nd_model_scale (network->model, tensor);
   const int channels = nd_round_up (nd_model_channels (network->model, tensor), 8);
 
-  return (NdBatch){ 0, count, height / scale, width / scale, channels, network->half };
+  return (NdBatch) { 0, count, height / scale, width / scale, channels, network->half };
 }
 
 gboolean

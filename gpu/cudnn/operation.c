@@ -54,7 +54,7 @@ tensor (NdBuilder *b, const NdOperation *operation, int id, NdShape shape)
 {
   const bool is_virtual = id >= ND_N_SLOTS;
   const cudnnDataType_t type = is_virtual || !operation->half ? sum_type : CUDNN_DATA_HALF;
-  const int64_t row = (int64_t)shape.width * shape.channels;
+  const int64_t row = (int64_t) shape.width * shape.channels;
   const int64_t sizes[] = { shape.batch, shape.channels, shape.height, shape.width };
   const int64_t strides[] = { shape.height * row, 1, row, shape.channels };
   NdDescriptor d = nd_builder_create (b, CUDNN_BACKEND_TENSOR_DESCRIPTOR);
@@ -71,13 +71,13 @@ tensor (NdBuilder *b, const NdOperation *operation, int id, NdShape shape)
 static void
 set_pair (NdBuilder *b, NdDescriptor d, cudnnBackendAttributeName_t name, int64_t y, int64_t x)
 {
-  nd_builder_set (b, d, name, CUDNN_TYPE_INT64, 2, (int64_t[]){ y, x });
+  nd_builder_set (b, d, name, CUDNN_TYPE_INT64, 2, (int64_t[]) { y, x });
 }
 
 static void
 set_float (NdBuilder *b, NdDescriptor d, cudnnBackendAttributeName_t name, int value)
 {
-  nd_builder_set (b, d, name, CUDNN_TYPE_FLOAT, 1, &(float){ (float)value });
+  nd_builder_set (b, d, name, CUDNN_TYPE_FLOAT, 1, &(float) { (float) value });
 }
 
 static NdDescriptor
@@ -142,7 +142,7 @@ fused_chain (NdBuilder *b, const NdOperation *operation, NdDescriptor *nodes)
 {
   const NdShape y = operation->y;
   NdDescriptor z = tensor (b, operation, ND_SLOT_Z, y);
-  NdDescriptor bias = tensor (b, operation, ND_SLOT_BIAS, (NdShape){ 1, 1, 1, y.channels });
+  NdDescriptor bias = tensor (b, operation, ND_SLOT_BIAS, (NdShape) { 1, 1, 1, y.channels });
   NdDescriptor convolved = tensor (b, operation, ND_N_SLOTS, y);
   NdDescriptor added = tensor (b, operation, ND_N_SLOTS + 1, y);
   NdDescriptor biased = tensor (b, operation, ND_N_SLOTS + 2, y);
@@ -169,8 +169,8 @@ nd_operation_build (NdBuilder *builder, cudnnHandle_t handle, const NdOperation 
 
   NdDescriptor graph = nd_builder_create (builder, CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
   nd_builder_set (builder, graph, CUDNN_ATTR_OPERATIONGRAPH_OPS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
-                  count, (void *)nodes);
+                  count, (void *) nodes);
   nd_builder_set (builder, graph, CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, 1,
-                  (void *)&handle);
+                  (void *) &handle);
   return nd_builder_finalize (builder, graph, "operation graph");
 }

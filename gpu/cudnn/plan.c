@@ -18,7 +18,7 @@ notes_of (NdBuilder *b, NdDescriptor engine, cudnnBackendAttributeName_t name,
   guint64 bits = 0;
 
   for (int i = 0; i < count; i++)
-    bits |= (guint64)1 << (notes[i] & 63);
+    bits |= (guint64) 1 << (notes[i] & 63);
   return bits;
 }
 
@@ -123,7 +123,7 @@ configure (NdBuilder *b, NdDescriptor graph, const NdAlgorithm *algorithm)
   nd_builder_link (b, config, CUDNN_ATTR_ENGINECFG_ENGINE, engine);
   if (algorithm->n_knobs > 0)
     nd_builder_set (b, config, CUDNN_ATTR_ENGINECFG_KNOB_CHOICES, CUDNN_TYPE_BACKEND_DESCRIPTOR,
-                    algorithm->n_knobs, (void *)knobs);
+                    algorithm->n_knobs, (void *) knobs);
   return nd_builder_finalize (b, config, "engine configuration");
 }
 
@@ -136,7 +136,7 @@ nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorit
   NdDescriptor config = configure (b, nd_operation_build (b, handle, operation), algorithm);
   NdDescriptor d = nd_builder_create (b, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
 
-  nd_builder_set (b, d, CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, 1, (void *)&handle);
+  nd_builder_set (b, d, CUDNN_ATTR_EXECUTION_PLAN_HANDLE, CUDNN_TYPE_HANDLE, 1, (void *) &handle);
   nd_builder_link (b, d, CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, config);
   plan->descriptor = nd_builder_finalize (b, d, "execution plan");
   plan->workspace = nd_builder_get_int (b, d, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);

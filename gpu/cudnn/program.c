@@ -38,14 +38,14 @@ nd_program_new (const NdCudnnNetwork *network, int width, int height, GError **e
       program->tensors[t] = nd_cudnn_network_shape (network, t, 1, width, height);
       owners[t] = layer && layer->in_place ? owners[layer->source->residual] : t;
       if (owners[t] == t)
-        items[t] = (NdArenaItem){ .size = nd_batch_size (&program->tensors[t]), .born = t };
+        items[t] = (NdArenaItem) { .size = nd_batch_size (&program->tensors[t]), .born = t };
       items[owners[t]].dies = MAX (t, nd_model_last_use (model, t) + 1);
     }
   for (int i = 0; i < model->n_layers; i++)
     {
       const NdOperands operands = operands_of (program, i, 0);
       const NdBatch frame = nd_frame_shape (&network->layers[i], &operands);
-      frames[i] = (NdArenaItem){ nd_batch_size (&frame), i + 1, i + 1 };
+      frames[i] = (NdArenaItem) { nd_batch_size (&frame), i + 1, i + 1 };
     }
   /* To core, a tile beyond the limit is one too large. */
   for (int i = 0; i <= 2 * model->n_layers; i++)

@@ -46,13 +46,13 @@ block_free (gpointer data)
 static int
 compare_key (gconstpointer blocks, gconstpointer key)
 {
-  return strcmp (((const NdBlocks *)blocks)->key, key);
+  return strcmp (((const NdBlocks *) blocks)->key, key);
 }
 
 static NdBlocks *
 blocks_new (const char *device, const char *model, const char *key, GError **error)
 {
-  NdEngine *engine = nd_engine_new (&(NdEngineOptions){ .device = device, .model = model }, error);
+  NdEngine *engine = nd_engine_new (&(NdEngineOptions) { .device = device, .model = model }, error);
   if (!engine)
     return NULL;
 
@@ -115,7 +115,7 @@ describe_sensor (const NdSettings *settings)
 {
   NdSettings undeveloped = *settings;
 
-  undeveloped.develop = (NdDevelop){ 0 };
+  undeveloped.develop = (NdDevelop) { 0 };
   return nd_settings_to_string (&undeveloped);
 }
 
@@ -139,7 +139,7 @@ take_block (NdBlocks *blocks, GBytes *samples, int width, const NdRect *area,
     }
 
   const gsize stride = width * sizeof (float);
-  const int height = (int)(g_bytes_get_size (samples) / stride);
+  const int height = (int) (g_bytes_get_size (samples) / stride);
   g_autoptr (NdMosaic) mosaic =
       nd_mosaic_new (samples, ND_SAMPLE_FLOAT, width, height, stride, NULL, error);
   NdRecipe *recipe = mosaic ? nd_analyse (mosaic, settings, error) : NULL;

@@ -51,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
 static Job
 copy_job (GeglOperation *operation)
 {
-  NdGeglDevelop *self = (NdGeglDevelop *)operation;
+  NdGeglDevelop *self = (NdGeglDevelop *) operation;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (self->job.blocks)
@@ -134,7 +134,7 @@ update_job (NdGeglDevelop *self)
 static void
 prepare (GeglOperation *operation)
 {
-  NdGeglDevelop *self = (NdGeglDevelop *)operation;
+  NdGeglDevelop *self = (NdGeglDevelop *) operation;
   const Babl *source = gegl_operation_get_source_format (operation, "input");
 
   if (g_atomic_int_exchange (&self->changed, FALSE))
@@ -154,7 +154,7 @@ picture_of (GeglOperation *operation)
 {
   const GeglRectangle *box = gegl_operation_source_get_bounding_box (operation, "input");
 
-  return box && !gegl_rectangle_is_infinite_plane (box) ? *box : (GeglRectangle){ 0 };
+  return box && !gegl_rectangle_is_infinite_plane (box) ? *box : (GeglRectangle) { 0 };
 }
 
 /* The part of the picture within `margin` of the squares of side `step` that `rect` touches. */
@@ -206,7 +206,7 @@ render_block (const Job *job, const GeglRectangle *picture, const GeglRectangle 
   const NdRect area = { block->x - piece.x, block->y - piece.y, block->width, block->height };
   g_autoptr (GBytes) samples =
       nd_read_samples (input, &piece, job->settings.sensor.pattern, job->scale);
-  g_autofree float *rgb = g_new (float, (gsize)area.width *area.height * 3);
+  g_autofree float *rgb = g_new (float, (gsize) area.width *area.height * 3);
 
   if (!nd_blocks_render (job->blocks, samples, piece.width, &area, &job->settings, rgb, error))
     return FALSE;
@@ -231,7 +231,7 @@ process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output, const 
         if (!job.blocks || !render_block (&job, &picture, &block, input, output, &error))
           gegl_buffer_copy (input, &block, GEGL_ABYSS_NONE, output, &block);
         if (error)
-          report ((NdGeglDevelop *)operation, error);
+          report ((NdGeglDevelop *) operation, error);
       }
   return TRUE;
 }
@@ -239,7 +239,7 @@ process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output, const 
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
-  NdGeglDevelop *self = (NdGeglDevelop *)object;
+  NdGeglDevelop *self = (NdGeglDevelop *) object;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   g_value_unset (&self->values[id]);
@@ -251,7 +251,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
-  NdGeglDevelop *self = (NdGeglDevelop *)object;
+  NdGeglDevelop *self = (NdGeglDevelop *) object;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   g_value_copy (&self->values[id], value);
@@ -260,7 +260,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 static void
 finalize (GObject *object)
 {
-  NdGeglDevelop *self = (NdGeglDevelop *)object;
+  NdGeglDevelop *self = (NdGeglDevelop *) object;
 
   while (g_idle_remove_by_data (self))
     continue;

@@ -49,7 +49,7 @@ read_numbers (GeglBuffer *input, const GeglRectangle *rect, int *channels)
   const Babl *format = nd_format_of_numbers (gegl_buffer_get_format (input));
 
   *channels = babl_format_get_n_components (format);
-  float *numbers = g_new (float, (gsize)rect->width * rect->height * *channels);
+  float *numbers = g_new (float, (gsize) rect->width * rect->height * *channels);
   gegl_buffer_get (input, rect, 1.0, format, numbers, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
   return numbers;
 }
@@ -57,7 +57,7 @@ read_numbers (GeglBuffer *input, const GeglRectangle *rect, int *channels)
 GBytes *
 nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern, double scale)
 {
-  const gsize count = (gsize)rect->width * rect->height;
+  const gsize count = (gsize) rect->width * rect->height;
   const gboolean whole = scale == G_MAXUINT8 || scale == G_MAXUINT16;
   int channels;
   g_autofree float *numbers = read_numbers (input, rect, &channels);
@@ -65,12 +65,12 @@ nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern
   gsize i = 0;
 
   /* The site's own channel is right both for a grey mosaic and for a coloured one. */
-  for (guint y = 0; y < (guint)rect->height; y++)
-    for (guint x = 0; x < (guint)rect->width; x++, i++)
+  for (guint y = 0; y < (guint) rect->height; y++)
+    for (guint x = 0; x < (guint) rect->width; x++, i++)
       {
         const guint colour = ((x ^ pattern) & 1) + ((y ^ pattern >> 1) & 1);
         const double sample = numbers[i * channels + (channels == 4 ? colour : 0)] * scale;
-        samples[i] = (float)(whole ? rint (sample) : sample);
+        samples[i] = (float) (whole ? rint (sample) : sample);
       }
   return g_bytes_new_take (samples, count * sizeof (float));
 }
@@ -79,15 +79,15 @@ nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern
 static float
 to_light (const NdColourimetry *c, float v)
 {
-  return (float)(v < c->knee || v <= 0 ? v / c->slope
-                                       : pow ((v + c->offset) / (1 + c->offset), c->gamma));
+  return (float) (v < c->knee || v <= 0 ? v / c->slope
+                                        : pow ((v + c->offset) / (1 + c->offset), c->gamma));
 }
 
 void
 nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer *output,
                  const GeglRectangle *rect)
 {
-  const gsize count = (gsize)rect->width * rect->height;
+  const gsize count = (gsize) rect->width * rect->height;
   const NdColourimetry *wide =
       space == ND_SPACE_REC2020 || space == ND_SPACE_PROPHOTO ? nd_space_describe (space) : NULL;
   int channels;

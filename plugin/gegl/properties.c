@@ -40,7 +40,7 @@ register_enum (GTypeModule *module, const char *type, const char *const *names, 
   GEnumValue *values = g_new0 (GEnumValue, count + 1);
 
   for (int i = 0; i < count; i++)
-    values[i] = (GEnumValue){ i, names[i], names[i] };
+    values[i] = (GEnumValue) { i, names[i], names[i] };
   return g_type_module_register_enum (module, type, values);
 }
 

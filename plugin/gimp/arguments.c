@@ -36,7 +36,7 @@ add_choice (GimpProcedure *procedure, const char *name, const char *const *names
                                       G_PARAM_READWRITE);
 }
 
-#define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define LIST(...) ((const char *const[]) { __VA_ARGS__, NULL })
 
 static void
 add_develop (GimpProcedure *procedure, gboolean by_kind)
@@ -179,14 +179,14 @@ nd_arguments_read (GimpProcedureConfig *config, NdSourceKind kind, NdFormat form
   NdDevelop *develop = &settings->develop;
   double strength = 0;
 
-  *request = (NdRequest){ 0 };
+  *request = (NdRequest) { 0 };
   nd_settings_init_for (settings, kind, format);
   g_object_get (config, "strength", &strength, "grain", &develop->grain, "exposure",
                 &develop->exposure, "tile", &request->engine.tile, "threads", &settings->threads,
                 NULL);
   if (strength >= 0)
     develop->strength = strength;
-  if (!settings->threads && gimp_get_num_processors () < (int)g_get_num_processors ())
+  if (!settings->threads && gimp_get_num_processors () < (int) g_get_num_processors ())
     settings->threads = gimp_get_num_processors ();
   request->engine.threads = settings->threads;
 
@@ -249,7 +249,7 @@ nd_arguments_yield (GimpProcedureConfig *config, GimpImage *image, const NdSenso
   g_autofree char *own = g_strconcat (G_OBJECT_TYPE_NAME (config), "-last", NULL);
   g_auto (GStrv) parasites = gimp_image_get_parasite_list (image);
 
-  if (parasites && g_strv_contains ((const char *const *)parasites, own))
+  if (parasites && g_strv_contains ((const char *const *) parasites, own))
     return;
   for (gsize i = 0; i < G_N_ELEMENTS (arguments); i++)
     if (recorded->known & arguments[i].field)

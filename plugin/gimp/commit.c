@@ -72,7 +72,7 @@ nd_commit (GimpImage *image, const NdTarget *target, const NdLayerJob *jobs, int
         good = layers[made++] != NULL;
       }
   if (good)
-    gimp_image_set_selected_layers (image, (const GimpLayer **)layers);
+    gimp_image_set_selected_layers (image, (const GimpLayer **) layers);
   gimp_image_undo_group_end (image);
   return good ? g_steal_pointer (&layers) : NULL;
 }

@@ -51,7 +51,7 @@ name_output (const Batch *batch, const char *input)
           g_strconcat (stem, suffix, ".", nd_format_get_ending (batch->format), NULL);
       g_autofree char *path = g_build_filename (batch->folder, base, NULL);
 
-      if (!g_ptr_array_find_with_equal_func (batch->outputs, path, (GEqualFunc)nd_same_file, NULL))
+      if (!g_ptr_array_find_with_equal_func (batch->outputs, path, (GEqualFunc) nd_same_file, NULL))
         return g_steal_pointer (&path);
     }
 }
@@ -133,7 +133,7 @@ develop_all (Batch *batch, GError **error)
 {
   g_autoptr (GString) failures = g_string_new (NULL);
 
-  batch->progress.count = (int)g_strv_length (batch->inputs);
+  batch->progress.count = (int) g_strv_length (batch->inputs);
   gimp_progress_init_printf (_("Developing on %s"), nd_engine_get_device_name (batch->engine));
   for (char **input = batch->inputs; *input; input++, batch->progress.index++)
     {
@@ -182,7 +182,7 @@ nd_files_procedure_new (GimpPlugIn *plug_in, const char *name)
   NdFormat format = ND_FORMAT_TIFF;
 
   for (const char *const *ending =
-           (const char *const[]){ "tif", "png", "jpg", "dng", "fits", NULL };
+           (const char *const[]) { "tif", "png", "jpg", "dng", "fits", NULL };
        *ending; ending++)
     if (nd_format_from_name (*ending, &format))
       gimp_choice_add (formats, *ending, format, *ending, NULL);

@@ -73,7 +73,7 @@ crop_to_selection (GimpLayer *layer, NdSource *source)
 
   /* Stretched pixels do not lie where the selection does; the mask alone serves them. */
   if (source->pixel_aspect == 1)
-    *crop = (NdRect){ bounds.x, bounds.y, bounds.width, bounds.height };
+    *crop = (NdRect) { bounds.x, bounds.y, bounds.width, bounds.height };
   return TRUE;
 }
 
@@ -246,7 +246,7 @@ run_filter (GimpProcedure *procedure, GimpRunMode mode, GimpImage *image, GimpDr
 
   gegl_init (NULL, NULL);
   g_auto (Run) run = { .image = image, .config = config };
-  run.count = (int)gimp_core_object_array_get_length ((GObject **)drawables);
+  run.count = (int) gimp_core_object_array_get_length ((GObject **) drawables);
   run.jobs = g_new0 (NdLayerJob, run.count);
   for (int i = 0; i < run.count; i++)
     {

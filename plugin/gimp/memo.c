@@ -60,13 +60,13 @@ stamp_of (const NdMosaic *mosaic)
   const int width = nd_mosaic_get_width (mosaic);
   const int height = nd_mosaic_get_height (mosaic);
   const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
-  guint32 hash = (guint32)width * 65599 + (guint32)height;
+  guint32 hash = (guint32) width * 65599 + (guint32) height;
 
   for (int y = 0; y < MIN (height, 8); y++)
     for (int x = 0; x < MIN (width, 8); x++)
       {
         const void *row = nd_mosaic_get_row (mosaic, y);
-        hash = hash * 33 + (floats ? ((const guint32 *)row)[x] : ((const guint16 *)row)[x]);
+        hash = hash * 33 + (floats ? ((const guint32 *) row)[x] : ((const guint16 *) row)[x]);
       }
   return hash;
 }
@@ -77,7 +77,7 @@ nd_memo_init (NdMemo *memo, const NdSource *source, double scale)
   const NdGainMap *map = nd_mosaic_get_gain_map (source->mosaic);
   const gboolean floats = nd_mosaic_get_sample_type (source->mosaic) == ND_SAMPLE_FLOAT;
 
-  *memo = (NdMemo){
+  *memo = (NdMemo) {
     .kind = source->kind,
     .bits = floats ? 32 : CLAMP (source->bits, 8, 16),
     .scale = scale,
@@ -163,14 +163,14 @@ nd_memo_read (NdMemo *memo, GimpLayer *layer, GError **error)
   g_autoptr (GVariant) fields = fetch (layer, MOSAIC_PARASITE, &version);
   const Babl *type = babl_format_get_type (gimp_drawable_get_format (GIMP_DRAWABLE (layer)), 0);
 
-  *memo = (NdMemo){ .kind = ND_SOURCE_PICTURE, .bits = 32, .scale = 1, .pixel_aspect = 1 };
+  *memo = (NdMemo) { .kind = ND_SOURCE_PICTURE, .bits = 32, .scale = 1, .pixel_aspect = 1 };
   if (!fields)
     {
       if (type == babl_type ("u8") || type == babl_type ("u16"))
         {
           memo->bits = type == babl_type ("u8") ? 8 : 16;
           memo->scale = (1 << memo->bits) - 1;
-          memo->sensor = nd_sensor_with_top ((guint)memo->scale);
+          memo->sensor = nd_sensor_with_top ((guint) memo->scale);
         }
       return TRUE;
     }
@@ -201,7 +201,7 @@ nd_memo_verify (NdMemo *memo, const NdMosaic *mosaic)
   memo->stamp = stamp_of (mosaic);
   memo->sensor.known &= ~ND_FIELD_PATTERN;
   black[0] = black[1] = black[2] = black[3] = (black[0] + black[1] + black[2] + black[3]) / 4;
-  memo->crop = (NdRect){ 0 };
+  memo->crop = (NdRect) { 0 };
   memo->pixel_aspect = 1;
   g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
 }

@@ -13,7 +13,7 @@
 static void
 read_samples (GimpDrawable *drawable, double scale, NdSamples *samples)
 {
-  const gsize row = (gsize)samples->width * samples->channels;
+  const gsize row = (gsize) samples->width * samples->channels;
   const gboolean floats = samples->type == ND_SAMPLE_FLOAT;
   const gboolean direct =
       !floats && scale == G_MAXUINT16
@@ -24,15 +24,15 @@ read_samples (GimpDrawable *drawable, double scale, NdSamples *samples)
   for (int y = 0; y < samples->height; y += ND_BAND)
     {
       const GeglRectangle area = { 0, y, samples->width, MIN (ND_BAND, samples->height - y) };
-      guint16 *integers = (guint16 *)samples->data + y * row;
-      float *reals = (float *)samples->data + (floats ? y * row : 0);
+      guint16 *integers = (guint16 *) samples->data + y * row;
+      float *reals = (float *) samples->data + (floats ? y * row : 0);
 
-      nd_pixels_get (drawable, &area, format, direct ? (void *)integers : band);
+      nd_pixels_get (drawable, &area, format, direct ? (void *) integers : band);
       for (gsize i = 0; !direct && i < row * area.height; i++)
         if (floats)
-          reals[i] = (float)(band[i] * scale);
+          reals[i] = (float) (band[i] * scale);
         else
-          integers[i] = (guint16)fmin (fmax (band[i] * scale + 0.5, 0), G_MAXUINT16);
+          integers[i] = (guint16) fmin (fmax (band[i] * scale + 0.5, 0), G_MAXUINT16);
     }
 }
 
@@ -45,10 +45,10 @@ describe (NdSource *bare, const NdMemo *memo, GError **error)
   const int height = nd_mosaic_get_height (numbers);
   const NdSampleType type = nd_mosaic_get_sample_type (numbers);
   const gsize stride =
-      (const char *)nd_mosaic_get_row (numbers, 1) - (const char *)nd_mosaic_get_row (numbers, 0);
+      (const char *) nd_mosaic_get_row (numbers, 1) - (const char *) nd_mosaic_get_row (numbers, 0);
   g_autoptr (GBytes) bytes =
       g_bytes_new_with_free_func (nd_mosaic_get_row (numbers, 0), stride * height,
-                                  (GDestroyNotify)nd_mosaic_unref, nd_mosaic_ref (numbers));
+                                  (GDestroyNotify) nd_mosaic_unref, nd_mosaic_ref (numbers));
   NdSensor sensor = *nd_mosaic_get_sensor (numbers);
 
   nd_sensor_copy_fields (&sensor, &memo->sensor, memo->sensor.known);
@@ -102,7 +102,7 @@ choose_scale (const NdMosaic *mosaic)
       for (int x = 0; x < nd_mosaic_get_width (mosaic); x++)
         top = isfinite (row[x]) && row[x] > top ? row[x] : top;
     }
-  return exp2 (ceil (log2 ((double)top)));
+  return exp2 (ceil (log2 ((double) top)));
 }
 
 static void
@@ -112,7 +112,7 @@ write_samples (GimpDrawable *drawable, const NdMosaic *mosaic, double scale)
   const int height = nd_mosaic_get_height (mosaic);
   const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
   const Babl *format = nd_pixels_format (drawable, floats ? "float" : "u16", FALSE);
-  g_autofree void *band = g_malloc_n ((gsize)width * ND_BAND, 3 * sizeof (float));
+  g_autofree void *band = g_malloc_n ((gsize) width * ND_BAND, 3 * sizeof (float));
 
   for (int top = 0; top < height; top += ND_BAND)
     {
@@ -126,9 +126,9 @@ write_samples (GimpDrawable *drawable, const NdMosaic *mosaic, double scale)
           for (int x = 0; x < width; x++)
             for (int c = 0; c < 3; c++)
               if (floats)
-                *reals++ = (float)(((const float *)row)[x] / scale);
+                *reals++ = (float) (((const float *) row)[x] / scale);
               else
-                *integers++ = ((const guint16 *)row)[x];
+                *integers++ = ((const guint16 *) row)[x];
         }
       nd_pixels_set (drawable, &area, format, band);
     }

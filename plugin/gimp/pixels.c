@@ -8,7 +8,7 @@ nd_pixels_format (GimpDrawable *drawable, const char *type, gboolean alpha)
 {
   const Babl *own = gimp_drawable_get_format (drawable);
   const char *encoding = babl_format_get_encoding (own);
-  g_autofree char *name = g_strdup_printf ("%.*s%s %s", (int)strcspn (encoding, "A "), encoding,
+  g_autofree char *name = g_strdup_printf ("%.*s%s %s", (int) strcspn (encoding, "A "), encoding,
                                            alpha ? "A" : "", type);
 
   return babl_format_with_space (name, babl_format_get_space (own));

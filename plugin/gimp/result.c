@@ -10,8 +10,8 @@
 
 /* The large cache holds 24 MP in 16 bits. A result that is more passes through the small one into
  * GEGL's swap file. */
-#define LARGE_CACHE ((guint64)160 << 20)
-#define SMALL_CACHE ((guint64)32 << 20)
+#define LARGE_CACHE ((guint64) 160 << 20)
+#define SMALL_CACHE ((guint64) 32 << 20)
 
 #define SLAB_ROWS 1024
 
@@ -19,7 +19,7 @@ static gboolean
 store_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer buffer, GError **error)
 {
   gegl_buffer_set (buffer, GEGL_RECTANGLE (rows->x, rows->y, rows->width, rows->height), 0, NULL,
-                   pixels, (int)stride);
+                   pixels, (int) stride);
   return TRUE;
 }
 
@@ -42,18 +42,18 @@ render_slabs (const NdRect *crop, NdEngine *engine, const NdRecipe *recipe, Gegl
               const NdMonitor *monitor, GError **error)
 {
   const gsize stride =
-      (gsize)crop->width * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (buffer));
+      (gsize) crop->width * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (buffer));
   g_autofree void *pixels = nd_try_alloc (stride * SLAB_ROWS, error);
 
   for (int y = 0; pixels && y < crop->height; y += SLAB_ROWS)
     {
       const NdRect area = { crop->x, crop->y + y, crop->width, MIN (SLAB_ROWS, crop->height - y) };
-      Slab slab = { monitor, (double)y / crop->height, (double)area.height / crop->height };
+      Slab slab = { monitor, (double) y / crop->height, (double) area.height / crop->height };
       const NdMonitor part = { .progress = show_slab_progress, .data = &slab };
 
       if (!nd_render (engine, recipe, &area, pixels, stride, &part, error))
         return FALSE;
-      store_rows (&(NdRect){ 0, y, area.width, area.height }, pixels, stride, buffer, NULL);
+      store_rows (&(NdRect) { 0, y, area.width, area.height }, pixels, stride, buffer, NULL);
     }
   return pixels != NULL;
 }
@@ -86,7 +86,7 @@ nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *reci
 
   nd_source_get_picture_size (source, &extent.width, &extent.height);
   const guint64 size =
-      (guint64)extent.width * extent.height * babl_format_get_bytes_per_pixel (format);
+      (guint64) extent.width * extent.height * babl_format_get_bytes_per_pixel (format);
   g_object_set (gegl_config (), "tile-cache-size", size < LARGE_CACHE ? LARGE_CACHE : SMALL_CACHE,
                 NULL);
 
@@ -111,7 +111,7 @@ copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *rgba)
 {
   const Babl *format = nd_pixels_format (mosaic, "float", TRUE);
   const gsize channels = babl_format_get_n_components (format);
-  const gsize count = (gsize)area->width * area->height;
+  const gsize count = (gsize) area->width * area->height;
   g_autofree float *source = g_new (float, count *channels);
 
   nd_pixels_get (mosaic, area, format, source);
@@ -124,7 +124,7 @@ nd_result_place (GimpLayer *layer, GimpLayer *mosaic, GimpLayer *below)
 {
   GimpImage *image = gimp_item_get_image (GIMP_ITEM (mosaic));
 
-  gimp_image_insert_layer (image, layer, (GimpLayer *)gimp_item_get_parent (GIMP_ITEM (below)),
+  gimp_image_insert_layer (image, layer, (GimpLayer *) gimp_item_get_parent (GIMP_ITEM (below)),
                            gimp_image_get_item_position (image, GIMP_ITEM (below)));
   nd_memo_link (layer, mosaic);
 }
@@ -144,7 +144,7 @@ nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const
   const Babl *format = alpha ? nd_pixels_format (GIMP_DRAWABLE (layer), "float", TRUE)
                              : gimp_drawable_get_format (GIMP_DRAWABLE (layer));
   g_autofree void *band =
-      g_malloc_n ((gsize)width * ND_BAND, babl_format_get_bytes_per_pixel (format));
+      g_malloc_n ((gsize) width * ND_BAND, babl_format_get_bytes_per_pixel (format));
 
   for (int y = 0; y < height; y += ND_BAND)
     {
@@ -176,5 +176,5 @@ show_progress (double fraction, gpointer data)
 NdMonitor
 nd_progress_monitor (NdProgress *progress)
 {
-  return (NdMonitor){ .progress = show_progress, .data = progress };
+  return (NdMonitor) { .progress = show_progress, .data = progress };
 }

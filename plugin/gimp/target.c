@@ -79,7 +79,7 @@ choose_precision (GimpImage *image, const NdSource *source, NdSpace space, int d
   /* From grey to RGB, GIMP goes through linear floats. Behind a curve, only 16 bits survive that.
    */
   if (grey && (component > GIMP_COMPONENT_TYPE_U16 || space == ND_SPACE_LINEAR_SRGB))
-    return (GimpPrecision)component;
+    return (GimpPrecision) component;
   return component + now % 100;
 }
 

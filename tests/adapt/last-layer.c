@@ -19,8 +19,8 @@ plane_new (const NdModel *model, const NdRect *rects, int tensor)
 {
   const int channels = nd_model_channels (model, tensor);
 
-  return (NdPlane){ rects[tensor], channels,
-                    g_new0 (float, rects[tensor].width *rects[tensor].height *channels) };
+  return (NdPlane) { rects[tensor], channels,
+                     g_new0 (float, rects[tensor].width *rects[tensor].height *channels) };
 }
 
 static float
@@ -143,5 +143,5 @@ run_example (const Learner *learner, const Slot *slot, float *result, float *gra
       }
   g_free (planes[0].values);
   g_free (planes[1].values);
-  return sum / (float)(3 * inner.width * inner.height);
+  return sum / (float) (3 * inner.width * inner.height);
 }

@@ -55,8 +55,8 @@ trainer_open (const NdModel *model, const NdTrainerOptions *options, GError **er
   t->parts[ND_TRAINER_VARIANCE] = g_new0 (float, t->count);
   t->state.loss_scale = 1;
   t->shots = g_getenv ("SHOTS") ? fopen (g_getenv ("SHOTS"), "wb") : NULL;
-  t->learner = (Learner){ model, *options, nd_cpu_backend ()->network_new (t->device, model, NULL),
-                          t->parts[ND_TRAINER_WEIGHTS] + t->first };
+  t->learner = (Learner) { model, *options, nd_cpu_backend ()->network_new (t->device, model, NULL),
+                           t->parts[ND_TRAINER_WEIGHTS] + t->first };
   return t;
 }
 
@@ -88,11 +88,11 @@ store (gpointer trainer, int slot, const NdExample *example, const float *mosaic
   g_assert_true (slot >= 0 && slot < t->learner.options.slots);
   g_free (t->slots[slot].mosaic);
   g_free (t->slots[slot].target);
-  t->slots[slot] = (Slot){ *example, g_memdup2 (mosaic, t->pixels * sizeof (float)),
-                           g_memdup2 (target, 3 * t->pixels * sizeof (float)) };
+  t->slots[slot] = (Slot) { *example, g_memdup2 (mosaic, t->pixels * sizeof (float)),
+                            g_memdup2 (target, 3 * t->pixels * sizeof (float)) };
   if (t->shots)
     {
-      fwrite (&(float){ (float)slot }, sizeof (float), 1, t->shots);
+      fwrite (&(float) { (float) slot }, sizeof (float), 1, t->shots);
       fwrite (example, sizeof *example, 1, t->shots);
       fwrite (mosaic, sizeof (float), t->pixels, t->shots);
       fwrite (target, sizeof (float), 3 * t->pixels, t->shots);
@@ -106,8 +106,8 @@ step (gpointer trainer, const int *slots, float rate, GError **error)
   Trainer *t = trainer;
   const NdTrainerOptions *options = &t->learner.options;
   g_autofree float *gradient = g_new0 (float, t->trained);
-  const float filled1 = 1 - powf (options->beta1, (float)++t->state.steps);
-  const float filled2 = 1 - powf (options->beta2, (float)t->state.steps);
+  const float filled1 = 1 - powf (options->beta1, (float) ++t->state.steps);
+  const float filled2 = 1 - powf (options->beta2, (float) t->state.steps);
 
   for (int i = 0; i < options->batch; i++)
     t->loss = run_example (&t->learner, &t->slots[slots[i]], NULL, gradient);
@@ -115,7 +115,7 @@ step (gpointer trainer, const int *slots, float rate, GError **error)
     {
       float *mean = &t->parts[ND_TRAINER_MEAN][t->first + i];
       float *variance = &t->parts[ND_TRAINER_VARIANCE][t->first + i];
-      const float g = gradient[i] / (float)t->pixels;
+      const float g = gradient[i] / (float) t->pixels;
 
       *mean += (1 - options->beta1) * (g - *mean);
       *variance += (1 - options->beta2) * (g * g - *variance);
@@ -129,7 +129,7 @@ step (gpointer trainer, const int *slots, float rate, GError **error)
 static gboolean
 take_loss (gpointer trainer, float *loss, GError **error)
 {
-  *loss = has_fault ("nan") ? NAN : ((Trainer *)trainer)->loss;
+  *loss = has_fault ("nan") ? NAN : ((Trainer *) trainer)->loss;
   return TRUE;
 }
 
@@ -149,28 +149,30 @@ evaluate (gpointer trainer, const int *slots, float *errors, float *results, GEr
 static gboolean
 read_part (gpointer trainer, NdTrainerPart part, float *values, GError **error)
 {
-  memcpy (values, ((Trainer *)trainer)->parts[part], ((Trainer *)trainer)->count * sizeof (float));
+  memcpy (values, ((Trainer *) trainer)->parts[part],
+          ((Trainer *) trainer)->count * sizeof (float));
   return TRUE;
 }
 
 static gboolean
 write_part (gpointer trainer, NdTrainerPart part, const float *values, GError **error)
 {
-  memcpy (((Trainer *)trainer)->parts[part], values, ((Trainer *)trainer)->count * sizeof (float));
+  memcpy (((Trainer *) trainer)->parts[part], values,
+          ((Trainer *) trainer)->count * sizeof (float));
   return TRUE;
 }
 
 static gboolean
 get_state (gpointer trainer, NdTrainerState *state, GError **error)
 {
-  *state = ((Trainer *)trainer)->state;
+  *state = ((Trainer *) trainer)->state;
   return TRUE;
 }
 
 static gboolean
 set_state (gpointer trainer, const NdTrainerState *state, GError **error)
 {
-  ((Trainer *)trainer)->state = *state;
+  ((Trainer *) trainer)->state = *state;
   return TRUE;
 }
 

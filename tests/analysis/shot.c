@@ -78,7 +78,7 @@ sky (int x, int y, double rgb[3])
 NdSensor
 camera (double shot, double read)
 {
-  return (NdSensor){
+  return (NdSensor) {
     .white = 1,
     .wb = { 2, 1, 1.6 },
     .matrix = { 1.70, -0.58, -0.12, -0.18, 1.56, -0.38, 0.03, -0.52, 1.49 },
@@ -108,7 +108,8 @@ expose (Scene scene, const NdSensor *sensor)
       level += normal * sqrt (sensor->shot * level + sensor->read);
 
       const double sample = sensor->black[place] + level * (sensor->white - sensor->black[place]);
-      samples[i] = (float)(sensor->white < 255 ? sample : CLAMP (round (sample), 0, sensor->white));
+      samples[i] =
+          (float) (sensor->white < 255 ? sample : CLAMP (round (sample), 0, sensor->white));
     }
   return samples;
 }
@@ -120,7 +121,7 @@ wrap (const float *samples, NdSampleType type, const NdSensor *file)
   void *copy = g_memdup2 (samples, PIXELS * size);
 
   for (int i = 0; i < PIXELS && type == ND_SAMPLE_U16; i++)
-    ((guint16 *)copy)[i] = (guint16)samples[i];
+    ((guint16 *) copy)[i] = (guint16) samples[i];
 
   g_autoptr (GBytes) bytes = g_bytes_new_take (copy, PIXELS * size);
   return nd_mosaic_new (bytes, type, WIDTH, HEIGHT, WIDTH * size, file, NULL);

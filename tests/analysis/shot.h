@@ -48,4 +48,4 @@ set_levels (NdSensor *sensor, double black, double white)
 }
 
 #define assert_within(value, truth, share)                                                         \
-  g_assert_cmpfloat_with_epsilon (value, truth, fabs ((double)(truth)) * (share))
+  g_assert_cmpfloat_with_epsilon (value, truth, fabs ((double) (truth)) * (share))

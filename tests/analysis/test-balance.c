@@ -69,9 +69,9 @@ test_spot (void)
       g_assert_true (nd_wb_from_area (recipe, &areas[i % 4], wb, NULL));
       for (int c = 0; c < 3; c++)
         assert_within (wb[c], sensor.wb[c], 0.005);
-      assert_refused (recipe, (NdRect){ 330, 10, 9, 9 }, "clipped");
-      assert_refused (recipe, (NdRect){ 10, HEIGHT - 1, 9, G_MAXINT }, "black");
-      assert_refused (recipe, (NdRect){ WIDTH, 10, 9, 9 }, "outside");
+      assert_refused (recipe, (NdRect) { 330, 10, 9, 9 }, "clipped");
+      assert_refused (recipe, (NdRect) { 10, HEIGHT - 1, 9, G_MAXINT }, "black");
+      assert_refused (recipe, (NdRect) { WIDTH, 10, 9, 9 }, "outside");
     }
 }
 

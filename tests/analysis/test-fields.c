@@ -38,7 +38,7 @@ test_custom_gains_inform_the_network (void)
   NdSettings settings = giving (&sensor, 0);
 
   settings.develop =
-      (NdDevelop){ .wb_mode = ND_WB_CUSTOM, .wb = { 6, 2, 3 }, .space = ND_SPACE_CAMERA };
+      (NdDevelop) { .wb_mode = ND_WB_CUSTOM, .wb = { 6, 2, 3 }, .space = ND_SPACE_CAMERA };
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
   g_assert_cmpfloat (recipe->settings.sensor.wb[0], ==, 3);
   g_assert_cmpfloat (recipe->settings.sensor.wb[2], ==, 1.5);
@@ -122,11 +122,11 @@ test_any_numbers (void)
       const float a = kinds[g_rand_int_range (random, 0, G_N_ELEMENTS (kinds))];
       const float b = kinds[g_rand_int_range (random, 0, G_N_ELEMENTS (kinds))];
       const double share = pow (g_rand_double (random), 3), jitter = g_rand_boolean (random);
-      float *values = g_new (float, (gsize)width *height);
+      float *values = g_new (float, (gsize) width *height);
 
       for (int i = 0; i < width * height; i++)
-        values[i] = (float)((g_rand_double (random) < share ? a : b)
-                            * (1 - jitter * g_rand_double (random)));
+        values[i] = (float) ((g_rand_double (random) < share ? a : b)
+                             * (1 - jitter * g_rand_double (random)));
 
       g_autoptr (NdMosaic) mosaic = float_mosaic (values, width, height);
       g_autoptr (GError) error = NULL;

@@ -19,7 +19,7 @@ test_bits_aligned_low_and_high (void)
         {
           g_autofree float *scaled = g_new (float, PIXELS);
           for (int i = 0; i < PIXELS; i++)
-            scaled[i] = (float)round (samples[i] * factors[f]);
+            scaled[i] = (float) round (samples[i] * factors[f]);
 
           const NdSensor result = found (scaled, &sensor, 0);
           /* Eight bits times 257 and whole 16 bits look alike, and have the same white. */
@@ -126,7 +126,7 @@ test_star_fields (void)
         float top = 0;
         for (int i = 0; i < PIXELS; i++)
           {
-            scaled[i] = (float)((samples[i] + offsets[o]) * scales[s]);
+            scaled[i] = (float) ((samples[i] + offsets[o]) * scales[s]);
             top = MAX (top, scaled[i]);
           }
 

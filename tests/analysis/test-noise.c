@@ -88,7 +88,7 @@ test_clamped_and_clipped (void)
 
   /* The sensor saturates under its stated white, and not quite evenly. */
   for (int i = 0; i < PIXELS; i++)
-    samples[i] = MIN (samples[i], (float)(3300 + i * 7919L % 1013 % 5));
+    samples[i] = MIN (samples[i], (float) (3300 + i * 7919L % 1013 % 5));
   samples[PIXELS / 2] = 4095;
   assert_noise (samples, &sensor, 0.4, 0.1);
 }
@@ -127,7 +127,7 @@ test_what_is_not_white_noise (void)
   for (int i = 0; i < PIXELS; i++)
     {
       const int x = i % WIDTH, y = i / WIDTH;
-      const float banding = 0.002f * (sinf ((float)(y * y)) + sinf ((float)(x * x)));
+      const float banding = 0.002f * (sinf ((float) (y * y)) + sinf ((float) (x * x)));
 
       samples[i] = y < 32 ? 0.25f : i % 1009 == 0 ? 1.0f : samples[i] + banding;
     }

@@ -14,7 +14,7 @@ written (NdFormat format, gboolean buffered)
   g_autoptr (NdSource) source = nd_source_new (ND_SOURCE_PICTURE, NULL, mosaic);
   NdSettings settings = scene_settings ();
 
-  source->crop = (NdRect){ 3, 5, 34, 1090 };
+  source->crop = (NdRect) { 3, 5, 34, 1090 };
   settings.develop.strength = 0;
   settings.develop.depth = format == ND_FORMAT_FITS ? ND_DEPTH_FLOAT : ND_DEPTH_16;
 

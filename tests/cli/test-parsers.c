@@ -21,7 +21,7 @@ test_numbers (void)
   for (gsize i = 0; i < G_N_ELEMENTS (wrong); i++)
     g_assert_cmpint (nd_parse_numbers (wrong[i], values, 3), ==, -1);
 
-  g_autofree char *text = nd_format_numbers ((double[]){ 0.1, 4095, 1 / 3.0 }, 3);
+  g_autofree char *text = nd_format_numbers ((double[]) { 0.1, 4095, 1 / 3.0 }, 3);
   g_assert_cmpstr (text, ==, "0.1,4095,0.33333333333333331");
 }
 
@@ -101,11 +101,11 @@ static GBytes *
 mutated (const GString *sound, gsize reach, GRand *random)
 {
   static const char letters[] = "0123456789-+.eE'\"\\[]{},:=&/ TFX\0\xff";
-  const gsize size = PICK (8) ? sound->len : 1 + (gsize)PICK ((int)sound->len);
+  const gsize size = PICK (8) ? sound->len : 1 + (gsize) PICK ((int) sound->len);
   char *copy = g_memdup2 (sound->str, size);
 
   for (int edits = 1 + PICK (4); edits > 0; edits--)
-    copy[PICK ((int)MIN (reach, size))] = letters[PICK (sizeof letters - 1)];
+    copy[PICK ((int) MIN (reach, size))] = letters[PICK (sizeof letters - 1)];
   return g_bytes_new_take (copy, size);
 }
 
@@ -125,10 +125,10 @@ test_mutated_fits (void)
     g_string_append_printf (sound, "%-8s= %20s%50s", cards[i][0], cards[i][1], "");
   g_string_append_printf (sound, "%-80s%-80s", "CONTINUE  'b'", "END");
   const gsize header = sound->len;
-  while (sound->len < (gsize)2 * ND_FITS_BLOCK)
+  while (sound->len < (gsize) 2 * ND_FITS_BLOCK)
     g_string_append_c (sound, ' ');
 
-  g_autofree char *stamp = nd_fits_read_provenance ((guint8 *)sound->str, sound->len);
+  g_autofree char *stamp = nd_fits_read_provenance ((guint8 *) sound->str, sound->len);
   g_assert_cmpstr (stamp, ==, "a b");
   for (int round = 0; round < 3000; round++)
     {

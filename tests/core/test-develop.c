@@ -6,20 +6,20 @@
 #include "tests/support/support.h"
 
 #define SIDE 24
-#define COUNT ((gsize)3 * SIDE * SIDE)
+#define COUNT ((gsize) 3 * SIDE * SIDE)
 
 /* One colour, on the sensor's scale, through the settings' pattern and levels. */
 static NdMosaic *
 flat_mosaic (const NdSensor *sensor, const double colour[3], int width, int height)
 {
-  float *values = g_new (float, (gsize)width *height);
+  float *values = g_new (float, (gsize) width *height);
 
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
       {
         const double black = sensor->black[y % 2 * 2 + x % 2];
         const int site = nd_pattern_site (sensor->pattern, x, y);
-        values[y * width + x] = (float)(black + colour[(site + 1) / 2] * (sensor->white - black));
+        values[y * width + x] = (float) (black + colour[(site + 1) / 2] * (sensor->white - black));
       }
   return float_mosaic (values, width, height);
 }
@@ -56,10 +56,10 @@ test_patterns_and_levels (void)
         settings.sensor.black[i] = 100 + 300 * i;
       check_colour (&settings, colour, expected);
 
-      g_autoptr (NdMosaic) mosaic = flat_mosaic (&settings.sensor, colour, 2 + (int)pattern, 3);
+      g_autoptr (NdMosaic) mosaic = flat_mosaic (&settings.sensor, colour, 2 + (int) pattern, 3);
       g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
       g_autofree float *pixels = rendered (engine, recipe, NULL);
-      for (gsize i = 0; i < 3 * (2 + (gsize)pattern); i++)
+      for (gsize i = 0; i < 3 * (2 + (gsize) pattern); i++)
         assert_close (pixels + 3 * i, expected, 3, 0.01);
     }
 }
@@ -84,7 +84,7 @@ test_spaces (void)
       NdSettings settings = scene_settings ();
       settings.sensor.known &= ~ND_FIELD_MATRIX;
       settings.develop.space = cases[i].space;
-      check_colour (&settings, (double[]){ 0.25, 0, 0 }, cases[i].rgb);
+      check_colour (&settings, (double[]) { 0.25, 0, 0 }, cases[i].rgb);
     }
 }
 
@@ -95,9 +95,9 @@ test_balance_matrix_exposure (void)
 
   settings.develop.space = ND_SPACE_LINEAR_SRGB;
   settings.develop.wb_mode = ND_WB_CUSTOM;
-  memcpy (settings.develop.wb, (double[]){ 6, 2, 4 }, sizeof settings.develop.wb);
+  memcpy (settings.develop.wb, (double[]) { 6, 2, 4 }, sizeof settings.develop.wb);
   settings.develop.exposure = 1;
-  check_colour (&settings, (double[]){ 0.1, 0.1, 0.1 }, (float[]){ 0.856f, 0.052f, 0.51f });
+  check_colour (&settings, (double[]) { 0.1, 0.1, 0.1 }, (float[]) { 0.856f, 0.052f, 0.51f });
 }
 
 static void
@@ -107,9 +107,9 @@ test_encodings (void)
   NdSettings settings = scene_settings ();
 
   settings.sensor.encoding = ND_ENCODING_SRGB;
-  check_colour (&settings, encoded, (float[]){ 0.5f, 0.02f, 1 });
+  check_colour (&settings, encoded, (float[]) { 0.5f, 0.02f, 1 });
   settings.develop.space = ND_SPACE_CAMERA_LINEAR;
-  check_colour (&settings, encoded, (float[]){ 0.21404f, 0.001548f, 1 });
+  check_colour (&settings, encoded, (float[]) { 0.21404f, 0.001548f, 1 });
 }
 
 static void
@@ -117,9 +117,9 @@ test_camera_space_is_unclipped (void)
 {
   NdSettings settings = scene_settings ();
 
-  check_colour (&settings, (double[]){ -0.02, 3, 0.5 }, (float[]){ -0.02f, 3, 0.5f });
+  check_colour (&settings, (double[]) { -0.02, 3, 0.5 }, (float[]) { -0.02f, 3, 0.5f });
   settings.develop.pedestal = 0.1;
-  check_colour (&settings, (double[]){ -0.02, 1, 0 }, (float[]){ 0.082f, 1, 0.1f });
+  check_colour (&settings, (double[]) { -0.02, 1, 0 }, (float[]) { 0.082f, 1, 0.1f });
 }
 
 static void
@@ -129,9 +129,9 @@ test_clipped_is_neutral (void)
 
   settings.develop.space = ND_SPACE_LINEAR_SRGB;
   settings.develop.exposure = -2;
-  check_colour (&settings, (double[]){ 1.2, 1.2, 1.2 }, (float[]){ 0.5f, 0.5f, 0.5f });
+  check_colour (&settings, (double[]) { 1.2, 1.2, 1.2 }, (float[]) { 0.5f, 0.5f, 0.5f });
   /* A grey of 1.4 clips only green. */
-  check_colour (&settings, (double[]){ 0.7, 1, 0.875 }, (float[]){ 0.35f, 0.35f, 0.35f });
+  check_colour (&settings, (double[]) { 0.7, 1, 0.875 }, (float[]) { 0.35f, 0.35f, 0.35f });
 }
 
 static void
@@ -139,17 +139,17 @@ test_gain_map (void)
 {
   static const float gains[2][4] = { { 1, 1, 1, 1 }, { 3, 2, 2, 1.5f } };
   const NdSettings settings = scene_settings ();
-  g_autoptr (NdMosaic) mosaic = flat_mosaic (&settings.sensor, (double[]){ 0.2, 0.2, 0.2 }, 40, 4);
+  g_autoptr (NdMosaic) mosaic = flat_mosaic (&settings.sensor, (double[]) { 0.2, 0.2, 0.2 }, 40, 4);
   g_autoptr (GBytes) bytes = g_bytes_new_static (gains, sizeof gains);
   const NdGainMap map = { 2, 1, 10, 0, 20, 1, bytes };
   float row[40][3];
 
   g_assert_true (nd_mosaic_set_gain_map (mosaic, &map, NULL));
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
-  g_assert_true (nd_render_plain (recipe, &(NdRect){ 0, 1, 40, 1 }, 1, row, sizeof row, NULL));
-  assert_close (row[2], ((float[]){ 0.2f, 0.2f, 0.2f }), 3, 1e-5);
-  assert_close (row[20], ((float[]){ 0.4f, 0.3f, 0.25f }), 3, 1e-5);
-  assert_close (row[39], ((float[]){ 0.6f, 0.4f, 0.3f }), 3, 1e-5);
+  g_assert_true (nd_render_plain (recipe, &(NdRect) { 0, 1, 40, 1 }, 1, row, sizeof row, NULL));
+  assert_close (row[2], ((float[]) { 0.2f, 0.2f, 0.2f }), 3, 1e-5);
+  assert_close (row[20], ((float[]) { 0.4f, 0.3f, 0.25f }), 3, 1e-5);
+  assert_close (row[39], ((float[]) { 0.6f, 0.4f, 0.3f }), 3, 1e-5);
 }
 
 /* The halo mirrors the corner many times over, and each copy must be repaired. */
@@ -158,13 +158,13 @@ test_dead_pixels (void)
 {
   const NdSettings settings = scene_settings ();
   g_autoptr (NdMosaic) mosaic =
-      flat_mosaic (&settings.sensor, (double[]){ 0.2, 0.3, 0.1 }, SIDE, SIDE);
+      flat_mosaic (&settings.sensor, (double[]) { 0.2, 0.3, 0.1 }, SIDE, SIDE);
   g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
   g_autoptr (NdRecipe) sound = analysed (mosaic, &settings);
   g_autofree float *expected = rendered (engine, sound, NULL);
 
-  ((float *)nd_mosaic_get_row (mosaic, 0))[0] = NAN;
-  ((float *)nd_mosaic_get_row (mosaic, 9))[SIDE - 2] = INFINITY;
+  ((float *) nd_mosaic_get_row (mosaic, 0))[0] = NAN;
+  ((float *) nd_mosaic_get_row (mosaic, 9))[SIDE - 2] = INFINITY;
   g_autoptr (NdRecipe) holed = analysed (mosaic, &settings);
   g_autofree float *actual = rendered (engine, holed, NULL);
   assert_close (actual, expected, COUNT, 1e-5);

@@ -7,7 +7,7 @@
 
 #define WIDTH 300
 #define HEIGHT 201
-#define ROW ((gsize)3 * WIDTH)
+#define ROW ((gsize) 3 * WIDTH)
 #define MODEL "unet.safetensors"
 
 typedef struct
@@ -47,7 +47,7 @@ set_up (Scene *scene, gconstpointer fault)
   scene->actual = g_new0 (float, ROW *HEIGHT);
   scene->fail_at_row = HEIGHT;
   scene->caller = g_thread_self ();
-  scene->monitor = (NdMonitor){ note_progress, scene, NULL };
+  scene->monitor = (NdMonitor) { note_progress, scene, NULL };
 }
 
 static void
@@ -72,7 +72,7 @@ collect (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GE
       return FALSE;
     }
   for (int y = 0; y < rows->height; y++)
-    memcpy (scene->actual + ROW * scene->rows++, (const guint8 *)pixels + y * stride,
+    memcpy (scene->actual + ROW * scene->rows++, (const guint8 *) pixels + y * stride,
             ROW * sizeof (float));
   return TRUE;
 }
@@ -166,7 +166,7 @@ test_bad_area (Scene *scene, gconstpointer fault)
   g_autoptr (NdEngine) engine = engine_for ("cpu", MODEL, 0);
   g_autoptr (GError) error = NULL;
 
-  g_assert_false (nd_render (engine, scene->recipe, &(NdRect){ 1, 0, WIDTH, 1 }, scene->actual,
+  g_assert_false (nd_render (engine, scene->recipe, &(NdRect) { 1, 0, WIDTH, 1 }, scene->actual,
                              ROW * sizeof (float), NULL, &error));
   g_assert_error (error, ND_ERROR, ND_ERROR_SETTINGS);
 }
@@ -179,8 +179,9 @@ test_shared_copies (void)
   const NdRect area = { 3, 5, 1400, 1191 };
   g_autoptr (NdMosaic) mosaic = scene_mosaic (1411, 1203, ND_SAMPLE_U16, 6);
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
-  const NdEngineOptions options
-      = { .device = "cpu", .model = fixture_path (MODEL), .tile = 2048, .threads = 3 };
+  const NdEngineOptions options = {
+    .device = "cpu", .model = fixture_path (MODEL), .tile = 2048, .threads = 3
+  };
   g_autoptr (NdEngine) large = nd_engine_new (&options, NULL);
   g_autoptr (NdEngine) small = engine_for ("cpu", MODEL, 700);
   g_autofree float *actual = rendered (large, recipe, &area);
@@ -206,7 +207,7 @@ test_bad_options (void)
     {
       g_autoptr (GError) error = NULL;
       g_assert_null (nd_engine_new (&cases[i].options, &error));
-      g_assert_error (error, ND_ERROR, (int)cases[i].code);
+      g_assert_error (error, ND_ERROR, (int) cases[i].code);
     }
 }
 
@@ -224,11 +225,11 @@ test_classic_folder (void)
     {
       paths[i] = g_build_filename (folder, names[i], NULL);
       g_file_set_contents (paths[i], g_bytes_get_data (bytes, NULL),
-                           (gssize)g_bytes_get_size (bytes), NULL);
+                           (gssize) g_bytes_get_size (bytes), NULL);
     }
 
   g_autoptr (NdEngine) engine =
-      nd_engine_new (&(NdEngineOptions){ .device = "cpu", .model = folder }, NULL);
+      nd_engine_new (&(NdEngineOptions) { .device = "cpu", .model = folder }, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     {
       NdSettings settings = scene_settings ();

@@ -26,13 +26,13 @@ static float
 uniform (float low, float high)
 {
   state = state * 6364136223846793005u + 1442695040888963407u;
-  return low + (high - low) * (float)(state >> 40) / (1 << 24);
+  return low + (high - low) * (float) (state >> 40) / (1 << 24);
 }
 
 static int
 between (int low, int high)
 {
-  return low + (int)uniform (0, (float)(high - low) + 0.999f);
+  return low + (int) uniform (0, (float) (high - low) + 0.999f);
 }
 
 float *
@@ -73,14 +73,14 @@ static NdWeights
 make_filter (Case *c, const Shape *shape, int rows)
 {
   const int depth = shape->kernel * shape->kernel * shape->inputs;
-  const float size = 1.0f / sqrtf ((float)depth);
+  const float size = 1.0f / sqrtf ((float) depth);
   const NdWeights weights = { case_floats (depth * shape->outputs, -size, size), shape->inputs,
                               shape->outputs, depth };
   const int outputs = (shape->outputs + ND_PANEL - 1) / ND_PANEL * ND_PANEL;
   float *arranged = case_floats (depth * outputs, 0, 0);
 
   c->filter =
-      (NdFilter){ shape->inputs, outputs, shape->kernel, arranged, case_floats (outputs, -1, 1) };
+      (NdFilter) { shape->inputs, outputs, shape->kernel, arranged, case_floats (outputs, -1, 1) };
   if (!c->timed && between (0, 1))
     c->filter.slopes = case_floats (outputs, -0.5f, 1.5f);
   nd_arrange_direct (&weights, &c->filter, arranged);
@@ -146,8 +146,8 @@ run_winograd (const NdKernels *kernels, const Case *c)
       row.out[y] = c->out + y * stride;
       row.residual[y] = c->residual ? c->residual + y * stride : NULL;
       if (!kernels->winograd)
-        kernels->direct (&c->filter, &(NdSpan){ c->in + y, row.out[y], row.residual[y], c->in_step,
-                                                c->out_step, c->count });
+        kernels->direct (&c->filter, &(NdSpan) { c->in + y, row.out[y], row.residual[y], c->in_step,
+                                                 c->out_step, c->count });
     }
   if (kernels->winograd)
     kernels->winograd (&c->winograd, &row, c->scratch);
@@ -163,13 +163,13 @@ case_pixels (Case *c, const Shape *shape)
   const int reach = ND_CLASSIC_REACH;
 
   draw_count (c);
-  c->pack = (NdPack){ .ceiling = 1,
-                      .shot = uniform (0, 0.01f),
-                      .read = uniform (0, 0.001f),
-                      .lift = 0.2f,
-                      .input_scale = 4,
-                      .output_scale = 0.25f,
-                      .srgb = !c->timed && between (0, 1) };
+  c->pack = (NdPack) { .ceiling = 1,
+                       .shot = uniform (0, 0.01f),
+                       .read = uniform (0, 0.001f),
+                       .lift = 0.2f,
+                       .input_scale = 4,
+                       .output_scale = 0.25f,
+                       .srgb = !c->timed && between (0, 1) };
   for (int site = 0; site < 4; site++)
     {
       c->pack.black[site] = uniform (0, 50);
@@ -180,15 +180,15 @@ case_pixels (Case *c, const Shape *shape)
   const ptrdiff_t stride = 2 * (c->count + reach);
   const size_t size = stride * (2 * reach + 1);
   float *samples = case_floats (size, 0, 4095);
-  c->cursor = (NdCursor){ &c->pack,      samples,
-                          NULL,          !c->timed && between (0, 1),
-                          stride,        reach * stride + reach,
-                          between (0, 3) };
+  c->cursor = (NdCursor) { &c->pack,      samples,
+                           NULL,          !c->timed && between (0, 1),
+                           stride,        reach * stride + reach,
+                           between (0, 3) };
   if (!c->cursor.floats)
     {
-      uint16_t *whole = (uint16_t *)case_floats (size / 2, 0, 0);
+      uint16_t *whole = (uint16_t *) case_floats (size / 2, 0, 0);
       for (size_t i = 0; i < size; i++)
-        whole[i] = (uint16_t)samples[i];
+        whole[i] = (uint16_t) samples[i];
       c->cursor.samples = whole;
     }
   if (!c->timed && between (0, 1))
@@ -223,14 +223,14 @@ case_finish (Case *c, const Shape *shape)
 {
   draw_count (c);
   c->finish =
-      (NdFinish){ .stages = c->timed ? ND_FINISH_HIGHLIGHTS | ND_FINISH_LOOK | ND_FINISH_CURVE
-                                     : between (0, 31),
-                  .keep = uniform (0, 1),
-                  .pedestal = uniform (0, 0.1f),
-                  .curve_power = 1 / 2.4f,
-                  .curve_offset = 0.055f,
-                  .curve_slope = 12.92f,
-                  .curve_knee = 0.0031308f };
+      (NdFinish) { .stages = c->timed ? ND_FINISH_HIGHLIGHTS | ND_FINISH_LOOK | ND_FINISH_CURVE
+                                      : between (0, 31),
+                   .keep = uniform (0, 1),
+                   .pedestal = uniform (0, 0.1f),
+                   .curve_power = 1 / 2.4f,
+                   .curve_offset = 0.055f,
+                   .curve_slope = 12.92f,
+                   .curve_knee = 0.0031308f };
   memcpy (c->finish.grain, case_floats (3, 0, 1), sizeof c->finish.grain);
   memcpy (c->finish.luma, case_floats (3, 0, 0.5f), sizeof c->finish.luma);
   memcpy (c->finish.wb, case_floats (3, 1, 2), sizeof c->finish.wb);
@@ -249,5 +249,5 @@ run_finish (const NdKernels *kernels, const Case *c)
   kernels->finish (&c->finish, c->in[0], c->in[1], c->count, c->size,
                    c->size == 4 ? c->out : c->scratch);
   for (int i = 0; i < 3 * c->count && c->size < 4 && !c->timed; i++)
-    c->out[i] = c->size == 1 ? ((uint8_t *)c->scratch)[i] : ((uint16_t *)c->scratch)[i];
+    c->out[i] = c->size == 1 ? ((uint8_t *) c->scratch)[i] : ((uint16_t *) c->scratch)[i];
 }

@@ -48,7 +48,7 @@ static const Check checks[] = {
 static double
 seconds (void)
 {
-  return (double)clock () / CLOCKS_PER_SEC;
+  return (double) clock () / CLOCKS_PER_SEC;
 }
 
 /* The whole output is compared, so writing where the reference does not is a fault too. */
@@ -106,7 +106,7 @@ time_kernel (const Check *check, const NdKernels *kernels, const Shape *shape)
       best = fmin (best, (seconds () - start) / 8);
     }
 
-  const double pixels = (double)c.count * c.rows;
+  const double pixels = (double) c.count * c.rows;
   printf ("%-7s %-9s %8.2f ns a pixel", kernels->name, check->name, best / pixels * 1e9);
   if (shape->kernel)
     printf (" %7.1f GMAC/s  %d×%d, %d to %d channels",

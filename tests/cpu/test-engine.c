@@ -8,7 +8,7 @@
 /* Wide enough that many threads cut a band into several parts. */
 #define WIDTH 437
 #define HEIGHT 27
-#define VALUES ((gsize)WIDTH * HEIGHT * 3)
+#define VALUES ((gsize) WIDTH * HEIGHT * 3)
 
 static const char *const models[] = { "unet.safetensors", "classic.cnn" };
 

@@ -15,7 +15,7 @@ random_floats (GRand *random, int count, double size)
   float *values = g_new (float, count);
 
   for (int i = 0; i < count; i++)
-    values[i] = (float)g_rand_double_range (random, -size, size);
+    values[i] = (float) g_rand_double_range (random, -size, size);
   return values;
 }
 
@@ -26,8 +26,8 @@ choose_geometry (NdLayer *layer, GRand *random)
 
   layer->kernel = g_rand_int_range (random, 1, 6);
   layer->stride = layer->scale < 3 && g_rand_boolean (random) ? g_rand_int_range (random, 1, 4) : 1;
-  *padding = (NdPadding){ .top = g_rand_int_range (random, 0, layer->kernel),
-                          .left = g_rand_int_range (random, 0, layer->kernel) };
+  *padding = (NdPadding) { .top = g_rand_int_range (random, 0, layer->kernel),
+                           .left = g_rand_int_range (random, 0, layer->kernel) };
   if (layer->scale > 1 && g_rand_boolean (random))
     {
       layer->op = ND_OP_DECONV;
@@ -87,11 +87,11 @@ add_layer (NdModel *model, GRand *random)
   layer->residual =
       adds && layer->out_channels == nd_model_channels (model, other) ? other : ND_NO_TENSOR;
 
-  const int count = (int)nd_layer_weight_count (layer);
+  const int count = (int) nd_layer_weight_count (layer);
   if (count > 0)
     {
       layer->weights =
-          random_floats (random, count, 1.5 * sqrt ((double)layer->out_channels / count));
+          random_floats (random, count, 1.5 * sqrt ((double) layer->out_channels / count));
       layer->bias = g_rand_boolean (random) ? random_floats (random, layer->out_channels, 1) : NULL;
     }
   layer->activation = g_rand_int_range (random, 0, ND_ACTIVATION_PRELU + 1);
@@ -138,7 +138,7 @@ expected_value (const NdLayer *layer, const NdPlane *planes, int x, int y, int c
       if (layer->op == ND_OP_MAX_POOL)
         sum = MAX (sum, in[channel]);
       else if (layer->op == ND_OP_AVERAGE_POOL)
-        sum += in[channel] / (double)taps;
+        sum += in[channel] / (double) taps;
       else if (layer->op == ND_OP_SHUFFLE && in)
         sum = in[channel * taps + tap];
     }
@@ -146,7 +146,7 @@ expected_value (const NdLayer *layer, const NdPlane *planes, int x, int y, int c
     sum *= layer->slopes ? layer->slopes[channel] : 0;
   if (layer->residual != ND_NO_TENSOR)
     sum += at (&planes[layer->residual], x, y)[channel];
-  return (float)sum;
+  return (float) sum;
 }
 
 static int
@@ -165,7 +165,7 @@ evaluate (const NdModel *model, const NdRect *wanted, GRand *random, NdPlane *pl
     {
       const NdRect *r = &rects[t];
 
-      planes[t] = (NdPlane){ *r, nd_model_channels (model, t) };
+      planes[t] = (NdPlane) { *r, nd_model_channels (model, t) };
       planes[t].values = random_floats (random, value_count (&planes[t]), 1);
       for (int y = r->y; y < r->y + r->height && t > 0; y++)
         for (int x = r->x; x < r->x + r->width; x++)

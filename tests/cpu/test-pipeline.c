@@ -38,11 +38,11 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
 
   for (int y = top; y < bottom; y++)
     if (stage == 0)
-      numbers[y][part] = (float)y;
+      numbers[y][part] = (float) y;
     else if (stage == 1)
       added[y][part] = numbers[y - 1][part] + numbers[y][part] + numbers[y + 1][part];
     else
-      g_assert_cmpfloat (added[y][part], ==, 3.0f * (float)y);
+      g_assert_cmpfloat (added[y][part], ==, 3.0f * (float) y);
 
   g_mutex_lock (&sums->mutex);
   for (int y = top; y < bottom && stage < 2; y++)
@@ -61,7 +61,7 @@ run (NdTeam *team, gsize row_size, int delay, GError **error)
                   { 0, HEIGHT, 2, PARTS, 1, { { 1, 1, 0, 1, 1 } } } },
                 .rows = rows };
 
-  if (!nd_team_run (team, &(NdPipeline){ sums.stages, 3, delay, row_size, work, &sums }, error))
+  if (!nd_team_run (team, &(NdPipeline) { sums.stages, 3, delay, row_size, work, &sums }, error))
     return FALSE;
   g_assert_cmpint (sums.delivered, ==, HEIGHT * PARTS);
   g_assert_cmpint (sums.lead, <, 40);

@@ -29,7 +29,7 @@ device_with (NdBackendKind kind, const NdModel *model)
 static gsize
 plane_count (const NdPlane *plane)
 {
-  return (gsize)plane->rect.width * plane->rect.height * plane->channels;
+  return (gsize) plane->rect.width * plane->rect.height * plane->channels;
 }
 
 static NdPlane
@@ -50,7 +50,7 @@ static void
 assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind kind,
                 const char *name)
 {
-  const gsize row = (gsize)actual->rect.width * actual->channels;
+  const gsize row = (gsize) actual->rect.width * actual->channels;
   double error = 0;
   double largest = 0;
 
@@ -58,7 +58,7 @@ assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind ki
     largest = MAX (largest, fabsf (expected->values[i]));
   for (int y = 0; y < actual->rect.height; y++)
     {
-      const gsize start = (gsize)(y + actual->rect.y - expected->rect.y) * expected->rect.width
+      const gsize start = (gsize) (y + actual->rect.y - expected->rect.y) * expected->rect.width
                           + (actual->rect.x - expected->rect.x);
       const double here = largest_difference (actual->values + y * row,
                                               expected->values + start * expected->channels, row);
@@ -126,7 +126,7 @@ random_values (GRand *random, gsize count, double size)
 
   for (gsize i = 0; i < count; i++)
     values[i] =
-        nd_half_to_float (nd_float_to_half ((float)g_rand_double_range (random, -size, size)));
+        nd_half_to_float (nd_float_to_half ((float) g_rand_double_range (random, -size, size)));
   return values;
 }
 
@@ -140,7 +140,7 @@ add_layer (NdModel *model, GRand *random, NdOp op, int kernel, int channels)
   const int ins = nd_model_channels (model, input);
   const int taps = op == ND_OP_DECONV ? 1 : kernel * kernel;
 
-  model->layers[input] = (NdLayer){
+  model->layers[input] = (NdLayer) {
     .name = g_strdup_printf ("layer %d (%d×%d, %d to %d)", input, kernel, kernel, ins, channels),
     .op = op,
     .input = input,
@@ -154,7 +154,7 @@ add_layer (NdModel *model, GRand *random, NdOp op, int kernel, int channels)
     .padding = nd_padding_all ((kernel - 1) / 2),
     .scale = op == ND_OP_DECONV ? scale / stride : scale * stride,
     .weights =
-        random_values (random, (gsize)channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
+        random_values (random, (gsize) channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
   };
   return &model->layers[input];
 }

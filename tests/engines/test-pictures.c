@@ -31,7 +31,7 @@ check_saved (const char *device, const char *model, const char *file, const char
   g_autoptr (NdEngine) engine = engine_for (device, model, 0);
   g_autofree float *actual = rendered (engine, recipe, NULL);
   g_test_message ("%s, %s", model, result);
-  assert_close (actual, expected.values, (gsize)3 * saved.rect.width * saved.rect.height,
+  assert_close (actual, expected.values, (gsize) 3 * saved.rect.width * saved.rect.height,
                 tolerance (device));
   g_free (expected.values);
 }
@@ -61,8 +61,8 @@ random_area (GRand *random, int width, int height)
   const int x = g_rand_int_range (random, 0, width);
   const int y = g_rand_int_range (random, 0, height);
 
-  return (NdRect){ x, y, g_rand_int_range (random, 1, width - x + 1),
-                   g_rand_int_range (random, 1, height - y + 1) };
+  return (NdRect) { x, y, g_rand_int_range (random, 1, width - x + 1),
+                    g_rand_int_range (random, 1, height - y + 1) };
 }
 
 static void
@@ -89,13 +89,13 @@ test_tiles (gconstpointer device)
       g_autoptr (NdEngine) in_tiles = engine_for (device, model, tile);
       g_autofree float *whole = rendered (at_once, recipe, NULL);
       g_autofree float *tiled = rendered (in_tiles, recipe, NULL);
-      assert_close (tiled, whole, (gsize)3 * width * height, tolerance (device));
+      assert_close (tiled, whole, (gsize) 3 * width * height, tolerance (device));
 
       const NdRect area = random_area (random, width, height);
       g_autofree float *part = rendered (in_tiles, recipe, &area);
-      for (gsize y = 0; y < (gsize)area.height; y++)
+      for (gsize y = 0; y < (gsize) area.height; y++)
         assert_close (part + 3 * y * area.width, whole + 3 * ((area.y + y) * width + area.x),
-                      (gsize)3 * area.width, tolerance (device));
+                      (gsize) 3 * area.width, tolerance (device));
     }
 }
 
@@ -137,7 +137,7 @@ test_as_cpu (gconstpointer device)
     return;
 
   g_strv_builder_add (builder, "classic.cnn");
-  g_strv_builder_addv (builder, (const char **)nd_list_models ());
+  g_strv_builder_addv (builder, (const char **) nd_list_models ());
   g_auto (GStrv) models = g_strv_builder_end (builder);
   for (char **model = models; *model; model++)
     {
@@ -148,7 +148,7 @@ test_as_cpu (gconstpointer device)
         {
           const int width = g_test_quick () ? 75 : 777;
           const int height = g_test_quick () ? 38 : 301;
-          const gsize count = (gsize)3 * width * height;
+          const gsize count = (gsize) 3 * width * height;
           g_autoptr (NdMosaic) mosaic = scene_mosaic (width, height, round % 2, round);
           NdSettings settings = scene_settings ();
 

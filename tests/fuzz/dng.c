@@ -14,6 +14,6 @@ fuzz (GBytes *input)
 
   if (ifds->len == 0 || !nd_ifd_find (ifds->pdata[0], ND_TAG_DNG_VERSION))
     return;
-  source = nd_source_read_bytes (input, &(NdReadOptions){ .threads = 1 }, &error);
+  source = nd_source_read_bytes (input, &(NdReadOptions) { .threads = 1 }, &error);
   check_source (source, error);
 }

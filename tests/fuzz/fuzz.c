@@ -39,7 +39,7 @@ fuzz_file (GBytes *bytes)
       g_close (g_file_open_tmp ("nd-fuzz-XXXXXX", &file_path, NULL), NULL);
       atexit (remove_file);
     }
-  g_assert_true (g_file_set_contents_full (file_path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE,
+  g_assert_true (g_file_set_contents_full (file_path, data, (gssize) size, G_FILE_SET_CONTENTS_NONE,
                                            0600, NULL));
   return file_path;
 }

@@ -18,9 +18,9 @@ fuzz (GBytes *input)
       return;
     }
 
-  g_autoptr (GString) text = g_string_new_len ((const char *)&stated, sizeof stated);
-  g_string_append_len (text, data, (gssize)size);
-  g_string_erase (text, (gssize)(sizeof stated + length), 1);
+  g_autoptr (GString) text = g_string_new_len ((const char *) &stated, sizeof stated);
+  g_string_append_len (text, data, (gssize) size);
+  g_string_erase (text, (gssize) (sizeof stated + length), 1);
 
   g_autoptr (GBytes) file = g_bytes_new (text->str, text->len);
   check_model (file, 1e7);

@@ -19,7 +19,7 @@ cost (const NdModel *model)
   for (int i = 0; i < model->n_layers; i++)
     {
       const NdLayer *layer = &model->layers[i];
-      weights += (double)layer->in_channels * layer->out_channels * layer->kernel * layer->kernel;
+      weights += (double) layer->in_channels * layer->out_channels * layer->kernel * layer->kernel;
     }
   return weights * side * side;
 }

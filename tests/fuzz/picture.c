@@ -8,7 +8,7 @@ fuzz (GBytes *input)
 {
   const gint64 pixels = nd_estimate_pixels (input);
   g_autoptr (GError) error = NULL;
-  g_autoptr (NdSource) source = nd_source_read_bytes (input, &(NdReadOptions){ 1 }, &error);
+  g_autoptr (NdSource) source = nd_source_read_bytes (input, &(NdReadOptions) { 1 }, &error);
 
   g_assert_true (pixels >= 0 && pixels <= ND_MAX_PIXELS);
   check_source (source, error);

@@ -13,7 +13,7 @@ main (int argc, char **argv)
 
       g_printerr ("Running: %s\n", argv[i]);
       g_assert_true (g_file_get_contents (argv[i], &data, &size, NULL));
-      LLVMFuzzerTestOneInput ((const guint8 *)data, size);
+      LLVMFuzzerTestOneInput ((const guint8 *) data, size);
     }
   return 0;
 }

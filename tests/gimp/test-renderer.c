@@ -18,7 +18,7 @@ static const NdRect second = { 70, 20, 50, 60 };
 static void
 count (gpointer data)
 {
-  ((Fixture *)data)->finished++;
+  ((Fixture *) data)->finished++;
 }
 
 static void
@@ -70,7 +70,7 @@ assert_final_pixels (Fixture *f, const NdRect *wanted)
   g_autofree float *shown = nd_renderer_develop (f->renderer, &f->request, &area);
 
   g_assert_cmpmem (&area, sizeof area, wanted, sizeof area);
-  assert_close (shown, final, (gsize)3 * area.width * area.height, 1e-5);
+  assert_close (shown, final, (gsize) 3 * area.width * area.height, 1e-5);
 }
 
 static void
@@ -98,7 +98,7 @@ test_stale_work (Fixture *f, gconstpointer data)
 {
   /* A drag: only the work that had begun, and the last place's two passes, ever end. */
   for (int x = 0; x < 20; x++)
-    follow (f, &(NdRect){ x, 0, 64, 64 });
+    follow (f, &(NdRect) { x, 0, 64, 64 });
   settle (f, &second);
   g_assert_cmpint (f->finished, ==, 3);
   assert_final_pixels (f, &second);

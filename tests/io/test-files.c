@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define SIDE 64
-#define COUNT ((gsize)SIDE * SIDE * 3)
+#define COUNT ((gsize) SIDE * SIDE * 3)
 
 static void
 test_ljpeg_round_trip (void)
@@ -21,7 +21,7 @@ test_ljpeg_round_trip (void)
   g_autofree guint8 *scratch = g_malloc (nd_ljpeg_scratch_size (SIDE * SIDE));
   guint16 pixels[COUNT];
   guint16 copy[COUNT];
-  const NdLjpegTarget target = { copy, (gsize)3 * SIDE, 3 * SIDE, 3 * SIDE, SIDE };
+  const NdLjpegTarget target = { copy, (gsize) 3 * SIDE, 3 * SIDE, 3 * SIDE, SIDE };
 
   for (gsize m = 0; m < G_N_ELEMENTS (masks); m++)
     {
@@ -46,7 +46,7 @@ check_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
   g_assert_cmpint (rows->y, ==, *next);
   g_assert_cmpint (rows->y % 8, ==, 0);
   for (int y = 0; y < rows->height; y++)
-    g_assert_cmpint (((const guint8 *)pixels)[y * stride], ==, (*next)++);
+    g_assert_cmpint (((const guint8 *) pixels)[y * stride], ==, (*next)++);
   return TRUE;
 }
 
@@ -64,7 +64,7 @@ test_bands (void)
 
       for (int y = 0; y < 45; y += step)
         g_assert_true (
-            nd_bands_take (&(NdRect){ 0, y, 1, MIN (step, 45 - y) }, rows[y], 2, &bands, NULL));
+            nd_bands_take (&(NdRect) { 0, y, 1, MIN (step, 45 - y) }, rows[y], 2, &bands, NULL));
       g_assert_cmpint (next, ==, 45);
     }
 }
@@ -105,7 +105,7 @@ test_provenance_and_cancel (gconstpointer data)
   g_autoptr (GBytes) samples = g_bytes_new_take (g_malloc0 (COUNT), COUNT);
   g_autoptr (NdMosaic) mosaic = nd_mosaic_new (samples, ND_SAMPLE_U16, 40, 30, 80, NULL, NULL);
   g_autoptr (NdSource) source = nd_source_new (ND_SOURCE_PICTURE, NULL, mosaic);
-  g_autoptr (NdEngine) engine = nd_engine_new (&(NdEngineOptions){ .device = "cpu" }, NULL);
+  g_autoptr (NdEngine) engine = nd_engine_new (&(NdEngineOptions) { .device = "cpu" }, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
   NdSettings settings;
@@ -116,7 +116,7 @@ test_provenance_and_cancel (gconstpointer data)
   g_assert_true (nd_write (path, format, engine, recipe, source, &options, NULL, NULL));
 
   g_assert_false (nd_write (path, format, engine, recipe, source, NULL,
-                            &(NdMonitor){ cancel, cancellable, cancellable }, &error));
+                            &(NdMonitor) { cancel, cancellable, cancellable }, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
   g_autofree char *provenance = nd_read_provenance (path);
   g_assert_cmpstr (provenance, ==, options.provenance);
@@ -132,7 +132,7 @@ test_every_listed_camera_has_a_matrix (void)
   g_auto (GStrv) names = nd_camera_list ();
 
   g_assert_cmpuint (g_strv_length (names), >, 700);
-  g_assert_true (g_strv_contains ((const char *const *)names, "Nikon D5000"));
+  g_assert_true (g_strv_contains ((const char *const *) names, "Nikon D5000"));
   for (char **name = names; *name; name++)
     {
       NdSensor sensor = { 0 };

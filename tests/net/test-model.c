@@ -25,10 +25,10 @@ edited (const char *before, const char *after)
   g_assert_cmpuint (g_string_replace (header, before, after, 1), ==, 1);
 
   const guint64 new_length = header->len;
-  GString *file = g_string_new_len ((const char *)&new_length, sizeof new_length);
+  GString *file = g_string_new_len ((const char *) &new_length, sizeof new_length);
   g_string_append (file, g_strdelimit (header->str, "'", '"'));
   g_string_append_len (file, data + sizeof length + length,
-                       (gssize)(size - sizeof length - length));
+                       (gssize) (size - sizeof length - length));
   return g_string_free_to_bytes (file);
 }
 
@@ -86,7 +86,7 @@ test_refusals (void)
       g_autoptr (GError) error = NULL;
 
       g_assert_null (from_bytes (bytes, &error));
-      g_assert_error (error, ND_ERROR, (int)cases[i].code);
+      g_assert_error (error, ND_ERROR, (int) cases[i].code);
       g_assert_nonnull (strstr (error->message, cases[i].cause));
     }
 }
@@ -140,7 +140,7 @@ test_scrambled (void)
       g_autoptr (GBytes) bytes = g_bytes_new_take (data, size);
       g_autoptr (GError) error = NULL;
 
-      data[g_rand_int_range (random, 0, (int)length + 8)] =
+      data[g_rand_int_range (random, 0, (int) length + 8)] =
           letters[g_rand_int_range (random, 0, sizeof letters)];
       g_autoptr (NdModel) model = from_bytes (bytes, &error);
       g_assert_true ((model == NULL) == (error != NULL));

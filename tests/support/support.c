@@ -35,7 +35,7 @@ fixture_plane (const char *file, const char *tensor)
 
   NdPlane plane = { .rect = { 0, 0, shape.shape[shape.rank - 1], shape.shape[shape.rank - 2] },
                     .channels = shape.rank == 3 ? shape.shape[0] : 1 };
-  const gsize pixels = (gsize)plane.rect.width * plane.rect.height;
+  const gsize pixels = (gsize) plane.rect.width * plane.rect.height;
   plane.values = g_new (float, pixels *plane.channels);
   for (gsize i = 0; i < pixels * plane.channels; i++)
     plane.values[i] = planar[i % plane.channels * pixels + i / plane.channels];
@@ -64,7 +64,7 @@ NdMosaic *
 scene_mosaic (int width, int height, NdSampleType type, guint32 seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-  gpointer samples = g_new (float, (gsize)width *height);
+  gpointer samples = g_new (float, (gsize) width *height);
 
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
@@ -72,13 +72,13 @@ scene_mosaic (int width, int height, NdSampleType type, guint32 seed)
         const double wave = 0.5 + 0.5 * sin (0.11 * x + 0.07 * y + (x & 1) + 2 * (y & 1));
         const double light = wave * ((x / 23 + y / 17) % 3 == 0 ? 1.2 : 0.3);
         const double noisy = light + g_rand_double_range (random, -0.03, 0.03);
-        const guint16 value = (guint16)MIN (256 + noisy * 3839, 4095);
-        const gsize i = (gsize)y * width + x;
+        const guint16 value = (guint16) MIN (256 + noisy * 3839, 4095);
+        const gsize i = (gsize) y * width + x;
 
         if (type == ND_SAMPLE_U16)
-          ((guint16 *)samples)[i] = value;
+          ((guint16 *) samples)[i] = value;
         else
-          ((float *)samples)[i] = value;
+          ((float *) samples)[i] = value;
       }
   return wrap (samples, type, width, height);
 }
@@ -89,7 +89,7 @@ scene_settings (void)
   NdSettings settings;
 
   nd_settings_init (&settings);
-  settings.sensor = (NdSensor){
+  settings.sensor = (NdSensor) {
     .known = ND_FIELD_PATTERN | ND_FIELD_BLACK | ND_FIELD_WHITE | ND_FIELD_ENCODING | ND_FIELD_WB
              | ND_FIELD_MATRIX | ND_FIELD_NOISE,
     .black = { 256, 256, 256, 256 },
@@ -135,7 +135,7 @@ need_device (const char *device)
   const NdDeviceInfo *info = NULL;
 
   for (guint i = devices->len; i-- > 0;)
-    if (g_str_has_prefix (((NdDeviceInfo *)devices->pdata[i])->device, device))
+    if (g_str_has_prefix (((NdDeviceInfo *) devices->pdata[i])->device, device))
       info = devices->pdata[i];
   g_assert_nonnull (info);
   if (info->problem && g_getenv ("ND_NEED_GPU"))
@@ -151,9 +151,9 @@ as_floats (const void *pixels, NdDepth depth, gsize count)
   float *values = g_new (float, count);
 
   for (gsize i = 0; i < count; i++)
-    values[i] = depth == ND_DEPTH_FLOAT ? ((float *)pixels)[i]
-                : depth == ND_DEPTH_16  ? (float)((guint16 *)pixels)[i] / 65535
-                                        : (float)((guint8 *)pixels)[i] / 255;
+    values[i] = depth == ND_DEPTH_FLOAT ? ((float *) pixels)[i]
+                : depth == ND_DEPTH_16  ? (float) ((guint16 *) pixels)[i] / 65535
+                                        : (float) ((guint8 *) pixels)[i] / 255;
   return values;
 }
 
@@ -180,7 +180,7 @@ largest_difference (const float *a, const float *b, gsize count)
 
   for (gsize i = 0; i < count; i++)
     {
-      const double difference = fabs ((double)a[i] - b[i]);
+      const double difference = fabs ((double) a[i] - b[i]);
       largest = isnan (difference) ? INFINITY : MAX (largest, difference);
     }
   return largest;

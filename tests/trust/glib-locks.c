@@ -8,7 +8,7 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-#define REAL(name) ((__typeof__ (name) *)dlsym (RTLD_NEXT, #name))
+#define REAL(name) ((__typeof__ (name) *) dlsym (RTLD_NEXT, #name))
 
 void
 g_mutex_lock (GMutex *mutex)
@@ -61,14 +61,14 @@ g_once_init_enter (volatile void *location)
 {
   const gboolean first = REAL (g_once_init_enter) (location);
 
-  __tsan_acquire ((void *)location);
+  __tsan_acquire ((void *) location);
   return first;
 }
 
 void
 g_once_init_leave (volatile void *location, gsize result)
 {
-  __tsan_release ((void *)location);
+  __tsan_release ((void *) location);
   REAL (g_once_init_leave) (location, result);
 }
 
@@ -85,15 +85,15 @@ call_and_release (gpointer data)
   const Call *call = data;
   gpointer result = call->func (call->data);
 
-  __tsan_release ((void *)&call->once->status);
+  __tsan_release ((void *) &call->once->status);
   return result;
 }
 
 gpointer
 g_once_impl (GOnce *once, GThreadFunc func, gpointer data)
 {
-  gpointer result = REAL (g_once_impl) (once, call_and_release, &(Call){ once, func, data });
+  gpointer result = REAL (g_once_impl) (once, call_and_release, &(Call) { once, func, data });
 
-  __tsan_acquire ((void *)&once->status);
+  __tsan_acquire ((void *) &once->status);
   return result;
 }

@@ -13,13 +13,13 @@
 static gsize
 value_count (const NdMosaic *mosaic)
 {
-  return (gsize)3 * nd_mosaic_get_width (mosaic) * nd_mosaic_get_height (mosaic);
+  return (gsize) 3 * nd_mosaic_get_width (mosaic) * nd_mosaic_get_height (mosaic);
 }
 
 static float *
 sample_at (NdMosaic *mosaic, int x, int y)
 {
-  return (float *)nd_mosaic_get_row (mosaic, y) + x;
+  return (float *) nd_mosaic_get_row (mosaic, y) + x;
 }
 
 static float *
@@ -72,7 +72,7 @@ test_patterns_agree (void)
   for (NdPattern pattern = ND_PATTERN_GRBG; pattern <= ND_PATTERN_BGGR; pattern++)
     {
       const int width = PICK (70, 100), height = PICK (70, 100), reach = 56;
-      const int left = (int)pattern & 1, top = (int)pattern >> 1;
+      const int left = (int) pattern & 1, top = (int) pattern >> 1;
       g_autoptr (NdMosaic) whole = scene_mosaic (width + left, height + top, ND_SAMPLE_FLOAT, 1);
       g_autoptr (NdMosaic) cut = scene_mosaic (width, height, ND_SAMPLE_FLOAT, 1);
       NdSettings settings = scene_settings ();
@@ -144,7 +144,7 @@ test_dead_pixels_stay_local (void)
       g_autofree float *holed = develop (mosaic, settings, MODEL, 0, 0);
       for (gsize i = 0; i < value_count (mosaic); i++)
         {
-          const int x = (int)(i / 3 % width);
+          const int x = (int) (i / 3 % width);
           const gboolean near = x >= left - margin && x < left + side + margin;
           g_assert_cmpfloat (fabsf (holed[i] - sound[i]), <=, near ? 2 : 1e-4);
         }

@@ -36,7 +36,7 @@ weight_gradient (const NdTask *task, GError **error)
 static gsize
 weight_index (const NdCudnnLayer *layer, int out, int tap, int in)
 {
-  const gsize taps = (gsize)layer->source->kernel * layer->source->kernel;
+  const gsize taps = (gsize) layer->source->kernel * layer->source->kernel;
   const int ins = layer->in_channels / layer->groups;
 
   return (out * taps + tap) * ins + in % ins;

@@ -44,7 +44,7 @@ weight_gradient (const NdTask *task, GError **error)
 static gsize
 weight_index (const NdCudnnLayer *layer, int out, int tap, int in)
 {
-  const gsize taps = (gsize)layer->source->kernel * layer->source->kernel;
+  const gsize taps = (gsize) layer->source->kernel * layer->source->kernel;
   const int outs = layer->out_channels / layer->groups;
 
   return (in * taps + tap) * outs + out % outs;

@@ -35,7 +35,7 @@ nd_epilogue_forward (const NdCudnnLayer *layer, const NdOperands *operands, cons
 gboolean
 nd_add (const NdBatch *sum, CUdeviceptr a, CUdeviceptr b, const NdQueue *queue, GError **error)
 {
-  return launch_forward (&(NdEpilogueArguments){ .output = *sum, .raw = a, .residual = b }, queue,
+  return launch_forward (&(NdEpilogueArguments) { .output = *sum, .raw = a, .residual = b }, queue,
                          error);
 }
 
@@ -66,7 +66,7 @@ nd_epilogue_backward (const NdCudnnLayer *layer, const NdOperands *operands, con
     .channels = layer->source->out_channels,
   };
   const gboolean sums = arguments.bias_gradient || arguments.slopes_gradient;
-  const int blocks = nd_divide_up ((int)nd_batch_groups (&operands->output), ND_KERNEL_THREADS);
+  const int blocks = nd_divide_up ((int) nd_batch_groups (&operands->output), ND_KERNEL_THREADS);
   const gsize grid =
       nd_round_up (sums ? MIN (blocks, SUMMING_BLOCKS) : blocks, layer->out_channels / 8);
 

@@ -23,11 +23,11 @@ run_epilogue (const NdEpilogueArguments &a)
 
   for (int c = 0; c < 8; c++)
     {
-      const float sum = (float)values.channel[c] + (float)bias.channel[c];
-      const float activated = a.slopes && sum < 0 ? sum * (float)slopes.channel[c] : sum;
-      values.channel[c] = activated + (float)residual.channel[c];
+      const float sum = (float) values.channel[c] + (float) bias.channel[c];
+      const float activated = a.slopes && sum < 0 ? sum * (float) slopes.channel[c] : sum;
+      values.channel[c] = activated + (float) residual.channel[c];
     }
-  ((NdEight<T> *)a.output.data)[i] = values;
+  ((NdEight<T> *) a.output.data)[i] = values;
 }
 
 /* Adds each thread's eight sums to their channels' totals, by way of the block's own. */
@@ -66,23 +66,23 @@ differentiate_epilogue (const NdEpilogueArguments &a)
 
       for (int c = 0; c < 8; c++)
         {
-          const float sum = (float)raw.channel[c] + (float)bias.channel[c];
+          const float sum = (float) raw.channel[c] + (float) bias.channel[c];
           const float after = gradient.channel[c];
           const bool sloped = a.slopes && sum <= 0;
-          const float before = sloped ? after * (float)slopes.channel[c] : after;
+          const float before = sloped ? after * (float) slopes.channel[c] : after;
 
           slope_sums.channel[c] += sloped ? after * sum : 0;
           bias_sums.channel[c] += before;
           gradient.channel[c] = before;
         }
       if (a.slopes)
-        ((NdEight<T> *)a.raw_gradient)[i] = gradient;
+        ((NdEight<T> *) a.raw_gradient)[i] = gradient;
     }
 
   if (a.bias_gradient)
-    add_to_channels ((float *)a.bias_gradient, a.channels, group, bias_sums);
+    add_to_channels ((float *) a.bias_gradient, a.channels, group, bias_sums);
   if (a.slopes_gradient)
-    add_to_channels ((float *)a.slopes_gradient, a.channels, group, slope_sums);
+    add_to_channels ((float *) a.slopes_gradient, a.channels, group, slope_sums);
 }
 
 ND_KERNEL (epilogue_forward, NdEpilogueArguments)

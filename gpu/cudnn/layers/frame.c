@@ -46,8 +46,8 @@ reframe (const NdTask *task, CUdeviceptr fine, CUdeviceptr frame, gboolean pad, 
   const NdPadding *p = &task->layer->source->padding;
   const NdBatch inner = nd_batch_at (fine_side (task->layer, task->operands), fine);
   const NdBatch outer = nd_batch_at (nd_frame_shape (task->layer, task->operands), frame);
-  const NdFrameArguments arguments = pad ? (NdFrameArguments){ inner, outer, -p->top, -p->left }
-                                         : (NdFrameArguments){ outer, inner, p->top, p->left };
+  const NdFrameArguments arguments = pad ? (NdFrameArguments) { inner, outer, -p->top, -p->left }
+                                         : (NdFrameArguments) { outer, inner, p->top, p->left };
 
   return nd_queue_launch (task->queue, "reframe", nd_batch_groups (&arguments.to), 1, &arguments,
                           error);

@@ -34,7 +34,7 @@ nd_adam_init (NdAdam *adam, const NdCudnnNetwork *network, const NdTrainerOption
                                                         : OTHER_SCALE;
   const NdControl control = { .loss_scale = scale, .last_scale = scale };
 
-  nd_cudnn_network_visit (network, append, &(Lists){ values, places });
+  nd_cudnn_network_visit (network, append, &(Lists) { values, places });
   const gsize size = values->len * sizeof (float);
   if (!nd_card_upload (&adam->parts[ND_TRAINER_WEIGHTS], values->data, size, error)
       || !nd_card_upload (&adam->places, places->data, size, error)
@@ -42,7 +42,7 @@ nd_adam_init (NdAdam *adam, const NdCudnnNetwork *network, const NdTrainerOption
       || !nd_queue_zeros (queue, &adam->gradient, network->parameters.size, error))
     return FALSE;
 
-  adam->arguments = (NdAdamArguments){
+  adam->arguments = (NdAdamArguments) {
     .places = adam->places.data,
     .working = network->parameters.data,
     .gradient = adam->gradient.data,

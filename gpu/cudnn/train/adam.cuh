@@ -22,14 +22,14 @@ enum
  * have any width. */
 ND_KERNEL (adam_gather, NdAdamArguments)
 {
-  NdControl *control = (NdControl *)a.control;
-  float *gradient = (float *)a.parts[GRADIENT];
+  NdControl *control = (NdControl *) a.control;
+  float *gradient = (float *) a.parts[GRADIENT];
   float squares = 0;
 
   for (uint32_t i = nd_thread (); i < a.count; i += gridDim.x * ND_KERNEL_THREADS)
     {
       const float scaled =
-          gradient[i] + nd_load (a.gradient, a.half, ((const uint32_t *)a.places)[i]);
+          gradient[i] + nd_load (a.gradient, a.half, ((const uint32_t *) a.places)[i]);
       const float value = scaled / control->loss_scale;
       gradient[i] = value;
       squares += value * value;
@@ -39,23 +39,23 @@ ND_KERNEL (adam_gather, NdAdamArguments)
 
 ND_KERNEL (adam_update, NdAdamArguments)
 {
-  const NdControl *control = (const NdControl *)a.control;
+  const NdControl *control = (const NdControl *) a.control;
   const uint32_t i = nd_thread ();
   if (i >= a.count || !isfinite (control->squares))
     return;
 
   const float norm = sqrtf (control->squares);
   const float shortening = a.max_norm > 0 && norm > a.max_norm ? a.max_norm / norm : 1;
-  const float gradient = shortening * ((const float *)a.parts[GRADIENT])[i];
-  const float mean = a.beta1 * ((float *)a.parts[MEAN])[i] + (1 - a.beta1) * gradient;
+  const float gradient = shortening * ((const float *) a.parts[GRADIENT])[i];
+  const float mean = a.beta1 * ((float *) a.parts[MEAN])[i] + (1 - a.beta1) * gradient;
   const float variance =
-      a.beta2 * ((float *)a.parts[VARIANCE])[i] + (1 - a.beta2) * gradient * gradient;
+      a.beta2 * ((float *) a.parts[VARIANCE])[i] + (1 - a.beta2) * gradient * gradient;
   const float steps = control->steps + 1;
   const float spread = sqrtf (variance / (1 - powf (a.beta2, steps))) + a.epsilon;
 
-  ((float *)a.parts[MEAN])[i] = mean;
-  ((float *)a.parts[VARIANCE])[i] = variance;
-  ((float *)a.parts[WEIGHTS])[i] -= a.rate * mean / (1 - powf (a.beta1, steps)) / spread;
+  ((float *) a.parts[MEAN])[i] = mean;
+  ((float *) a.parts[VARIANCE])[i] = variance;
+  ((float *) a.parts[WEIGHTS])[i] -= a.rate * mean / (1 - powf (a.beta1, steps)) / spread;
 }
 
 ND_KERNEL (adam_publish, NdAdamArguments)
@@ -63,14 +63,14 @@ ND_KERNEL (adam_publish, NdAdamArguments)
   const uint32_t i = nd_thread ();
 
   if (i < a.count)
-    nd_store (a.working, a.half, ((const uint32_t *)a.places)[i],
-              ((const float *)a.parts[WEIGHTS])[i]);
+    nd_store (a.working, a.half, ((const uint32_t *) a.places)[i],
+              ((const float *) a.parts[WEIGHTS])[i]);
 }
 
 /* Ends the step. */
 ND_KERNEL (adam_settle, NdAdamArguments)
 {
-  NdControl *c = (NdControl *)a.control;
+  NdControl *c = (NdControl *) a.control;
   if (nd_thread () > 0)
     return;
 

@@ -15,10 +15,10 @@ struct Slot
 ND_INLINE Slot
 own_slot (const NdExampleArguments &a)
 {
-  const uint64_t start = a.pool + ((const int32_t *)a.slots)[blockIdx.y] * a.slot_size;
-  const float *mosaic = (const float *)(start + ND_SLOT_HEADER);
+  const uint64_t start = a.pool + ((const int32_t *) a.slots)[blockIdx.y] * a.slot_size;
+  const float *mosaic = (const float *) (start + ND_SLOT_HEADER);
 
-  return { (const NdExample *)start, mosaic, mosaic + a.width * a.height };
+  return { (const NdExample *) start, mosaic, mosaic + a.width * a.height };
 }
 
 ND_INLINE int

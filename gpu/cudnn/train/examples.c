@@ -12,21 +12,21 @@ G_STATIC_ASSERT (sizeof (NdExample) <= ND_SLOT_HEADER);
 static gsize
 pixels_of (const NdExamples *examples)
 {
-  return (gsize)examples->arguments.width * examples->arguments.height;
+  return (gsize) examples->arguments.width * examples->arguments.height;
 }
 
 gboolean
 nd_examples_init (NdExamples *examples, const NdTrainerOptions *options, const NdQueue *queue,
                   GError **error)
 {
-  const gsize size = ND_SLOT_HEADER + (gsize)options->width * options->height * 4 * sizeof (float);
+  const gsize size = ND_SLOT_HEADER + (gsize) options->width * options->height * 4 * sizeof (float);
 
   examples->queue = queue;
   examples->n_slots = options->slots;
   if (!nd_card_reserve (&examples->pool, options->slots * size, error)
       || !nd_card_reserve (&examples->slots, options->batch * sizeof (int), error)
       || !nd_card_reserve (&examples->sums, options->batch * sizeof (NdSums), error)
-      || !ND_CU (error, cuMemHostAlloc, (void **)&examples->stages,
+      || !ND_CU (error, cuMemHostAlloc, (void **) &examples->stages,
                  MIN (options->slots, ND_STAGES) * size, 0))
     return FALSE;
   for (int i = 0; i < ND_STAGES; i++)
@@ -34,7 +34,7 @@ nd_examples_init (NdExamples *examples, const NdTrainerOptions *options, const N
       return FALSE;
 
   examples->stored = g_new0 (guint8, options->slots);
-  examples->arguments = (NdExampleArguments){
+  examples->arguments = (NdExampleArguments) {
     .pool = examples->pool.data,
     .slot_size = size,
     .slots = examples->slots.data,
@@ -121,7 +121,7 @@ nd_examples_draw (NdExamples *examples, const int *slots, GError **error)
   /* The driver has read pageable memory by the time that the call returns. */
   return ND_CU (error, cuMemcpyHtoDAsync, examples->slots.data, slots, examples->slots.size,
                 examples->queue->stream)
-         && launch (examples, "example_input", (gsize)input->width * input->height, error);
+         && launch (examples, "example_input", (gsize) input->width * input->height, error);
 }
 
 static gboolean

@@ -86,7 +86,7 @@ ND_KERNEL (loss_forward, NdExampleArguments)
   for (int i = nd_thread (); i < pixels; i += gridDim.x * ND_KERNEL_THREADS)
     {
       const Colour result = result_at (a, slot, i / a.width, i % a.width);
-      const float *target = slot.target + 3 * (size_t)i;
+      const float *target = slot.target + 3 * (size_t) i;
       const Colour seen = shown (slot.example, result.value);
       const Colour wanted = shown (slot.example, target);
 
@@ -94,7 +94,7 @@ ND_KERNEL (loss_forward, NdExampleArguments)
         {
           const float error = seen.value[c] - wanted.value[c];
           if (a.results)
-            ((float *)a.results)[((size_t)blockIdx.y * pixels + i) * 3 + c] = result.value[c];
+            ((float *) a.results)[((size_t) blockIdx.y * pixels + i) * 3 + c] = result.value[c];
           if (!counts (a, i / a.width, i % a.width))
             continue;
           own.squared += error * error;
@@ -104,7 +104,7 @@ ND_KERNEL (loss_forward, NdExampleArguments)
         }
     }
 
-  NdSums *sums = (NdSums *)a.sums + blockIdx.y;
+  NdSums *sums = (NdSums *) a.sums + blockIdx.y;
   nd_add_up (&sums->squared, own.squared);
   nd_add_up (&sums->absolute, own.absolute);
   for (int c = 0; c < 3; c++)
@@ -123,8 +123,8 @@ struct Loss
 ND_INLINE Loss
 loss_of (const NdExampleArguments &a, const NdPack *pack)
 {
-  const NdSums *sums = (const NdSums *)a.sums + blockIdx.y;
-  const float pixels = (float)(a.width - 2 * a.margin) * (a.height - 2 * a.margin);
+  const NdSums *sums = (const NdSums *) a.sums + blockIdx.y;
+  const float pixels = (float) (a.width - 2 * a.margin) * (a.height - 2 * a.margin);
   const float share = 1 / (3 * pixels);
 
   if (a.loss == ND_LOSS_L1)
@@ -156,7 +156,7 @@ ND_KERNEL (loss_backward, NdExampleArguments)
   const int y = nd_thread () / a.width;
   const Slot slot = own_slot (a);
   const Loss loss = loss_of (a, &slot.example->pack);
-  NdControl *control = (NdControl *)a.control;
+  NdControl *control = (NdControl *) a.control;
 
   if (nd_thread () == 0)
     atomicAdd (&control->loss, loss.value / a.output.count);
@@ -165,12 +165,12 @@ ND_KERNEL (loss_backward, NdExampleArguments)
 
   const Colour result = result_at (a, slot, y, x);
   const Colour seen = shown (slot.example, result.value);
-  const Colour wanted = shown (slot.example, slot.target + 3 * (size_t)nd_thread ());
+  const Colour wanted = shown (slot.example, slot.target + 3 * (size_t) nd_thread ());
   float by_linear[3];
   for (int c = 0; c < 3; c++)
     {
       const float error = seen.value[c] - wanted.value[c];
-      const float sign = (float)(error > 0) - (float)(error < 0);
+      const float sign = (float) (error > 0) - (float) (error < 0);
       by_linear[c] = (2 * error * loss.by_squared + sign * loss.by_absolute) * seen.slope[c];
     }
 

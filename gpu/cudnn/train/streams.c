@@ -73,6 +73,6 @@ nd_streams_share (NdStreams *streams, const gsize sizes[ND_N_STREAMS], GError **
   if (!nd_card_reserve (&streams->workspace, first + sizes[1], error))
     return FALSE;
   for (NdStream i = 0; i < ND_N_STREAMS; i++)
-    streams->shares[i] = (NdCardBuffer){ streams->workspace.data + i * first, sizes[i] };
+    streams->shares[i] = (NdCardBuffer) { streams->workspace.data + i * first, sizes[i] };
   return TRUE;
 }

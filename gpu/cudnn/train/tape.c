@@ -71,7 +71,7 @@ add_term (NdTape *tape, int tensor, CUdeviceptr data, GError **error)
 
   for (int i = 0; i < tape->n_terms; i++)
     earlier += tape->terms[i].tensor == tensor;
-  tape->terms[tape->n_terms++] = (NdTerm){ tensor, data };
+  tape->terms[tape->n_terms++] = (NdTerm) { tensor, data };
   if (earlier == 0)
     tape->gradients[tensor] = data;
   return earlier != 1 || take (tape, tape->tensors[tensor], &tape->gradients[tensor], error);
@@ -121,7 +121,7 @@ nd_tape_init (NdTape *tape, const NdCudnnNetwork *network, const NdAdam *adam, N
   tape->streams = streams;
   tape->tune = options->tune;
   tape->buffers = g_array_new (FALSE, FALSE, sizeof (NdCardBuffer));
-  g_array_set_clear_func (tape->buffers, (GDestroyNotify)nd_card_release);
+  g_array_set_clear_func (tape->buffers, (GDestroyNotify) nd_card_release);
   nd_adam_connect (adam, network, tape->operands);
 
   /* A rehearsal on zeros meets every job. */

@@ -146,7 +146,7 @@ take_loss (gpointer trainer, float *loss, GError **error)
 
   if (!fetch (self, &self->adam.control, &control, error))
     return FALSE;
-  *loss = control.losses ? (float)(control.loss_sum / control.losses) : NAN;
+  *loss = control.losses ? (float) (control.loss_sum / control.losses) : NAN;
   control.loss_sum = control.losses = 0;
   return replace (self, &self->adam.control, &control, error);
 }
@@ -154,7 +154,7 @@ take_loss (gpointer trainer, float *loss, GError **error)
 static gsize
 count (gpointer trainer)
 {
-  return ((Trainer *)trainer)->adam.arguments.count;
+  return ((Trainer *) trainer)->adam.arguments.count;
 }
 
 static gboolean
@@ -184,7 +184,7 @@ get_state (gpointer trainer, NdTrainerState *state, GError **error)
 
   if (!fetch (self, &self->adam.control, &control, error))
     return FALSE;
-  *state = (NdTrainerState){ control.steps, control.skipped, control.streak, control.loss_scale };
+  *state = (NdTrainerState) { control.steps, control.skipped, control.streak, control.loss_scale };
   return TRUE;
 }
 
@@ -218,9 +218,9 @@ probe (gpointer trainer, int tensor, gboolean gradient, float *values, GError **
 
   if (!fetch (self, &buffer, stored, error) || !fetch (self, &self->adam.control, &control, error))
     return FALSE;
-  for (gsize i = 0; i < (gsize)nd_batch_groups (batch) * 8; i++)
-    if ((int)(i % batch->channels) < channels)
-      *values++ = (batch->half ? nd_half_to_float (((guint16 *)stored)[i]) : ((float *)stored)[i])
+  for (gsize i = 0; i < (gsize) nd_batch_groups (batch) * 8; i++)
+    if ((int) (i % batch->channels) < channels)
+      *values++ = (batch->half ? nd_half_to_float (((guint16 *) stored)[i]) : ((float *) stored)[i])
                   / (gradient ? control.last_scale : 1);
   return TRUE;
 }
