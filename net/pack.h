@@ -58,8 +58,7 @@ nd_pack_sigma (const NdPack *p, float x, float flat, int site)
 ND_INLINE float
 nd_unpack (const NdPack *p, float base, float output, int site)
 {
-  /* A model with wild weights may overflow, and its pixels must still be numbers. */
-  const float y = nd_clamp (base + output * p->output_scale, -1e6f, 1e6f);
+  const float y = base + output * p->output_scale;
   const float linear = (y * fabsf (y) - p->lift) * (1.0f / p->gain[site]);
   return p->srgb ? y : linear;
 }

@@ -115,8 +115,9 @@ unpack (const NdCursor *at, const float *in, int count, int row, float *rgb)
       for (int k = 0; k < 6; k++)
         {
           const int site = k % 3 == 2 ? 3 : k % 3;
+          /* A model with wild weights may overflow, and its pixels must still be numbers. */
           for (int i = 0; i < RUN; i++)
-            values[k][i] = nd_unpack (&p, u[site][i], values[k][i], site);
+            values[k][i] = nd_clamp (nd_unpack (&p, u[site][i], values[k][i], site), -1e12f, 1e12f);
         }
       for (int i = 0; i < n; i++, rgb += 6)
         for (int k = 0; k < 6; k++)
