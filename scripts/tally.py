@@ -60,8 +60,9 @@ def main() -> int:
         total += cases
     total["failed"] += len(steps)
 
-    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
-    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    if total["skipped"]:
+        print(f"{total['skipped']} skipped")
+    print(f"{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] else 0
 
 

@@ -14,7 +14,7 @@ GOOD_CASES = "<testcase/><testcase><skipped/></testcase>"
 @pytest.mark.parametrize(
     ("programs", "cases", "failed_steps", "line"),
     [
-        ([GOOD_PROGRAM], GOOD_CASES, [], "3 passed, 0 failed, 2 skipped"),
+        ([GOOD_PROGRAM], GOOD_CASES, [], "2 skipped\n3 passed, 0 failed"),
         ([("OK", "")], "<testcase/>", [], "2 passed, 0 failed"),
         ([("OK", "")], "<testcase/>", ["lint"], "2 passed, 1 failed"),
         ([("FAIL", "ok 1 /a\nnot ok /b\n")], "<testcase/>", ["meson"], "2 passed, 1 failed"),
