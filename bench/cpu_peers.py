@@ -39,7 +39,7 @@ def _onnx(network: Network, x: Array) -> bytes:
             inputs.append(f"{layer.name}.weight")
             kernel = list(network.weights[inputs[-1]].shape[2:])
             attributes = {"kernel_shape": kernel, "strides": [layer.stride] * 2}
-            attributes["pads"] = [layer.padding] * 4
+            attributes["pads"] = [*layer.sides[::2], *layer.sides[1::2]]
         nodes.append(make.make_node(ONNX_OPS[layer.op], inputs, [layer.name], **attributes))
     graph = make.make_graph(
         nodes,

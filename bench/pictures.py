@@ -38,7 +38,7 @@ def develop(build: Path, folder: Path) -> dict[str, Image.Image]:
         run(build / "neural-demosaic", raw, "-o", folder / f"{model}.dng", "--model", model)
         methods[f"Neural Demosaic, {model}"] = (folder / f"{model}.dng", darktable.RCD)
 
-    pictures = {}
+    pictures: dict[str, Image.Image] = {}
     for name, (source, module) in methods.items():
         output = folder / f"{len(pictures)}.tif"
         run(*darktable.export_command(source, module, output, "plugins/darkroom/workflow=none"))
