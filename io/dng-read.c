@@ -93,6 +93,14 @@ read_pattern (const NdIfd *first, const NdIfd *raw, NdPattern *pattern, GError *
     kind = ND_KIND_SUPER_CCD;
   else if (!primaries)
     kind = ND_KIND_FOUR_COLOURS;
+  else if (planes && (nd_tag_number (planes, 0) != 0 || nd_tag_number (planes, 1) != 1))
+    {
+      /* Its matrices and balance would be in that order too. */
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                           _("this DNG lists its colours in an unusual order. Use the camera's "
+                             "original raw file."));
+      return FALSE;
+    }
   else if (repeats && columns % 2 == 0 && fmod (size[0], 2) == 0
            && nd_pattern_from_colours (colours, pattern))
     return TRUE;

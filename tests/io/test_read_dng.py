@@ -275,6 +275,7 @@ REFUSED = {
     "X-Trans": {"CFARepeatPatternDim": (6, 6), "CFAPattern": XTRANS},
     "2×2": {"CFARepeatPatternDim": (4, 4), "CFAPattern": QUAD},
     "CMYG": {"CFAPlaneColor": (1, 4, 3, 5), "CFAPattern": (0, 1, 2, 3)},
+    "unusual order": {"CFAPlaneColor": (2, 1, 0)},
     "Super CCD": {"CFALayout": 2},
     "monochrome": {"Photometric": 34892},
     "already demosaiced": LINEAR,
