@@ -113,12 +113,17 @@ def test_it_yields_to_the_importer_that_the_user_chose(build, profile, tmp_path,
         pytest.skip("darktable is absent")
     assert (stock_plug_ins() / "file-darktable").is_dir()
     chosen = f'(import-raw-plug-in "{tmp_path}/stock/file-darktable/file-darktable")'
-    with Gimp(make_profile(tmp_path, build, chosen, stock=[*STOCK, "file-darktable"])) as gimp:
-        # Not a raw at all, so that darktable fails at once; the message tells who was asked.
-        phone.write_bytes(b"nothing")
-        with pytest.raises(GimpError) as refusal:
+    environment = make_profile(tmp_path, build, chosen, stock=[*STOCK, "file-darktable"])
+    # It tells its version as darktable does, but only notes that it was given the raw.
+    stand_in = tmp_path / "darktable"
+    stand_in.write_text(
+        '#!/bin/sh\ncase "$*" in *.DNG*) touch "$0.asked"; exit 1;; esac\nexec darktable "$@"\n'
+    )
+    stand_in.chmod(0o755)
+    with Gimp(environment | {"DARKTABLE_EXECUTABLE": str(stand_in)}) as gimp:
+        with pytest.raises(GimpError):
             gimp("load(path)", path=phone)
-        assert "darktable" in refusal.value.args[1] + gimp.log.read_text()
+        assert stand_in.with_suffix(".asked").exists()
 
 
 def test_a_bayer_fits_keeps_its_numbers(gimp, tmp_path, mosaic, command):
