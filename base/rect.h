@@ -24,6 +24,15 @@ nd_round_up (int value, int step)
   return -nd_round_down (-value, step);
 }
 
+/* Mirrors about the edge pixels, not between pixels, so that red stays on red. */
+static inline int
+nd_mirror (int position, int size)
+{
+  const int period = MAX (2 * (size - 1), 1);
+  const int folded = ABS (position) % period;
+  return folded < size ? folded : period - folded;
+}
+
 static inline NdRect
 nd_rect_between (int left, int top, int right, int bottom)
 {

@@ -74,10 +74,8 @@ def photograph(path: Path) -> Path:
 
 
 def chroma(encoded: Array) -> float:
-    light = np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
-    xyz = light @ raws.dng.SRGB_TO_XYZ.T / raws.dng.SRGB_TO_XYZ.sum(axis=1)
-    x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).transpose(2, 0, 1)
-    return float(np.hypot(500 * (x - y), 200 * (y - z)).mean())
+    lab = raws.colour.to_lab(raws.colour.to_linear(encoded))
+    return float(np.hypot(lab[..., 1], lab[..., 2]).mean())
 
 
 def report(name: str, raw: Path, method: darktable.Module) -> None:

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-dng, ljpeg, scene = (importlib.import_module(f"support.{n}") for n in ("dng", "ljpeg", "scene"))
+colour, dng, ljpeg, scene = (
+    importlib.import_module(f"support.{name}") for name in ("colour", "dng", "ljpeg", "scene")
+)
 
 BITS = 14
 SENSOR = scene.Sensor(black=512, white=2**BITS - 1, shot=7e-4, read=1e-6)

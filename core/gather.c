@@ -3,6 +3,7 @@
 
 #include "core/gather.h"
 
+#include "base/rect.h"
 #include "core/mosaic.h"
 #include "core/recipe.h"
 

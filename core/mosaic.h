@@ -37,12 +37,3 @@ nd_pattern_site (NdPattern pattern, int x, int y)
 {
   return ((y & 1) * 2 + (x & 1)) ^ (int) pattern;
 }
-
-/* Mirrors about the edge pixels, not between pixels, so that red stays on red. */
-static inline int
-nd_mirror (int position, int size)
-{
-  const int period = 2 * (size - 1);
-  const int folded = ABS (position) % period;
-  return folded < size ? folded : period - folded;
-}

@@ -13,6 +13,8 @@
 
 #include "io/flux.h"
 
+#include "base/rect.h"
+
 #include <string.h>
 
 #define REACH 2 /* of K; T reaches 1 */
@@ -82,19 +84,10 @@ nd_flux_free (NdFlux *flux)
   g_free (flux);
 }
 
-/* About the edge pixels, as the mosaic is extended. */
-static int
-reflect (int position, int size)
-{
-  while (size > 1 && (position < 0 || position >= size))
-    position = position < 0 ? -position : 2 * (size - 1) - position;
-  return size > 1 ? position : 0;
-}
-
 static float *
 ring_row (const NdFlux *flux, float *ring, int y)
 {
-  return ring + reflect (y, flux->area.height) % RING * flux->row_length;
+  return ring + nd_mirror (y, flux->area.height) % RING * flux->row_length;
 }
 
 static void
@@ -102,8 +95,8 @@ fill_margins (float *row, int width)
 {
   for (int i = 1; i <= REACH; i++)
     {
-      memcpy (row - 3 * i, row + 3 * reflect (-i, width), 3 * sizeof (float));
-      memcpy (row + 3 * (width - 1 + i), row + 3 * reflect (width - 1 + i, width),
+      memcpy (row - 3 * i, row + 3 * nd_mirror (-i, width), 3 * sizeof (float));
+      memcpy (row + 3 * (width - 1 + i), row + 3 * nd_mirror (width - 1 + i, width),
               3 * sizeof (float));
     }
 }

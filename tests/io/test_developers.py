@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
-from support.dng import SRGB_TO_XYZ, xyz_matrix
+from support.colour import to_lab, to_linear
+from support.dng import xyz_matrix
 from support.scene import make_scene
 
 MIXING = np.array([[0.7, 0.25, 0.05], [0.1, 0.75, 0.15], [0.05, 0.3, 0.65]])
@@ -40,16 +41,13 @@ def show(developer, source, folder):
     # With fewer threads than processors, darktable leaves part of the picture black.
     env = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"} | homes
     subprocess.run(argv, check=True, capture_output=True, timeout=600, env=env)
-    values = tifffile.imread(output) / 65535
-    return np.where(values > 0.04045, ((values + 0.055) / 1.055) ** 2.4, values / 12.92)
+    return to_linear(tifffile.imread(output) / 65535)
 
 
 def reduced_lab(picture, side=16):
     rows, columns = picture.shape[0] // side, picture.shape[1] // side
     small = picture[: rows * side, : columns * side].reshape(rows, side, columns, side, 3)
-    xyz = small.mean(axis=(1, 3)) @ SRGB_TO_XYZ.T / SRGB_TO_XYZ.sum(axis=1)
-    x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).transpose(2, 0, 1)
-    return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+    return to_lab(small.mean(axis=(1, 3)))
 
 
 def compare(source, result):
