@@ -9,7 +9,7 @@ from train.network import Network
 from train.optimiser import Optimiser
 
 STATE = "optimiser.safetensors"
-VERSION = "1"
+VERSION = "2"
 
 
 @dataclass
@@ -36,7 +36,7 @@ def save(folder: Path, network: Network, optimiser: Optimiser, position: Positio
 def last(folder: Path) -> tuple[Network, Position]:
     try:
         metadata = tensorfile.read(folder / STATE)[1]
-        if metadata["version"] != VERSION:
+        if metadata["version"] not in ("1", VERSION):
             raise ValueError("unknown version")
         position = Position(int(metadata["step"]), float(metadata["seconds"]))
         return modelfile.load(folder / metadata["model"]), position
@@ -45,5 +45,7 @@ def last(folder: Path) -> tuple[Network, Position]:
 
 
 def restore(folder: Path, optimiser: Optimiser) -> None:
+    """Version 1 shares only its momentum with today's state. The whitening then starts afresh."""
     for name, tensor in tensorfile.read(folder / STATE)[0].items():
-        optimiser.state[name].copy_(tensor)
+        if name in optimiser.state:
+            optimiser.state[name].copy_(tensor)

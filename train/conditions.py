@@ -6,7 +6,7 @@ are plain: the conditions that scores are measured under, and their neighbourhoo
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor
@@ -14,7 +14,8 @@ from torch import Tensor
 from train.dice import Dice
 
 CAMERA_TO_SRGB = ((1.70, -0.58, -0.12), (-0.18, 1.56, -0.38), (0.03, -0.52, 1.49))
-WIDE_SHARE = 5 / 16
+WIDE_SHARE = 3 / 16
+PERMUTED_SHARE = 0.3
 BATCHES = 2048
 SHARP = 0.05  # a blur this narrow leaves every pixel as it is
 
@@ -31,6 +32,7 @@ class Conditions:
     read: Tensor
     gains: Tensor  # as the network is told them
     misjudged: Tensor  # the measured sigma over the true one
+    imagined: Tensor  # read noise that is measured but not there, as film grain makes happen
     told: Tensor
     blur: Tensor
     fringe_y: Tensor
@@ -45,7 +47,7 @@ class Conditions:
     def pick(self) -> "Conditions":
         """One batch at random from a table of them."""
         index = torch.randint(len(self.shot), (1,), device=self.shot.device)
-        return Conditions(**{k: v.index_select(0, index)[0] for k, v in vars(self).items()})
+        return Conditions(*(getattr(self, f.name).index_select(0, index)[0] for f in fields(self)))
 
 
 def wide_rows(batch: int) -> int:
@@ -63,7 +65,7 @@ def _recolouring(dice: Dice, wide: Tensor) -> Tensor:
     narrowband = wide & dice.chance(0.08)
     tint = dice.uniform(0, 1, 3).mT.view(-1, 1, 3, 1).square()
     tint = torch.where(narrowband, tint / tint.amax(2, keepdim=True), 1)
-    return tint * dice.either(0.3, order, eye) @ torch.lerp(torch.tensor(1 / 3), eye, saturation)
+    return tint * dice.either(PERMUTED_SHARE, order, eye) @ torch.lerp(torch.tensor(1 / 3), eye, saturation)
 
 
 def _camera_matrix(dice: Dice, wide: Tensor) -> Tensor:
@@ -138,8 +140,9 @@ def draw(
     matrix = torch.where(linear, matrix, torch.eye(3))
 
     error = (dice.uniform(-0.07, 0.07) + dice.uniform(-0.07, 0.07)).exp()
+    noiseless = ~linear & (encoded_read == 0)
     strength = dice.either(0.67, 0.0, dice.uniform(1.2, 2.1))
-    fields = {
+    drawn = {
         "recolour": _recolouring(dice, wide)[:, 0],
         "linear": linear,
         "to_camera": (torch.linalg.inv(matrix) * exposure)[:, 0],
@@ -148,8 +151,9 @@ def draw(
         "read": torch.where(linear, read, encoded_read) * (not blind),
         "gains": torch.where(linear, gains, 1),
         "misjudged": torch.where(wide | dice.chance(0.4), error, 1),
+        "imagined": dice.uniform(0, 2 / 255).square() * (noiseless & dice.chance(0.3)),
         "told": torch.where(wide & dice.chance(0.38), strength, 1),
         **_faults(dice, wide, linear, exposure),
     }
-    table = {k: v.reshape(BATCHES, batch, *v.shape[1:]) for k, v in fields.items()}
+    table = {k: v.reshape(BATCHES, batch, *v.shape[1:]) for k, v in drawn.items()}
     return Conditions(**{k: v.contiguous().to(device) for k, v in table.items()})

@@ -105,6 +105,18 @@ def _print(dice: Dice, photos: Tensor) -> Tensor:
     return paper.lerp(photos, dice.uniform(-0.5, 1).clamp(min=0).square()).lerp(ink, cover)
 
 
+def _moire(dice: Dice, _photos: Tensor) -> Tensor:
+    """Curved stripes about as fine as the pixels, on a sensor with no anti-aliasing filter."""
+    u, v = _axes(dice)
+    bend = dice.uniform(-1.2e-3, 1.2e-3)
+    across = dice.either(0.5, bend, dice.uniform(-1.2e-3, 1.2e-3))
+    cycles = dice.uniform(0.25, 0.62) * u + bend * u * u + across * v * v
+    wave = (0.5 + dice.log_uniform(0.5, 1) * (2 * math.pi * cycles).sin()).clamp(0, 1)
+    bright = imaging.to_linear(_colour(dice))
+    light = torch.lerp(bright * dice.log_uniform(0.02, 0.7), bright, wave)
+    return imaging.to_srgb(functional.avg_pool2d(light, OVERSAMPLING))
+
+
 def _night(dice: Dice, photos: Tensor) -> Tensor:
     sky = dice.log_uniform(3e-4, 0.1) * dice.uniform(0.5, 1, 3) * dice.chance(0.75)
     light = sky * (1 + 4 * dice.chance(0.4) * imaging.to_linear(photos))
@@ -134,8 +146,8 @@ def _flat(dice: Dice, _photos: Tensor) -> Tensor:
     return (colour * (1 + ramp)).clamp(0, 1)
 
 
-SHARES = ((_shapes, 0.6), (_print, 0.12), (_night, 0.16), (_flat, 0.12))
-PLAIN_SHARE = sum(share for _, share in SHARES[2:])  # night skies and flats, which come last
+SHARES = ((_shapes, 0.54), (_print, 0.12), (_moire, 0.1), (_night, 0.14), (_flat, 0.1))
+PLAIN_SHARE = sum(share for _, share in SHARES[-2:])  # night skies and flats, which come last
 
 
 def draw(count: int, crops: Tensor, *, patterns_only: bool = False) -> Tensor:

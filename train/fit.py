@@ -7,6 +7,8 @@ import threading
 import time
 import zlib
 from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 
@@ -15,6 +17,7 @@ from train.checkpoints import Position
 from train.data import Data
 from train.losses import LOSSES
 from train.network import Network
+from train.optimiser import turns_after
 from train.step import Step
 from train.transform import alignment
 
@@ -37,34 +40,58 @@ def _say(text: str) -> None:
         print(text, flush=True)
 
 
-def _starting_point(options: Namespace) -> tuple[Network, Position]:
+@dataclass(frozen=True)
+class Pupil:
+    name: str
+    folder: Path
+    network: Network
+
+
+def _starting_point(options: Namespace, device: torch.device) -> tuple[list[Pupil], Position]:
+    """The run's own network, then its student if it has one."""
+    names = {options.output: options.name or options.output.resolve().name}
+    if options.student:
+        names[options.output / "student"] = options.student.stem
+    position = Position()
     if options.resume:
-        return checkpoints.last(options.output)
-    if checkpoints.find(options.output):
+        position = checkpoints.last(options.output)[1]
+        networks = [checkpoints.last(folder)[0] for folder in names]
+    elif checkpoints.find(options.output):
         raise TrainError(f"{options.output} holds a run: add --resume, or choose another folder")
-    torch.manual_seed(options.seed)
-    if options.start:
-        return modelfile.load(options.start), Position()
-    return architectures.build(options.architecture), Position()
+    else:
+        torch.manual_seed(options.seed)
+        start, architecture = options.start, options.architecture
+        networks = [modelfile.load(start) if start else architectures.build(architecture)]
+        networks += [modelfile.load(options.student)] if options.student else []
+    places = zip(names.items(), networks, strict=True)
+    return [Pupil(name, folder, n.to(device)) for (folder, name), n in places], position
+
+
+def _check(networks: list[Network], teacher: Network | None, patch: int) -> None:
+    if len({network.is_classic for network in networks}) > 1:
+        raise TrainError("a network and its --student must both be classic, or neither")
+    multiple = max(alignment(network) for network in (*networks, teacher) if network)
+    if patch % multiple:
+        raise TrainError(f"this network needs a --patch that is a multiple of {multiple}")
 
 
 class Run:
     def __init__(self, options: Namespace, device: torch.device) -> None:
         self.options, self.device = options, device
-        network, self.position = _starting_point(options)
-        self.network = network.to(device)
-        if options.bf16 and device.type == "cpu":
-            self.network.inner_dtype = torch.bfloat16
+        self.pupils, self.position = _starting_point(options, device)
+        networks = [pupil.network for pupil in self.pupils]
         teacher = modelfile.load(options.teacher).to(device) if options.teacher else None
-        multiple = max(alignment(n) for n in (network, teacher) if n)
-        if options.patch % multiple:
-            raise TrainError(f"this network needs a --patch that is a multiple of {multiple}")
+        _check(networks, teacher, options.patch)
         self.data = Data.load(options, device)
-        options.output.mkdir(parents=True, exist_ok=True)
-        simulator = self.data.simulator(blind=network.is_classic)
-        self.step = Step(self.network, simulator, LOSSES[options.loss], teacher)
+        for pupil in self.pupils:
+            pupil.folder.mkdir(parents=True, exist_ok=True)
+            if options.bf16 and device.type == "cpu":
+                pupil.network.inner_dtype = torch.bfloat16
+        simulator = self.data.simulator(blind=networks[0].is_classic)
+        self.step = Step(networks, simulator, LOSSES[options.loss], teacher)
         if options.resume:
-            checkpoints.restore(options.output, self.step.optimiser)
+            for pupil, optimiser in zip(self.pupils, self.step.optimisers, strict=True):
+                checkpoints.restore(pupil.folder, optimiser)
         self.reported = Position(**vars(self.position))
 
     def progress(self) -> float:
@@ -81,7 +108,12 @@ class Run:
             devices.seed(self.device, zlib.crc32(label.encode()))
             self.step(options.rate * schedule(position.step, self.progress()))
             position.step += 1
-        if not math.isfinite(self.step.optimiser.values.sum().item()):
+            if turns_after(position.step):
+                # Every process must turn its axes alike, or their weights would drift apart.
+                devices.seed(self.device, position.step)
+                for optimiser in self.step.optimisers:
+                    optimiser.turn()
+        if not all(math.isfinite(o.values.sum().item()) for o in self.step.optimisers):
             raise TrainError("the weights are no longer finite: try a lower --rate")
 
     def _report(self) -> None:
@@ -89,23 +121,24 @@ class Run:
         steps, seconds = now.step - self.reported.step, now.seconds - self.reported.seconds
         pixels = steps * self.options.batch * self.options.patch**2 * devices.process_count()
         minutes, rest = divmod(round(now.seconds * (1 - progress) / progress), 60)
+        losses = " ".join(f"{total / steps:.4f}" for total in self.step.loss_sums.tolist())
         _say(
-            f"{progress:4.0%}  step {now.step}  loss {self.step.loss_sum.item() / steps:.4f}  "
+            f"{progress:4.0%}  step {now.step}  loss {losses}  "
             f"{pixels / seconds / 1e6:.3g} Mpixel/s  {minutes}:{rest:02} left"
         )
-        self.step.loss_sum.zero_()
+        self.step.loss_sums.zero_()
         self.reported = Position(**vars(now))
 
     def _save(self) -> None:
         if devices.rank() == 0:
-            checkpoints.save(self.options.output, self.network, self.step.optimiser, self.position)
+            for pupil, optimiser in zip(self.pupils, self.step.optimisers, strict=True):
+                checkpoints.save(pupil.folder, pupil.network, optimiser, self.position)
 
     def _save_samples(self) -> None:
         if devices.rank() == 0:
             pictures = torch.cat([p[:SAMPLES] for p in self.data.validation().values()])
-            photos.write(
-                self.options.output / "samples.png", scores.samples(self.network, pictures)
-            )
+            for pupil in self.pupils:
+                photos.write(pupil.folder / "samples.png", scores.samples(pupil.network, pictures))
 
     def train(self, interrupted: threading.Event) -> bool:
         """Whether it got to the end."""
@@ -128,16 +161,16 @@ class Run:
         return self.progress() >= 1
 
     def export(self) -> None:
-        options = self.options
-        name = options.name or options.output.resolve().name
-        path = options.output / f"{name}{modelfile.suffix(self.network)}"
-        description = f"Demosaics and denoises in {self.network.kmac_per_pixel():.0f} kMAC a pixel"
-        modelfile.save(path, self.network, name, options.description or description)
-        _say(f"wrote {path}")
-        # Scores are those of the file, with its rounded weights.
-        exported = modelfile.load(path).to(self.device)
         sets = self.data.validation()
-        _say(scores.table({k: scores.score(exported, v.split(32)) for k, v in sets.items()}))
+        for pupil in self.pupils:
+            network = pupil.network
+            path = pupil.folder / f"{pupil.name}{modelfile.suffix(network)}"
+            usual = f"Demosaics and denoises in {network.kmac_per_pixel():.0f} kMAC a pixel"
+            modelfile.save(path, network, pupil.name, self.options.description or usual)
+            _say(f"wrote {path}")
+            # Scores are those of the file, with its rounded weights.
+            exported = modelfile.load(path).to(self.device)
+            _say(scores.table({k: scores.score(exported, v.split(32)) for k, v in sets.items()}))
         self._save_samples()
 
 
@@ -146,12 +179,16 @@ def fit(options: Namespace) -> None:
     device = devices.choose(options.device)
     devices.join(device)
     run = Run(options, device)
+    sizes = " and ".join(f"{pupil.network.kmac_per_pixel():.0f}" for pupil in run.pupils)
     _say(
-        f"{run.network.kmac_per_pixel():.0f} kMAC a pixel on {device}; {len(run.data.crops)} crops "
+        f"{sizes} kMAC a pixel on {device}; {len(run.data.crops)} crops "
         f"and {len(run.data.held_out)} held out, ready after {time.monotonic() - began:.1f} s"
     )
     if device.type == "cuda":
         torch.backends.cudnn.benchmark = True
+        torch.set_float32_matmul_precision("high")
+        if options.compile:
+            run.step.compile()
         if not options.eager:
             run.step.capture()
             _say(f"captured the step as a CUDA graph after {time.monotonic() - began:.1f} s")

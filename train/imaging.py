@@ -19,8 +19,9 @@ def to_linear(srgb: Tensor) -> Tensor:
 
 
 def mix(matrices: Tensor, pictures: Tensor) -> Tensor:
-    """Multiplies each pixel by its picture's 3 x 3 matrix."""
-    return (matrices @ pictures.flatten(2)).view(pictures.shape)
+    """Multiplies each pixel by its picture's 3 x 3 matrix. Unlike `@`, this form can be fused."""
+    red, green, blue = (matrices[..., c, None, None] * pictures[:, c : c + 1] for c in range(3))
+    return red + green + blue
 
 
 def _gaussian_rows(like: Tensor, axis: int, sigma: Tensor | float, shift: Tensor | float) -> Tensor:

@@ -22,9 +22,9 @@ def _error(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
     return batch.shown(result) - batch.shown(target)
 
 
-def _level_error(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
+def _level_error(result: Tensor, batch: Batch) -> Tensor:
     """How far each channel's mean is off in linear light, which an sRGB curve would let drift."""
-    level = target.mean((2, 3), keepdim=True)
+    level = batch.target.mean((2, 3), keepdim=True)
     sigma = (batch.analysis.shot * level.clamp(min=0) + batch.analysis.read).sqrt()
     tolerance = 0.005 * level.mean(1, keepdim=True) + 0.04 * sigma + 1e-5
     drift = (result.mean((2, 3), keepdim=True) - level) / tolerance
@@ -32,9 +32,14 @@ def _level_error(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
 
 
 def recipe(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
-    """The logarithm makes every noise level count alike, as they do in a mean of PSNRs."""
-    squared = _error(result, target, batch).square().mean((1, 2, 3))
-    return (squared + ERROR_FLOOR).log().mean() + LEVEL_WEIGHT * _level_error(result, target, batch)
+    """The logarithm makes every noise level count alike, as they do in a mean of PSNRs.
+
+    A teacher's target only steers. What a patch weighs, and its level, come from the truth.
+    """
+    steering = _error(result, target, batch).square().mean((1, 2, 3))
+    true = _error(result.detach(), batch.target, batch).square().mean((1, 2, 3))
+    squared = true + (steering - steering.detach())
+    return (squared + ERROR_FLOOR).log().mean() + LEVEL_WEIGHT * _level_error(result, batch)
 
 
 def l1(result: Tensor, target: Tensor, batch: Batch) -> Tensor:

@@ -1,35 +1,30 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Muon for the inner convolutions and Adam for the rest, on one flat buffer.
+"""Momentum, learning rate and weight decay, on one flat buffer.
 
-Layers of one shape lie side by side and are orthogonalised together, and all state is in tensors,
-so a step is few kernels and can be captured in a CUDA graph.
+Layers of one shape lie side by side and are whitened together, and all state is in tensors, so a
+step is few kernels and can be captured in a CUDA graph.
 """
 
+import functools
 import itertools
+import math
 
 import torch
 from torch import Tensor
 
 from train.network import Network
+from train.streams import Streams
+from train.whitening import Whitener
 
 MOMENTUM = 0.95
 DECAY = 0.02
-ADAM_RATE = 0.1  # relative to Muon's
-ADAM_BETAS = (0.9, 0.99)
-NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+OUTER_RATE = 0.3  # for the first and last convolutions, biases and slopes, which do not decay
+LONGEST_TURN = 256
 
 
-def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
-    """Brings every singular value of each matrix near 1."""
-    if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalise(matrices.mT, dtype).mT
-    x = matrices / (matrices.square().sum((1, 2), keepdim=True).sqrt() + 1e-12)
-    x = x.to(dtype)
-    a, b, c = NEWTON_SCHULZ
-    for _ in range(5):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x.float()
+def turns_after(steps: int) -> bool:
+    """Whether the axes are due to follow the gradients: 4 times in each doubling of the steps."""
+    return steps % min(max(2 ** steps.bit_length() // 8, 2), LONGEST_TURN) == 0
 
 
 def _flatten(tensors: list[Tensor]) -> Tensor:
@@ -58,7 +53,8 @@ class Optimiser:
         self.stacks = [
             (len(list(g)), *shape) for shape, g in itertools.groupby(inner, matrix_shape)
         ]
-        self.inner_size = sum(weights[name].numel() for name in inner)
+        self.inner_stacks = len(self.stacks)
+        self.stacks += [(1, *matrix_shape(name)) for name in outer]
 
         names = inner + outer
         self.values = _flatten([weights[name].detach() for name in names])
@@ -67,41 +63,40 @@ class Optimiser:
             weights[name] = _view_as(part, weights[name].shape).detach().requires_grad_()
         self.parameters = [weights[name] for name in names]
 
+        device = self.values.device
         self.dtype = torch.bfloat16 if self.values.is_cuda else network.inner_dtype or torch.float32
         self.gradient = torch.zeros_like(self.values)
         self.rate = self.values.new_zeros(())
-        self.state = {
-            "momentum": torch.zeros_like(self.values),
-            "variance": torch.zeros_like(self.values[self.inner_size :]),
-            "unfilled": self.values.new_ones(2),  # each beta to the power of the steps taken
-        }
+        self.streams = Streams(len(self.stacks), device)
+        self.whiteners = [Whitener(shape, device) for shape in self.stacks]
+        self.sides = [side for w in self.whiteners for side in (w.outputs, w.inputs)]
+        self.state = {"momentum": torch.zeros_like(self.values)}
+        for index, side in enumerate(self.sides):
+            self.state |= {f"{name}.{index}": tensor for name, tensor in vars(side).items()}
 
     def differentiate(self, loss: Tensor) -> None:
         gradient = _flatten(list(torch.autograd.grad(loss, self.parameters)))
         torch.nan_to_num(gradient, 0.0, 0.0, 0.0, out=self.gradient)
 
     def step(self) -> None:
-        gradient = self.gradient / (self.gradient.square().sum().sqrt() + 1e-20)
-        split = self.inner_size
-        if split:
-            self._muon(self.values[:split], gradient[:split], self.state["momentum"][:split])
-        self._adam(self.values[split:], gradient[split:], self.state["momentum"][split:])
+        self.gradient /= self.gradient.norm() + 1e-20
+        self.state["momentum"].lerp_(self.gradient, 1 - MOMENTUM)
+        self.streams.run([functools.partial(self._move, i) for i in range(len(self.stacks))])
 
-    def _muon(self, values: Tensor, gradient: Tensor, momentum: Tensor) -> None:
-        momentum.lerp_(gradient, 1 - MOMENTUM)
-        parts = gradient.lerp(momentum, MOMENTUM).split([n * r * c for n, r, c in self.stacks])
-        stacks = zip(parts, self.stacks, strict=True)
-        update = torch.cat(
-            [orthogonalise(part.view(shape), self.dtype).flatten() for part, shape in stacks]
+    def turn(self) -> None:
+        """Too slow for every step, and no part of the CUDA graph."""
+        for side in self.sides:
+            side.turn()
+
+    def _move(self, index: int) -> None:
+        sizes = [math.prod(shape) for shape in self.stacks]
+        values, gradient, momentum = (
+            flat.split(sizes)[index].view(self.stacks[index])
+            for flat in (self.values, self.gradient, self.state["momentum"])
         )
-        values -= self.rate * update.add(values, alpha=DECAY)
-
-    def _adam(self, values: Tensor, gradient: Tensor, momentum: Tensor) -> None:
-        variance, unfilled = self.state["variance"], self.state["unfilled"]
-        momentum.lerp_(gradient, 1 - ADAM_BETAS[0])
-        variance.lerp_(gradient.square(), 1 - ADAM_BETAS[1])
-        for index, beta in enumerate(ADAM_BETAS):
-            unfilled[index].mul_(beta)
-        filled = 1 - unfilled
-        spread = (variance / filled[1]).sqrt() + 1e-8
-        values -= ADAM_RATE * self.rate * (momentum / filled[0]) / spread
+        ahead = gradient.lerp(momentum, MOMENTUM)  # Nesterov's
+        direction = self.whiteners[index].direction(gradient, ahead, self.dtype)
+        if index < self.inner_stacks:
+            values.addcmul_(direction.add(values, alpha=DECAY), self.rate, value=-1)
+        else:
+            values.addcmul_(direction, self.rate, value=-OUTER_RATE)

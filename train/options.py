@@ -60,6 +60,7 @@ def _add_fit(parser: ArgumentParser) -> None:
     origin("--architecture", default="fast", help="fast, best, classic or WIDTHS/DOWN/UP")
     origin("--start", type=Path, metavar="MODEL", help="begin with this model's weights")
     add("--teacher", type=Path, metavar="MODEL", help="also learn from this model's results")
+    add("--student", type=Path, metavar="MODEL", help="also train this model, taught by the first")
     length = parser.add_mutually_exclusive_group().add_argument
     length("--seconds", type=_within(float, 0.1), default=600, help="time to train for (600)")
     length("--steps", type=_within(int, 1), help="steps to train for, which is repeatable")
@@ -69,6 +70,7 @@ def _add_fit(parser: ArgumentParser) -> None:
     add("--pause-at", type=_within(int, 1), metavar="STEP", help="stop there, as Ctrl-C would")
     add("--resume", action="store_true", help="go on from the output folder's last checkpoint")
     add("--bf16", action="store_true", help="faster on a CPU with AVX512-BF16 or AMX")
+    add("--compile", action="store_true", help="faster steps on a GPU, after a slower start")
     add("--eager", action="store_true", help="do without a CUDA graph")
 
 

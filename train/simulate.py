@@ -6,7 +6,7 @@ from Python numbers, or index with a list or a mask.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor
@@ -18,9 +18,9 @@ from train.drawings import PLAIN_SHARE
 from train.photos import CROP
 from train.transform import Analysis
 
-DRAWING_SHARE = 0.17
+DRAWING_SHARE = 0.1
 # Stars and flat colour show most plainly what a sensor's faults and the strength do to levels.
-WIDE_PLAIN_SHARE = 0.15
+WIDE_PLAIN_SHARE = 0.18
 GRAIN_COLOUR_BLUR = 3.0
 DETAIL_BLUR = 1.5
 
@@ -133,9 +133,9 @@ class Simulator:
         target = picture.clamp(max=1)
 
         error = c.misjudged.square()
-        read = c.read + c.step.square() / 12
+        read = c.read + c.step.square() / 12 + c.imagined
         analysis = Analysis(c.linear, c.gains, c.shot * error, read * error, c.told)
-        first = Analysis(*(field[wide] for field in vars(analysis).values()))
+        first = Analysis(*(getattr(analysis, field.name)[wide] for field in fields(analysis)))
         noise = mosaic[wide] - bayer.from_quads(bayer.sample(target[wide]))
         kept = torch.zeros_like(target)
         kept[wide] = grain(noise, target[wide], first) * (first.told == 0)

@@ -63,22 +63,35 @@ def pack(mosaic: Tensor, analysis: Analysis) -> tuple[Tensor, Tensor]:
     return torch.where(analysis.linear, u, x), sigma * analysis.told
 
 
-def _run(network: Network, x: Tensor) -> Tensor:
+def network_input(mosaic: Tensor, analysis: Analysis, *, is_classic: bool) -> Tensor:
+    if is_classic:
+        x = classic.network_input(mosaic, analysis.gains)
+    else:
+        u, sigma = pack(mosaic, analysis)
+        x = torch.cat([INPUT_SCALE * u, SIGMA_SCALE * sigma], 1)
+    return x.contiguous(memory_format=torch.channels_last)
+
+
+def run(network: Network, x: Tensor) -> Tensor:
     with torch.autocast("cuda", torch.float16, enabled=x.is_cuda, cache_enabled=False):
-        output = network(x.contiguous(memory_format=torch.channels_last))
-    return output.to(torch.float32, memory_format=torch.contiguous_format)
+        return network(x)
+
+
+def finish(x: Tensor, output: Tensor, analysis: Analysis, *, is_classic: bool) -> Tensor:
+    """Camera RGB on the mosaic's own scale, from a network's input and output."""
+    output = output.to(torch.float32, memory_format=torch.contiguous_format)
+    if is_classic:
+        return output + 0.5
+    base = bayer.per_colour(x[:, :4] / INPUT_SCALE).unsqueeze(2)
+    y = torch.add(base, output.reshape(len(x), 3, 4, *x.shape[2:]), alpha=OUTPUT_SCALE)
+    y = torch.pixel_shuffle(y.flatten(1, 2), 2)
+    return torch.where(analysis.linear, (y * y.abs() - analysis.lift()) / analysis.gains, y)
 
 
 def restore(network: Network, mosaic: Tensor, analysis: Analysis) -> Tensor:
-    """Camera RGB on the mosaic's own scale. The sides must suit the network's strides."""
-    if network.is_classic:
-        return _run(network, classic.network_input(mosaic, analysis.gains)) + 0.5
-    u, sigma = pack(mosaic, analysis)
-    output = _run(network, torch.cat([INPUT_SCALE * u, SIGMA_SCALE * sigma], 1))
-    output = output.reshape(len(u), 3, 4, *u.shape[2:])
-    y = torch.add(bayer.per_colour(u).unsqueeze(2), output, alpha=OUTPUT_SCALE)
-    y = torch.pixel_shuffle(y.flatten(1, 2), 2)
-    return torch.where(analysis.linear, (y * y.abs() - analysis.lift()) / analysis.gains, y)
+    """Camera RGB. The sides must suit the network's strides."""
+    x = network_input(mosaic, analysis, is_classic=network.is_classic)
+    return finish(x, run(network, x), analysis, is_classic=network.is_classic)
 
 
 def alignment(network: Network) -> int:

@@ -7,13 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
-from train import architectures, checkpoints, modelfile, photos
+from train import architectures, checkpoints, modelfile, photos, tensorfile
 from train.__main__ import main
 
 SMALL = ["--device", "cpu", "--batch", "4", "--patch", "32"]
@@ -89,6 +90,29 @@ def test_warm_start_begins_at_the_model_and_a_teacher_changes_the_course(picture
     assert not torch.equal(weights(tmp_path / "alone"), weights(tmp_path / "taught"))
 
 
+def test_a_student_learns_beside_its_teacher_and_resumes_with_it(pictures, run, tmp_path):
+    model = run / "tiny.safetensors"
+    common = [*TINY, "--steps", 6, "--student", model]
+    assert fit(pictures, tmp_path / "whole", *common) == 0
+    assert torch.equal(weights(tmp_path / "whole"), weights(run))
+    assert not torch.equal(weights(tmp_path / "whole/student"), weights(run))
+    assert modelfile.load(tmp_path / "whole/student/tiny.safetensors").weights
+
+    assert fit(pictures, tmp_path / "broken", *common, "--pause-at", 3) == 0
+    assert fit(pictures, tmp_path / "broken", *common, "--resume") == 0
+    assert torch.equal(weights(tmp_path / "broken/student"), weights(tmp_path / "whole/student"))
+
+
+def test_a_run_paused_with_version_1_of_the_state_goes_on(pictures, tmp_path):
+    assert fit(pictures, tmp_path, *TINY, "--steps", 6, "--pause-at", 2) == 0
+    paused, (state, metadata) = weights(tmp_path), tensorfile.read(tmp_path / checkpoints.STATE)
+    old = {"momentum": state["momentum"], "variance": torch.ones(1440), "unfilled": torch.ones(2)}
+    tensorfile.write(tmp_path / checkpoints.STATE, old, "F32", metadata | {"version": "1"})
+    assert fit(pictures, tmp_path, *TINY, "--steps", 6, "--resume", "--rate", 0.001) == 0
+    assert checkpoints.last(tmp_path)[1].step == 6
+    assert 0 < (weights(tmp_path) - paused).abs().max() < 0.01
+
+
 def test_time_budget_ends_the_run(pictures, tmp_path, capsys):
     assert fit(pictures, tmp_path, *TINY, "--seconds", 0.2) == 0
     assert checkpoints.last(tmp_path)[1].seconds >= 0.2
@@ -156,6 +180,7 @@ def test_held_out_crops_are_not_trained_on(pictures):
         (["--device", "cuda:99"], "no CUDA device 99"),
         (["--start", __file__], "no model file"),
         (["--start", "missing.cnn"], "missing.cnn"),
+        (["--student", Path(__file__).parents[1] / "fixtures/classic.cnn"], "both be classic"),
     ],
 )
 def test_bad_options_get_one_line(pictures, tmp_path, capsys, arguments, cause):

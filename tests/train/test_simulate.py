@@ -32,12 +32,12 @@ def test_conditions_span_what_real_sensors_do(table):
     assert shot.min() < 1.1e-6 and shot.max() > 2.9e-2
     assert gains.min() < 0.82 and gains.max() > 3.9
     assert 0.86 < table.misjudged.min() < 0.89 and 1.12 < table.misjudged.max() < 1.16
-    assert 0.05 < (table.told == 0).float().mean() < 0.1
+    assert 0.03 < (table.told == 0).float().mean() < 0.1
 
 
 def test_noise_is_what_the_network_is_told(table):
     honest = {"misjudged": torch.ones_like(table.misjudged), "floor": table.floor - torch.inf}
-    honest |= {"step": 0 * table.step, "greens": 0 * table.greens}
+    honest |= {name: 0 * getattr(table, name) for name in ("step", "greens", "imagined")}
     batch = flat_batch(replace(table, **honest), 0.4)
     clean = bayer.from_quads(bayer.sample(batch.target))
     told = (batch.analysis.shot * clean + batch.analysis.read).mean((1, 2, 3))

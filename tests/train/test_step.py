@@ -6,8 +6,9 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from train import architectures, conditions, optimiser
+from train import architectures, conditions, whitening
 from train.losses import LOSSES
+from train.optimiser import turns_after
 from train.photos import CROP
 from train.simulate import Simulator
 from train.step import Step
@@ -15,14 +16,15 @@ from train.step import Step
 TINY = "8,16/1,1/1"
 
 
-def make_step(device, architecture=TINY, loss="recipe", teacher=None):
+def make_step(device, architecture=TINY, loss="recipe", teacher=None, count=1):
     torch.manual_seed(0)
     coarse = torch.rand(4, 3, CROP // 8, CROP // 8)
     pictures = torch.nn.functional.interpolate(coarse, scale_factor=8, mode="bilinear").to(device)
     table = conditions.draw(8, (1e-6, 3e-2), device)
     simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32)
     teacher = teacher and architectures.build(teacher).to(device)
-    return Step(architectures.build(architecture).to(device), simulator, LOSSES[loss], teacher)
+    networks = [architectures.build(architecture).to(device) for _ in range(count)]
+    return Step(networks, simulator, LOSSES[loss], teacher)
 
 
 class HostTensors(TorchDispatchMode):
@@ -45,7 +47,7 @@ class HostTensors(TorchDispatchMode):
 )
 def test_step_never_touches_the_host(architecture, loss, teacher):
     # Tensors on the meta device have no values, so reading one raises.
-    step = make_step(torch.device("meta"), architecture, loss, teacher)
+    step = make_step(torch.device("meta"), architecture, loss, teacher, count=2)
     with HostTensors() as host:
         step(0.01)
     assert host.found == []
@@ -57,10 +59,10 @@ def test_each_loss_falls(loss):
 
     def measure():
         torch.manual_seed(1)
-        step.loss_sum.zero_()
+        step.loss_sums.zero_()
         for _ in range(4):
             step(0.0)
-        return step.loss_sum.item()
+        return step.loss_sums.item()
 
     before = measure()
     for index in range(40):
@@ -77,9 +79,9 @@ def test_bf16_stays_close_to_full_precision():
 
 
 def test_rehearsal_leaves_no_trace():
-    step = make_step(torch.device("cpu"))
+    step = make_step(torch.device("cpu"), count=2)
     step(0.01)
-    state = [step.optimiser.values, *step.optimiser.state.values()]
+    state = [t for o in step.optimisers for t in (o.values, *o.state.values())]
     before = [tensor.clone() for tensor in state]
     step.rehearse()
     assert all(torch.equal(a, b) for a, b in zip(state, before, strict=True))
@@ -89,22 +91,51 @@ def test_rehearsal_leaves_no_trace():
 def test_orthogonalising_evens_out_singular_values(shape):
     torch.manual_seed(0)
     matrices = torch.randn(shape) * torch.logspace(-1, 0, shape[2])
-    values = torch.linalg.svdvals(optimiser.orthogonalise(matrices, torch.float32))
+    values = torch.linalg.svdvals(whitening.orthogonalise(matrices, torch.float32))
     assert 0.6 < values.min() < values.max() < 1.25
+
+
+def test_whitening_finds_the_axes_and_moves_less_along_the_steep_one():
+    torch.manual_seed(0)
+    steep = torch.ones(24) / 24**0.5
+    whitener = whitening.Whitener((1, 8, 24), torch.device("cpu"))
+    moves = []
+    for steps in range(1, 200):
+        gradient = torch.randn(1, 8, 24) + 100 * torch.randn(1, 8, 1) * steep
+        gradient[:, 0] = 0  # a dead channel
+        moves.append(whitener.direction(gradient, gradient, torch.float32))
+        if turns_after(steps):
+            whitener.outputs.turn()
+            whitener.inputs.turn()
+    for axes in (whitener.outputs.axes[0], whitener.inputs.axes[0]):
+        assert torch.allclose(axes.T @ axes, torch.eye(len(axes)), atol=1e-3)
+    assert (whitener.inputs.axes[0, :, 0] @ steep).abs() > 0.999
+    late = torch.cat(moves[-20:])
+    assert late[-1].norm() == pytest.approx(8**0.5, rel=1e-3)
+    assert (late @ steep).std() < 0.6 * late.std()
+
+
+def test_a_teacher_steers_but_the_truth_gives_the_loss_its_value():
+    batch = make_step(torch.device("cpu")).simulator.batch()
+    result = (batch.target + 0.01 * torch.randn_like(batch.target)).requires_grad_()
+    alone, agreed = (LOSSES["recipe"](result, t, batch) for t in (batch.target, result.detach()))
+    assert agreed.item() == alone.item()
+    pulls = [torch.autograd.grad(loss, result)[0].std((2, 3)).mean() for loss in (alone, agreed)]
+    assert pulls[1] < 1e-3 * pulls[0]
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_graph_replays_what_eager_computes():
     results = []
     for captured in (False, True):
-        step = make_step(torch.device("cuda"))
+        step = make_step(torch.device("cuda"), count=2)
         if captured:
             step.capture()
         losses = []
         for seed in range(3):
             torch.cuda.manual_seed(seed)
-            step.loss_sum.zero_()
+            step.loss_sums.zero_()
             step(0.001)
-            losses.append(step.loss_sum.item())
+            losses += step.loss_sums.tolist()
         results.append(losses)
     assert results[1] == pytest.approx(results[0], abs=0.02)
