@@ -11,7 +11,7 @@ from train import conditions, drawings, photos
 from train.simulate import Simulator
 
 # Drawing and scoring take a CPU a thousand times as long.
-DRAWINGS = {"cuda": 2048, "cpu": 384}
+DRAWINGS = {"cuda": 6144, "cpu": 384}
 SCORED = {"cuda": 256, "cpu": 8}
 
 

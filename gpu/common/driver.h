@@ -25,7 +25,6 @@
   X (cuModuleGetFunction)                                                                          \
   X (cuFuncSetAttribute)                                                                           \
   X (cuLaunchKernel)                                                                               \
-  X (cuMemGetInfo)                                                                                 \
   X (cuMemAlloc)                                                                                   \
   X (cuMemFree)                                                                                    \
   X (cuMemHostAlloc)                                                                               \
