@@ -76,8 +76,8 @@ class Peer:
     def loss(self, batch: Batch) -> Tensor:
         result = transform.restore(self.network, batch.mosaic, batch.analysis)
         margin = self.options.margin
-        function = losses.LOSSES[self.options.loss]
-        return function(inside(result, margin), inside(batch.target, margin), batch)
+        batch = replace(batch, target=inside(batch.target, margin))
+        return losses.LOSSES[self.options.loss](inside(result, margin), batch.target, batch)
 
     def descend(self, loss: Tensor) -> None:
         self.adam.zero_grad()

@@ -65,7 +65,11 @@ def _recolouring(dice: Dice, wide: Tensor) -> Tensor:
     narrowband = wide & dice.chance(0.08)
     tint = dice.uniform(0, 1, 3).mT.view(-1, 1, 3, 1).square()
     tint = torch.where(narrowband, tint / tint.amax(2, keepdim=True), 1)
-    return tint * dice.either(PERMUTED_SHARE, order, eye) @ torch.lerp(torch.tensor(1 / 3), eye, saturation)
+    return (
+        tint
+        * dice.either(PERMUTED_SHARE, order, eye)
+        @ torch.lerp(torch.tensor(1 / 3), eye, saturation)
+    )
 
 
 def _camera_matrix(dice: Dice, wide: Tensor) -> Tensor:

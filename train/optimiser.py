@@ -24,7 +24,7 @@ LONGEST_TURN = 256
 
 def turns_after(steps: int) -> bool:
     """Whether the axes are due to follow the gradients: 4 times in each doubling of the steps."""
-    return steps % min(max(2 ** steps.bit_length() // 8, 2), LONGEST_TURN) == 0
+    return steps % min(max((1 << steps.bit_length()) // 8, 2), LONGEST_TURN) == 0
 
 
 def _flatten(tensors: list[Tensor]) -> Tensor:

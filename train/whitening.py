@@ -16,7 +16,8 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 def _unit(matrices: Tensor) -> Tensor:
-    return matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-20)
+    norms: Tensor = torch.linalg.matrix_norm(matrices, keepdim=True)
+    return matrices / (norms + 1e-20)
 
 
 def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
