@@ -14,7 +14,6 @@ from torch import Tensor
 from train.dice import Dice
 
 CAMERA_TO_SRGB = ((1.70, -0.58, -0.12), (-0.18, 1.56, -0.38), (0.03, -0.52, 1.49))
-WIDE_SHARE = 3 / 16
 PERMUTED_SHARE = 0.3
 BATCHES = 2048
 SHARP = 0.05  # a blur this narrow leaves every pixel as it is
@@ -50,8 +49,19 @@ class Conditions:
         return Conditions(*(getattr(self, f.name).index_select(0, index)[0] for f in fields(self)))
 
 
-def wide_rows(batch: int) -> int:
-    return math.ceil(batch * WIDE_SHARE)
+@dataclass(frozen=True)
+class Mix:
+    """The share of a batch that is wide, and how many of those rows get a simple drawing."""
+
+    wide: float
+    simple: float  # ripples, stars and flats show most plainly what faults and strength do
+
+    def wide_rows(self, batch: int) -> int:
+        return math.ceil(batch * self.wide)
+
+
+USUAL = Mix(wide=3 / 16, simple=0.24)
+MENDING = Mix(wide=0.5, simple=0.7)
 
 
 def _matrices(values: Tensor) -> Tensor:
@@ -127,11 +137,16 @@ def _faults(dice: Dice, wide: Tensor, linear: Tensor, exposure: Tensor) -> dict[
 
 
 def draw(
-    batch: int, shot_range: tuple[float, float], device: torch.device, *, blind: bool = False
+    batch: int,
+    shot_range: tuple[float, float],
+    device: torch.device,
+    mix: Mix = USUAL,
+    *,
+    blind: bool = False,
 ) -> Conditions:
     """A table of batches. A blind network is not told the noise, so it gets shot noise alone."""
     dice = Dice(BATCHES * batch, torch.device("cpu"))
-    wide = (torch.arange(dice.count) % batch < wide_rows(batch)).view(-1, 1, 1, 1) & (not blind)
+    wide = (torch.arange(dice.count) % batch < mix.wide_rows(batch)).view(-1, 1, 1, 1) & (not blind)
     linear = torch.where(wide, dice.chance(0.9), dice.chance(0.48)) | blind
 
     shot, read, exposure = _sensor_noise(dice, wide, shot_range)

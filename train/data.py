@@ -26,13 +26,15 @@ class Data:
         crops, held_out = photos.load_crops(options.folders, options.held_out)
         return Data(options, crops.to(device), held_out.to(device))
 
-    def simulator(self, *, blind: bool, held_out: bool = False) -> Simulator:
+    def simulator(
+        self, mix: conditions.Mix = conditions.USUAL, *, blind: bool, held_out: bool = False
+    ) -> Simulator:
         crops = self.held_out if held_out else self.crops
         options, device = self.options, crops.device
         torch.manual_seed(2 * options.seed + held_out)
-        table = conditions.draw(options.batch, options.shot, device, blind=blind)
+        table = conditions.draw(options.batch, options.shot, device, mix, blind=blind)
         drawn = drawings.draw(min(len(crops), DRAWINGS[device.type]), crops)
-        return Simulator(crops, drawn, table, options.patch)
+        return Simulator(crops, drawn, table, options.patch, mix)
 
     def validation(self) -> dict[str, Tensor]:
         """Pictures that training never sees, from 0 to 1."""

@@ -117,6 +117,20 @@ def _moire(dice: Dice, _photos: Tensor) -> Tensor:
     return imaging.to_srgb(functional.avg_pool2d(light, OVERSAMPLING))
 
 
+def _ripples(dice: Dice, _photos: Tensor) -> Tensor:
+    """Soft waves of colour, or of light that clips. Their mosaics are much like those of moiré."""
+    u, v = _axes(dice, 1)
+    bent = u + dice.uniform(-3e-3, 3e-3) * dice.chance(0.5) * v * v
+    wave = (bent * (2 * math.pi / dice.log_uniform(8, 80))).sin()
+    hue = dice.uniform(-1, 1, 3)
+    hue = hue - dice.chance(0.6) * (hue.sum(1, keepdim=True) + hue[:, 1:2]) / 4
+    bright = dice.chance(0.4)
+    base = imaging.to_linear(_colour(dice))
+    base = torch.where(bright, dice.log_uniform(1, 3.5) * dice.uniform(0.85, 1.15, 3), base)
+    depth = dice.uniform(0.05, 0.5) * torch.where(bright, 1, hue)
+    return imaging.to_srgb(base * (1 + depth * wave))
+
+
 def _night(dice: Dice, photos: Tensor) -> Tensor:
     sky = dice.log_uniform(3e-4, 0.1) * dice.uniform(0.5, 1, 3) * dice.chance(0.75)
     light = sky * (1 + 4 * dice.chance(0.4) * imaging.to_linear(photos))
@@ -146,14 +160,16 @@ def _flat(dice: Dice, _photos: Tensor) -> Tensor:
     return (colour * (1 + ramp)).clamp(0, 1)
 
 
-SHARES = ((_shapes, 0.54), (_print, 0.12), (_moire, 0.1), (_night, 0.14), (_flat, 0.1))
-PLAIN_SHARE = sum(share for _, share in SHARES[-2:])  # night skies and flats, which come last
+PATTERNS = ((_shapes, 0.48), (_print, 0.11))
+SIMPLE = ((_ripples, 0.1), (_night, 0.13), (_flat, 0.09))
+SHARES = (*PATTERNS, (_moire, 0.09), *SIMPLE)
+SIMPLE_SHARE = sum(share for _, share in SIMPLE)  # they come last
 
 
 def draw(count: int, crops: Tensor, *, patterns_only: bool = False) -> Tensor:
     """About count pictures, in fp16 on the device of the crops, which lend them texture."""
     pictures, chunk = [], CHUNK[crops.device.type]
-    for kind, share in SHARES[:2] if patterns_only else SHARES:
+    for kind, share in PATTERNS if patterns_only else SHARES:
         total = math.ceil(count * share)
         for start in range(0, total, chunk):
             dice = Dice(min(chunk, total - start), crops.device)

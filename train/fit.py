@@ -14,6 +14,7 @@ import torch
 
 from train import TrainError, architectures, checkpoints, devices, modelfile, photos, scores
 from train.checkpoints import Position
+from train.conditions import MENDING, USUAL
 from train.data import Data
 from train.losses import LOSSES
 from train.network import Network
@@ -60,7 +61,7 @@ def _starting_point(options: Namespace, device: torch.device) -> tuple[list[Pupi
         raise TrainError(f"{options.output} holds a run: add --resume, or choose another folder")
     else:
         torch.manual_seed(options.seed)
-        start, architecture = options.start, options.architecture
+        start, architecture = options.start or options.mend, options.architecture
         networks = [modelfile.load(start) if start else architectures.build(architecture)]
         networks += [modelfile.load(options.student)] if options.student else []
     places = zip(names.items(), networks, strict=True)
@@ -78,16 +79,23 @@ def _check(networks: list[Network], teacher: Network | None, patch: int) -> None
 class Run:
     def __init__(self, options: Namespace, device: torch.device) -> None:
         self.options, self.device = options, device
+        if options.mend and options.teacher:
+            raise TrainError("a model to --mend is its own teacher: leave out --teacher")
         self.pupils, self.position = _starting_point(options, device)
         networks = [pupil.network for pupil in self.pupils]
-        teacher = modelfile.load(options.teacher).to(device) if options.teacher else None
+        source = options.mend or options.teacher
+        teacher = modelfile.load(source).to(device) if source else None
         _check(networks, teacher, options.patch)
+        if options.mend and networks[0].is_classic:
+            raise TrainError("the classic network is not trained on sensors' faults: use --start")
         self.data = Data.load(options, device)
         for pupil in self.pupils:
             pupil.folder.mkdir(parents=True, exist_ok=True)
             if options.bf16 and device.type == "cpu":
                 pupil.network.inner_dtype = torch.bfloat16
-        simulator = self.data.simulator(blind=networks[0].is_classic)
+        simulator = self.data.simulator(
+            MENDING if options.mend else USUAL, blind=networks[0].is_classic
+        )
         self.step = Step(networks, simulator, LOSSES[options.loss], teacher)
         if options.resume:
             for pupil, optimiser in zip(self.pupils, self.step.optimisers, strict=True):

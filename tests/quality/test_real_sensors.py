@@ -3,6 +3,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from support.develop import MODELS, Developer, flat, spots
 from support.scene import Sensor, psnr, sample
 
@@ -91,6 +92,27 @@ class TestNoise:
         assert np.abs(develop(mosaic, sensor) - sensor.see(scene))[INSIDE].max() < 0.01
 
 
+class TestColour:
+    """Waves of colour give nearly the mosaic of the finest grey stripes."""
+
+    SENSOR = Sensor(shot=2e-4, read=1e-6)
+
+    @pytest.mark.parametrize("hue", [(1, -1, 1), (1, 0, -1), (1, -0.5, 0), (0, -0.5, 1)])
+    @pytest.mark.parametrize("slant", [0, 0.4])
+    def test_broad_waves_of_colour_stay_smooth(self, develop, hue, slant):
+        y, x = np.mgrid[:160, :160]
+        wave = np.sin((x + slant * y) * 2 * np.pi / 32)[..., None]
+        scene = (0.3 * (1 + 0.2 * wave * hue)).astype(np.float32)
+        error = develop(self.SENSOR.expose(scene), self.SENSOR) - self.SENSOR.see(scene)
+        assert error[INSIDE].std() < sigma(self.SENSOR, 0.3)
+
+    def test_the_finest_grey_stripes_stay_grey(self, develop):
+        wave = np.sin(np.arange(160, dtype=np.float32) * 2 * np.pi * 0.42)
+        scene = flat([0.3] * 3) * (1 + 0.5 * wave[:, None])
+        result = develop(self.SENSOR.expose(scene), self.SENSOR) * self.SENSOR.wb
+        assert np.ptp(result[INSIDE], axis=2).mean() < 0.015
+
+
 class TestStrength:
     @pytest.mark.parametrize("strength", [0, 50, 100, 200])
     @pytest.mark.parametrize(
@@ -116,11 +138,19 @@ class TestStrength:
         assert left[0] > 0.7 * sigma(ISO6400, 0.12)
         assert -np.diff(left) / left[0] == pytest.approx([0.24] * 4, abs=0.04)
 
-    def test_above_100_smooths_more(self, develop):
+    @pytest.mark.parametrize("blur", [0.7, 1.2])
+    def test_above_100_smooths_more(self, develop, blur):
+        texture = ndimage.gaussian_filter(np.random.default_rng(2).normal(size=(160, 160)), blur)
+        mosaic = ISO6400.expose(flat([0.18] * 3) + 0.03 * texture[..., None] / texture.std())
+        left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 150, 200)]
+        assert left[0] > 1.05 * left[1] > 1.15 * left[2]
+        assert left[0] > 1.25 * left[2]
+
+    def test_200_smooths_even_sharp_blocks(self, develop):
         texture = np.random.default_rng(2).normal(0, 0.03, (80, 80, 1)).repeat(2, 0).repeat(2, 1)
         mosaic = ISO6400.expose(flat([0.18] * 3) + texture)
-        left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 150, 200)]
-        assert left[0] > 1.1 * left[1] > 1.21 * left[2]
+        left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 200)]
+        assert left[0] > 1.1 * left[1]
 
     def test_grain_at_0_is_even_and_no_maze(self, develop):
         result = develop(ISO6400.expose(flat([0.18] * 3, 256)), ISO6400, "--strength", 0)

@@ -103,6 +103,14 @@ def test_a_student_learns_beside_its_teacher_and_resumes_with_it(pictures, run, 
     assert torch.equal(weights(tmp_path / "broken/student"), weights(tmp_path / "whole/student"))
 
 
+def test_mending_starts_at_the_model_and_takes_its_own_course(pictures, run, tmp_path):
+    model, common = run / "tiny.safetensors", [*SMALL, "--steps", 2, "--rate", 1e-4]
+    assert fit(pictures, tmp_path / "mended", *common, "--mend", model) == 0
+    assert fit(pictures, tmp_path / "taught", *common, "--start", model, "--teacher", model) == 0
+    assert 0 < (weights(tmp_path / "mended") - weights(run)).abs().max() < 2e-3
+    assert not torch.equal(weights(tmp_path / "mended"), weights(tmp_path / "taught"))
+
+
 def test_a_run_paused_with_version_1_of_the_state_goes_on(pictures, tmp_path):
     assert fit(pictures, tmp_path, *TINY, "--steps", 6, "--pause-at", 2) == 0
     paused, (state, metadata) = weights(tmp_path), tensorfile.read(tmp_path / checkpoints.STATE)
@@ -180,6 +188,8 @@ def test_held_out_crops_are_not_trained_on(pictures):
         (["--device", "cuda:99"], "no CUDA device 99"),
         (["--start", __file__], "no model file"),
         (["--start", "missing.cnn"], "missing.cnn"),
+        (["--mend", "a.cnn", "--teacher", "b.cnn"], "its own teacher"),
+        (["--mend", Path(__file__).parents[1] / "fixtures/classic.cnn"], "classic"),
         (["--student", Path(__file__).parents[1] / "fixtures/classic.cnn"], "both be classic"),
     ],
 )

@@ -16,12 +16,14 @@ from train.step import Step
 TINY = "8,16/1,1/1"
 
 
-def make_step(device, architecture=TINY, loss="recipe", teacher=None, count=1):
+def make_step(
+    device, architecture=TINY, loss="recipe", teacher=None, count=1, mix=conditions.USUAL
+):
     torch.manual_seed(0)
     coarse = torch.rand(4, 3, CROP // 8, CROP // 8)
     pictures = torch.nn.functional.interpolate(coarse, scale_factor=8, mode="bilinear").to(device)
-    table = conditions.draw(8, (1e-6, 3e-2), device)
-    simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32)
+    table = conditions.draw(8, (1e-6, 3e-2), device, mix)
+    simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32, mix)
     teacher = teacher and architectures.build(teacher).to(device)
     networks = [architectures.build(architecture).to(device) for _ in range(count)]
     return Step(networks, simulator, LOSSES[loss], teacher)
@@ -122,6 +124,15 @@ def test_a_teacher_steers_but_the_truth_gives_the_loss_its_value():
     assert agreed.item() == alone.item()
     pulls = [torch.autograd.grad(loss, result)[0].std((2, 3)).mean() for loss in (alone, agreed)]
     assert pulls[1] < 1e-3 * pulls[0]
+
+
+def test_mending_keeps_to_the_teacher_but_for_wide_rows():
+    step = make_step(torch.device("cpu"), loss="l2", mix=conditions.MENDING)
+    batch = step.simulator.batch()
+    taught = batch.target + 0.01
+    result = taught.clone().requires_grad_()
+    pulls = torch.autograd.grad(step.compare(batch, result, taught), result)[0].abs().sum((1, 2, 3))
+    assert (pulls > 0).tolist() == [True] * 4 + [False] * 4
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
