@@ -55,13 +55,14 @@ class Mix:
 
     wide: float
     simple: float  # ripples, stars and flats show most plainly what faults and strength do
+    hold: float = 0  # if not 0, a teacher pulls the plain rows this hard and leaves the wide ones
 
     def wide_rows(self, batch: int) -> int:
         return math.ceil(batch * self.wide)
 
 
 USUAL = Mix(wide=3 / 16, simple=0.24)
-MENDING = Mix(wide=0.5, simple=0.7)
+MENDING = Mix(wide=0.5, simple=0.7, hold=4)
 
 
 def _matrices(values: Tensor) -> Tensor:

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, distributed
 
 from train import transform
-from train.conditions import MENDING
 from train.losses import Loss
 from train.network import Network
 from train.optimiser import Optimiser
@@ -17,7 +16,6 @@ from train.streams import Streams
 
 LOSS_SCALE = 256  # keeps fp16 gradients above underflow; the optimiser normalises it away
 TEACHER_SHARE = 0.8
-HOLDING_PULL = 4
 REHEARSALS = 3
 
 
@@ -35,7 +33,6 @@ class Step:
         self.is_classic = networks[0].is_classic
         self.optimisers = [Optimiser(network) for network in networks]
         self.loss_sums = self.optimisers[0].values.new_zeros(len(networks))
-        self.mending = simulator.mix is MENDING
         self.streams = Streams(len(networks), self.loss_sums.device)
         self.prepare, self.finish, self.compare = self._prepare, self._finish, self._compare
         # Processes exchange gradients between two graphs; one process needs only one.
@@ -52,11 +49,11 @@ class Step:
         return transform.finish(x, output, batch.analysis, is_classic=self.is_classic) - batch.grain
 
     def _compare(self, batch: Batch, result: Tensor, taught: Tensor | None) -> Tensor:
-        aim = batch.target
-        if taught is not None and self.mending:
+        aim, hold = batch.target, self.simulator.mix.hold
+        if taught is not None and hold:
             # Unlike the truth, the teacher holds the plain rows without adding noise.
             wide = self.simulator.wide_rows
-            aim = torch.cat([aim[:wide], result.detach().lerp(taught, HOLDING_PULL)[wide:]])
+            aim = torch.cat([aim[:wide], result.detach().lerp(taught, hold)[wide:]])
         elif taught is not None:
             aim = aim.lerp(taught, TEACHER_SHARE)
         return self.loss(result, aim, batch)
