@@ -12,7 +12,7 @@ from train.network import Layer, Network
 # Widths by level / blocks going down / blocks coming up, each from the top level.
 UNETS = {
     "fast": "32,64,64,128/2,1,1,1/2,1,0",
-    "best": "64,128,128,128/2,1,1,2/3,1,1",
+    "best": "64,128,128,128/2,2,2,2/3,2,2",
 }
 
 
@@ -90,3 +90,18 @@ def build(architecture: str) -> Network:
             f"use fast, best, classic, or WIDTHS/DOWN/UP such as {UNETS['fast']}"
         )
     return unet(widths, down, up)
+
+
+def deepen(network: Network, architecture: str) -> Network:
+    """The same function in a U-Net with more blocks: the new ones start by adding nothing."""
+    deeper = build(architecture)
+    shapes = {name: weight.shape for name, weight in deeper.weights.items()}
+    known = all(shapes.get(name) == weight.shape for name, weight in network.weights.items())
+    added = shapes.keys() - network.weights.keys()
+    if not known or not all(".conv" in name for name in added):
+        raise TrainError(f"{architecture} is not the same U-Net as the model, with more blocks")
+    for name in added:
+        if ".conv2" in name:
+            deeper.weights[name].zero_()
+    deeper.weights |= network.weights
+    return deeper

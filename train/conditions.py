@@ -43,11 +43,6 @@ class Conditions:
     step: Tensor  # between two numbers that the sensor can report; 0 for none
     floor: Tensor  # 0 where shadows are clamped at black
 
-    def pick(self) -> "Conditions":
-        """One batch at random from a table of them."""
-        index = torch.randint(len(self.shot), (1,), device=self.shot.device)
-        return Conditions(*(getattr(self, f.name).index_select(0, index)[0] for f in fields(self)))
-
 
 @dataclass(frozen=True)
 class Mix:
@@ -65,6 +60,24 @@ USUAL = Mix(wide=3 / 16, simple=0.24)
 MENDING = Mix(wide=0.5, simple=0.7, hold=4)
 
 
+@dataclass(frozen=True)
+class Table:
+    """The conditions of many batches, and the mix that they were drawn in."""
+
+    batches: Conditions
+    mix: Mix
+
+    @property
+    def wide_rows(self) -> int:
+        return self.mix.wide_rows(self.batches.shot.shape[1])
+
+    def pick(self) -> Conditions:
+        """One batch at random."""
+        columns = [getattr(self.batches, field.name) for field in fields(self.batches)]
+        index = torch.randint(len(columns[0]), (1,), device=columns[0].device)
+        return Conditions(*(column.index_select(0, index)[0] for column in columns))
+
+
 def _matrices(values: Tensor) -> Tensor:
     return values.view(-1, 1, 3, 3)
 
@@ -73,7 +86,7 @@ def _recolouring(dice: Dice, wide: Tensor) -> Tensor:
     eye = torch.eye(3)
     order = _matrices(eye[dice.uniform(0, 1, 3).flatten(1).argsort(1)])
     saturation = dice.either(0.08, dice.uniform(1, 2.2), dice.uniform(0.5, 2).clamp(max=1))
-    narrowband = wide & dice.chance(0.08)
+    narrowband = wide & dice.chance(0.12)
     tint = dice.uniform(0, 1, 3).mT.view(-1, 1, 3, 1).square()
     tint = torch.where(narrowband, tint / tint.amax(2, keepdim=True), 1)
     return (
@@ -144,8 +157,8 @@ def draw(
     mix: Mix = USUAL,
     *,
     blind: bool = False,
-) -> Conditions:
-    """A table of batches. A blind network is not told the noise, so it gets shot noise alone."""
+) -> Table:
+    """A blind network is not told the noise, so it gets shot noise alone."""
     dice = Dice(BATCHES * batch, torch.device("cpu"))
     wide = (torch.arange(dice.count) % batch < mix.wide_rows(batch)).view(-1, 1, 1, 1) & (not blind)
     linear = torch.where(wide, dice.chance(0.9), dice.chance(0.48)) | blind
@@ -161,7 +174,7 @@ def draw(
 
     error = (dice.uniform(-0.07, 0.07) + dice.uniform(-0.07, 0.07)).exp()
     noiseless = ~linear & (encoded_read == 0)
-    strength = dice.either(0.67, 0.0, dice.uniform(1.2, 2.1))
+    strength = dice.either(0.6, 0.0, dice.uniform(1.2, 2.1))
     drawn = {
         "recolour": _recolouring(dice, wide)[:, 0],
         "linear": linear,
@@ -172,8 +185,8 @@ def draw(
         "gains": torch.where(linear, gains, 1),
         "misjudged": torch.where(wide | dice.chance(0.4), error, 1),
         "imagined": dice.uniform(0, 2 / 255).square() * (noiseless & dice.chance(0.3)),
-        "told": torch.where(wide & dice.chance(0.38), strength, 1),
+        "told": torch.where(wide & dice.chance(0.42), strength, 1),
         **_faults(dice, wide, linear, exposure),
     }
     table = {k: v.reshape(BATCHES, batch, *v.shape[1:]) for k, v in drawn.items()}
-    return Conditions(**{k: v.contiguous().to(device) for k, v in table.items()})
+    return Table(Conditions(**{k: v.contiguous().to(device) for k, v in table.items()}), mix)

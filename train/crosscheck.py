@@ -9,7 +9,7 @@ import torch
 
 from train import TrainError, checkpoints, devices, modelfile
 from train.data import Data
-from train.losses import LOSSES
+from train.losses import LOSSES, within_margin
 from train.network import Network
 from train.simulate import Batch
 from train.transform import restore
@@ -20,7 +20,7 @@ def _measure(network: Network, batches: list[Batch]) -> dict[str, float]:
     for batch in batches:
         result = restore(network, batch.mosaic, batch.analysis) - batch.grain
         for name, loss in LOSSES.items():
-            totals[name] += loss(result, batch.target, batch).item() / len(batches)
+            totals[name] += within_margin(loss, result, batch.target, batch).item() / len(batches)
     return totals
 
 

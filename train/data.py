@@ -34,7 +34,7 @@ class Data:
         torch.manual_seed(2 * options.seed + held_out)
         table = conditions.draw(options.batch, options.shot, device, mix, blind=blind)
         drawn = drawings.draw(min(len(crops), DRAWINGS[device.type]), crops)
-        return Simulator(crops, drawn, table, options.patch, mix)
+        return Simulator(crops, drawn, table, options.patch)
 
     def validation(self) -> dict[str, Tensor]:
         """Pictures that training never sees, from 0 to 1."""

@@ -121,7 +121,7 @@ def _ripples(dice: Dice, _photos: Tensor) -> Tensor:
     """Soft waves of colour, or of light that clips. Their mosaics are much like those of moiré."""
     u, v = _axes(dice, 1)
     bent = u + dice.uniform(-3e-3, 3e-3) * dice.chance(0.5) * v * v
-    wave = (bent * (2 * math.pi / dice.log_uniform(8, 80))).sin()
+    wave = (bent * (2 * math.pi / dice.log_uniform(6, 80))).sin()
     hue = dice.uniform(-1, 1, 3)
     hue = hue - dice.chance(0.6) * (hue.sum(1, keepdim=True) + hue[:, 1:2]) / 4
     bright = dice.chance(0.4)
@@ -160,9 +160,9 @@ def _flat(dice: Dice, _photos: Tensor) -> Tensor:
     return (colour * (1 + ramp)).clamp(0, 1)
 
 
-PATTERNS = ((_shapes, 0.48), (_print, 0.11))
+PATTERNS = ((_shapes, 0.52), (_print, 0.11))
 SIMPLE = ((_ripples, 0.1), (_night, 0.13), (_flat, 0.09))
-SHARES = (*PATTERNS, (_moire, 0.09), *SIMPLE)
+SHARES = (*PATTERNS, (_moire, 0.05), *SIMPLE)
 SIMPLE_SHARE = sum(share for _, share in SIMPLE)  # they come last
 
 

@@ -63,6 +63,8 @@ def _starting_point(options: Namespace, device: torch.device) -> tuple[list[Pupi
         torch.manual_seed(options.seed)
         start, architecture = options.start or options.mend, options.architecture
         networks = [modelfile.load(start) if start else architectures.build(architecture)]
+        if options.deepen:
+            networks = [architectures.deepen(networks[0], options.deepen)]
         networks += [modelfile.load(options.student)] if options.student else []
     places = zip(names.items(), networks, strict=True)
     return [Pupil(name, folder, n.to(device)) for (folder, name), n in places], position
@@ -81,6 +83,8 @@ class Run:
         self.options, self.device = options, device
         if options.mend and options.teacher:
             raise TrainError("a model to --mend is its own teacher: leave out --teacher")
+        if options.deepen and not options.start:
+            raise TrainError("--deepen adds blocks to a trained model: name it with --start")
         self.pupils, self.position = _starting_point(options, device)
         networks = [pupil.network for pupil in self.pupils]
         source = options.mend or options.teacher

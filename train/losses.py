@@ -9,6 +9,7 @@ from torch import Tensor
 from train import imaging
 from train.simulate import Batch
 
+MARGIN = 4
 ERROR_FLOOR = 4e-5
 LEVEL_WEIGHT = 0.03
 # Zhao, Gallo, Frosio and Kautz, "Loss Functions for Image Restoration with Neural Networks".
@@ -67,3 +68,12 @@ def mix(result: Tensor, target: Tensor, batch: Batch) -> Tensor:
 
 
 LOSSES: dict[str, Loss] = {"recipe": recipe, "l1": l1, "l2": l2, "mix": mix}
+
+
+def within_margin(loss: Loss, result: Tensor, target: Tensor, batch: Batch) -> Tensor:
+    """The library mirrors a picture's edges, so a network need not learn to cope with a patch's."""
+    result, target, truth, grain = (
+        picture[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
+        for picture in (result, target, batch.target, batch.grain)
+    )
+    return loss(result, target, Batch(batch.mosaic, batch.analysis, truth, grain, batch.to_display))

@@ -60,6 +60,7 @@ def _add_fit(parser: ArgumentParser) -> None:
     origin("--architecture", default="fast", help="fast, best, classic or WIDTHS/DOWN/UP")
     origin("--start", type=Path, metavar="MODEL", help="begin with this model's weights")
     origin("--mend", type=Path, metavar="MODEL", help="improve this model on real sensors' faults")
+    add("--deepen", metavar="ARCHITECTURE", help="add the blocks that the --start model lacks")
     add("--teacher", type=Path, metavar="MODEL", help="also learn from this model's results")
     add("--student", type=Path, metavar="MODEL", help="also train this model, taught by the first")
     length = parser.add_mutually_exclusive_group().add_argument

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from train import bayer, imaging
-from train.conditions import USUAL, Conditions, Mix
+from train.conditions import Conditions, Table
 from train.dice import Dice
 from train.drawings import SIMPLE_SHARE
 from train.photos import CROP
@@ -86,16 +86,12 @@ def _record(picture: Tensor, c: Conditions) -> Tensor:
 
 
 class Simulator:
-    def __init__(
-        self, crops: Tensor, drawings: Tensor, table: Conditions, patch: int, mix: Mix = USUAL
-    ) -> None:
+    def __init__(self, crops: Tensor, drawings: Tensor, table: Table, patch: int) -> None:
         self.photo_count = len(crops)
         self.pictures = torch.cat([crops.half() / 255, drawings]).flatten(2)
         self.simple_count = math.ceil(SIMPLE_SHARE * len(drawings))
         self.table = table
         self.patch = patch
-        self.mix = mix
-        self.wide_rows = mix.wide_rows(table.shot.shape[1])
 
     def _patches(self, count: int) -> Tensor:
         """From random places of random pictures, flipped and transposed."""
@@ -104,9 +100,9 @@ class Simulator:
         chosen = torch.where(
             dice.chance(DRAWING_SHARE).flatten(), drawn, dice.index(self.photo_count)
         )
-        wide = torch.arange(count, device=dice.device) < self.wide_rows
+        wide = torch.arange(count, device=dice.device) < self.table.wide_rows
         simple = len(self.pictures) - 1 - dice.index(self.simple_count)
-        chosen = torch.where(wide & dice.chance(self.mix.simple).flatten(), simple, chosen)
+        chosen = torch.where(wide & dice.chance(self.table.mix.simple).flatten(), simple, chosen)
         places = torch.arange(self.patch, device=dice.device)
         rows, columns = (
             dice.either(0.5, places, self.patch - 1 - places)
@@ -123,7 +119,7 @@ class Simulator:
     def batch(self) -> Batch:
         c = self.table.pick()
         count = len(c.shot)
-        wide = slice(self.wide_rows)
+        wide = slice(self.table.wide_rows)
 
         picture = imaging.mix(c.recolour, self._patches(count)).clamp(min=0)
         camera = imaging.mix(c.to_camera, imaging.to_linear(picture)).clamp(min=0)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, distributed
 
 from train import transform
-from train.losses import Loss
+from train.losses import Loss, within_margin
 from train.network import Network
 from train.optimiser import Optimiser
 from train.simulate import Batch, Simulator
@@ -49,14 +49,14 @@ class Step:
         return transform.finish(x, output, batch.analysis, is_classic=self.is_classic) - batch.grain
 
     def _compare(self, batch: Batch, result: Tensor, taught: Tensor | None) -> Tensor:
-        aim, hold = batch.target, self.simulator.mix.hold
+        aim, hold = batch.target, self.simulator.table.mix.hold
         if taught is not None and hold:
             # Unlike the truth, the teacher holds the plain rows without adding noise.
-            wide = self.simulator.wide_rows
+            wide = self.simulator.table.wide_rows
             aim = torch.cat([aim[:wide], result.detach().lerp(taught, hold)[wide:]])
         elif taught is not None:
             aim = aim.lerp(taught, TEACHER_SHARE)
-        return self.loss(result, aim, batch)
+        return within_margin(self.loss, result, aim, batch)
 
     def _differentiate(self) -> None:
         batch, x = self.prepare()

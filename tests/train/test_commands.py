@@ -90,6 +90,22 @@ def test_warm_start_begins_at_the_model_and_a_teacher_changes_the_course(picture
     assert not torch.equal(weights(tmp_path / "alone"), weights(tmp_path / "taught"))
 
 
+def test_deepening_starts_from_the_same_function_and_trains_the_new_blocks(pictures, run, tmp_path):
+    model, deeper = run / "tiny.safetensors", "8,16/2,1/2"
+    network, x = modelfile.load(model), torch.rand(1, 8, 16, 16)
+    assert torch.equal(architectures.deepen(network, deeper)(x), network(x))
+    assert fit(pictures, tmp_path, "--start", model, "--deepen", deeper, "--steps", 3) == 0
+    trained = checkpoints.last(tmp_path)[0]
+    assert trained.layers == architectures.build(deeper).layers
+    assert trained.weights["enc0.1.conv2.weight"].any()
+
+
+@pytest.mark.parametrize("other", ["8,16/0,1/1", "8,32/1,1/1", "8,16,16/1,1,1/1,1", "classic"])
+def test_deepening_refuses_another_network(pictures, run, tmp_path, capsys, other):
+    assert fit(pictures, tmp_path, "--start", run / "tiny.safetensors", "--deepen", other) == 1
+    assert "not the same U-Net" in capsys.readouterr().err
+
+
 def test_a_student_learns_beside_its_teacher_and_resumes_with_it(pictures, run, tmp_path):
     model = run / "tiny.safetensors"
     common = [*TINY, "--steps", 6, "--student", model]
@@ -188,6 +204,7 @@ def test_held_out_crops_are_not_trained_on(pictures):
         (["--device", "cuda:99"], "no CUDA device 99"),
         (["--start", __file__], "no model file"),
         (["--start", "missing.cnn"], "missing.cnn"),
+        (["--deepen", "best"], "name it with --start"),
         (["--mend", "a.cnn", "--teacher", "b.cnn"], "its own teacher"),
         (["--mend", Path(__file__).parents[1] / "fixtures/classic.cnn"], "classic"),
         (["--student", Path(__file__).parents[1] / "fixtures/classic.cnn"], "both be classic"),

@@ -17,14 +17,16 @@ GAINS = (2.0, 1.0, 1.6)
 @pytest.fixture(scope="module")
 def table():
     torch.manual_seed(0)
-    return conditions.draw(32, (1e-6, 3e-2), CPU)
+    return conditions.draw(32, (1e-6, 3e-2), CPU).batches
 
 
 def flat_batch(table, level):
     pictures = torch.full((1, 3, CROP, CROP), level)
     torch.manual_seed(0)
     crops = (pictures * 255).clamp(max=255).byte()
-    return simulate.Simulator(crops, pictures.half(), table, 128).batch()
+    return simulate.Simulator(
+        crops, pictures.half(), conditions.Table(table, conditions.USUAL), 128
+    ).batch()
 
 
 def test_conditions_span_what_real_sensors_do(table):

@@ -23,7 +23,7 @@ def make_step(
     coarse = torch.rand(4, 3, CROP // 8, CROP // 8)
     pictures = torch.nn.functional.interpolate(coarse, scale_factor=8, mode="bilinear").to(device)
     table = conditions.draw(8, (1e-6, 3e-2), device, mix)
-    simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32, mix)
+    simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32)
     teacher = teacher and architectures.build(teacher).to(device)
     networks = [architectures.build(architecture).to(device) for _ in range(count)]
     return Step(networks, simulator, LOSSES[loss], teacher)
@@ -124,6 +124,15 @@ def test_a_teacher_steers_but_the_truth_gives_the_loss_its_value():
     assert agreed.item() == alone.item()
     pulls = [torch.autograd.grad(loss, result)[0].std((2, 3)).mean() for loss in (alone, agreed)]
     assert pulls[1] < 1e-3 * pulls[0]
+
+
+def test_the_edges_of_a_patch_do_not_count():
+    step = make_step(torch.device("cpu"))
+    batch = step.simulator.batch()
+    result = (batch.target + 0.01).requires_grad_()
+    pulls = torch.autograd.grad(step.compare(batch, result, None), result)[0].abs().sum((0, 1))
+    assert (pulls[4:-4, 4:-4] > 0).all()
+    assert pulls.count_nonzero() == 24 * 24
 
 
 def test_mending_keeps_to_the_teacher_but_for_wide_rows():
