@@ -8,6 +8,7 @@ from argparse import Namespace
 from train import TrainError, devices, fixtures, modelfile, options, photos, scores, sheets
 from train.crosscheck import crosscheck
 from train.fit import fit
+from train.gather import gather
 from train.step import CaptureError
 
 
@@ -27,6 +28,8 @@ def _run(chosen: Namespace) -> None:
         crosscheck(chosen)
     elif chosen.command == "crops":
         sheets.write(chosen.folders, chosen.output, chosen.most, chosen.reduce)
+    elif chosen.command == "gather":
+        gather(chosen.list, chosen.clones, chosen.output)
     else:
         fixtures.write(chosen.output)
 

@@ -98,6 +98,11 @@ def parser() -> ArgumentParser:
     crops.add_argument("--most", type=_within(int, 1), default=8, help="crops a photograph (8)")
     crops.add_argument("--reduce", type=_within(float, 1), default=2, help="shrink first (2)")
 
+    gather = command("gather", help="fetch a list's photographs and pack them as crops does")
+    gather.add_argument("list", type=Path, help="such as weights/SOURCES.tsv")
+    gather.add_argument("clones", type=Path, help="a folder that keeps the repositories")
+    gather.add_argument("-o", "--output", type=Path, required=True, help="a new folder")
+
     fixtures = command("fixtures", help="write the reference outputs for the engines' tests")
     fixtures.add_argument("-o", "--output", type=Path, default=Path("tests/fixtures"))
     return top

@@ -17,20 +17,21 @@ def _detail(crops: Tensor) -> Tensor:
     return sum((values.diff(dim=axis).abs().mean((1, 2, 3)) for axis in (2, 3)), torch.zeros(1)) / 2
 
 
-def _choose(path: Path, most: int, reduction: float) -> Tensor:
+def choose(picture: Tensor, most: int, generator: torch.Generator) -> Tensor:
     """Crops at random, more likely the more detail they have: blur and sky teach little."""
-    crops = photos.cut(photos.read(path, reduction))
+    crops = photos.cut(picture)
     detail = _detail(crops)
-    order = (detail.sqrt() * torch.rand(len(crops))).argsort(descending=True)
+    order = (detail.sqrt() * torch.rand(len(crops), generator=generator)).argsort(descending=True)
     return crops[order[detail[order] >= LEAST_DETAIL][:most]]
 
 
-def write(folders: list[Path], output: Path, most: int, reduction: float) -> None:
-    """Also lists in SOURCES.tsv which file each crop is from, for the credits."""
+def check_empty(output: Path) -> None:
     if output.exists() and any(output.iterdir()):
         raise TrainError(f"{output} is not empty: choose a new folder")
-    torch.manual_seed(0)
-    chosen = [(p, crop) for p in photos.find(folders) for crop in _choose(p, most, reduction)]
+
+
+def pack(chosen: list[tuple[str, Tensor]], output: Path) -> None:
+    """Writes named crops as full sheets, and lists the names in SOURCES.tsv for the credits."""
     count = len(chosen) // SIDE**2
     if not count:
         raise TrainError(f"only {len(chosen)} crops have detail, and a sheet takes {SIDE**2}")
@@ -41,6 +42,17 @@ def write(folders: list[Path], output: Path, most: int, reduction: float) -> Non
         name = f"{output.resolve().name}-{number:03}.webp"
         crops = torch.stack([crop for _, crop in part])
         photos.write(output / name, crops.view(SIDE, SIDE, *crops.shape[1:]))
-        lines += [f"{name}\t{index}\t{path.name}" for index, (path, _) in enumerate(part)]
+        lines += [f"{name}\t{index}\t{source}" for index, (source, _) in enumerate(part)]
     (output / "SOURCES.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
     print(f"wrote {count * SIDE**2} crops on {count} sheets to {output}")
+
+
+def write(folders: list[Path], output: Path, most: int, reduction: float) -> None:
+    check_empty(output)
+    generator = torch.Generator().manual_seed(0)
+    chosen = [
+        (path.name, crop)
+        for path in photos.find(folders)
+        for crop in choose(photos.read(path, reduction), most, generator)
+    ]
+    pack(chosen, output)
