@@ -14,6 +14,8 @@ sys.path.insert(0, str(Path(__file__).parent))
 from support.command import Command
 from support.scene import Sensor, make_scene
 
+from bench.library import Library, LibraryError
+
 
 @pytest.fixture(scope="session")
 def repo():
@@ -31,6 +33,21 @@ def sanitized(build):
     options = json.loads((build / "meson-info/intro-buildoptions.json").read_text())
     chosen = next(option["value"] for option in options if option["name"] == "b_sanitize")
     return chosen not in ("none", [])
+
+
+@pytest.fixture(scope="session")
+def card(build):
+    """Skips without the cudnn engine, or fails under ND_NEED_GPU=1.
+
+    The engine stays open, so that each test need not start the card again.
+    """
+    library = Library(build)
+    try:
+        engine = library.engine("cudnn", "fast")
+    except LibraryError as error:
+        (pytest.fail if os.environ.get("ND_NEED_GPU") else pytest.skip)(str(error))
+    yield
+    library.free_engine(engine)
 
 
 @pytest.fixture(scope="session")

@@ -30,9 +30,13 @@ def write_profile(tmp_path):
 
 
 @pytest.fixture
-def trainer(build, tmp_path):
-    """The environment in which the command finds the stand-in, and a data folder of its own."""
-    return {"ND_MODULE_PATH": str(build / "tests/adapt"), "XDG_DATA_HOME": str(tmp_path / "data")}
+def trainer(request, build, tmp_path):
+    """An environment with its own data folder, and the stand-in unless the test asks for "card"."""
+    modules = build / "tests/adapt"
+    if getattr(request, "param", None) == "card":
+        request.getfixturevalue("card")
+        modules = build / "gpu"
+    return {"ND_MODULE_PATH": str(modules), "XDG_DATA_HOME": str(tmp_path / "data")}
 
 
 @pytest.fixture

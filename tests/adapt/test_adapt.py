@@ -17,6 +17,7 @@ from train import modelfile, tensorfile
 from train.export import export
 
 SENSOR = Sensor(black=512, shot=2e-3, read=1e-4)
+on_a_card_too = pytest.mark.parametrize("trainer", ["stand-in", "card"], indirect=True)
 
 
 @pytest.fixture
@@ -32,6 +33,7 @@ def score(command, scene, tmp_path):
     return measure
 
 
+@on_a_card_too
 def test_the_result_is_better_and_is_listed(adapt, photos, score, repo, tmp_path):
     result = adapt(photos, "--steps=300", "--json")
     (record,), model = result.records, tmp_path / "mine.safetensors"
@@ -90,6 +92,13 @@ def test_a_worse_model_is_not_handed_over(adapt, photos, tmp_path, fault, cause)
     assert not (tmp_path / "data").exists()
 
 
+@on_a_card_too
+def test_a_rate_that_ruins_the_model_is_refused(adapt, photos, tmp_path):
+    said = adapt(photos, "--model=fast", "--rate=0.5", "--steps=4", status=1).stderr
+    assert re.search("no model is written|overflowed", said)
+    assert not (tmp_path / "mine.safetensors").exists()
+
+
 def test_a_small_card_gets_a_smaller_batch(adapt, photos):
     assert "a batch of only 2" in adapt(photos, "--batch=16", env={"FAULT": "small"}).stderr
 
@@ -111,6 +120,7 @@ def stop(command, trainer, arguments, photos, tmp_path):
     return run
 
 
+@on_a_card_too
 def test_a_stopped_run_resumes(adapt, stop, photos, tmp_path):
     tensors, first = stop()
     assert tensors["variance"].max() > 0
@@ -119,7 +129,7 @@ def test_a_stopped_run_resumes(adapt, stop, photos, tmp_path):
 
     tensors, second = stop("--resume")
     assert all(second[key] > first[key] for key in ("steps", "seconds", "examples"))
-    assert second["updates"] == second["steps"]
+    assert second["updates"] + second["skipped"] == second["steps"]
 
     # With no steps left, the result is the checkpoint's weights.
     adapt(photos, "--resume", "--steps=1")

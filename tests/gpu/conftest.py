@@ -1,23 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The tests here need the cudnn engine. They skip without it, or fail under ND_NEED_GPU=1."""
-
-import os
+"""The tests here need the cudnn engine."""
 
 import pytest
 
-from bench.library import Library, LibraryError
-
 
 @pytest.fixture(scope="session", autouse=True)
-def _engine(build):
-    """It stays open, so that each test need not start the card again."""
-    library = Library(build)
-    try:
-        engine = library.engine("cudnn", "fast")
-    except LibraryError as error:
-        (pytest.fail if os.environ.get("ND_NEED_GPU") else pytest.skip)(str(error))
-    yield
-    library.free_engine(engine)
+def _engine(card):
+    return card
 
 
 @pytest.fixture
