@@ -106,6 +106,17 @@ class TestColour:
         error = develop(self.SENSOR.expose(scene), self.SENSOR) - self.SENSOR.see(scene)
         assert error[INSIDE].std() < sigma(self.SENSOR, 0.3)
 
+    def test_fine_stripes_of_any_colour_stay_stripes(self, develop):
+        rng, (y, x) = np.random.default_rng(0), np.mgrid[:96, :96]
+        scores = []
+        for _ in range(30):
+            angle, period, hue = rng.uniform(0, np.pi), rng.uniform(6, 20), rng.uniform(-1, 1, 3)
+            wave = np.sin((x * np.cos(angle) + y * np.sin(angle)) * 2 * np.pi / period)
+            scene = (0.3 * (1 + 0.4 * wave[..., None] * hue)).astype(np.float32)
+            result = develop(self.SENSOR.expose(scene), self.SENSOR)
+            scores.append(psnr(result, self.SENSOR.see(scene), 16))
+        assert np.percentile(scores, 10) > 38
+
     def test_the_finest_grey_stripes_stay_grey(self, develop):
         wave = np.sin(np.arange(160, dtype=np.float32) * 2 * np.pi * 0.42)
         scene = flat([0.3] * 3) * (1 + 0.5 * wave[:, None])
@@ -143,14 +154,14 @@ class TestStrength:
         texture = ndimage.gaussian_filter(np.random.default_rng(2).normal(size=(160, 160)), blur)
         mosaic = ISO6400.expose(flat([0.18] * 3) + 0.03 * texture[..., None] / texture.std())
         left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 150, 200)]
-        assert left[0] > 1.05 * left[1] > 1.15 * left[2]
+        assert left[0] > 1.1 * left[1] > 1.21 * left[2]
         assert left[0] > 1.25 * left[2]
 
-    def test_200_smooths_even_sharp_blocks(self, develop):
+    def test_above_100_smooths_even_sharp_blocks(self, develop):
         texture = np.random.default_rng(2).normal(0, 0.03, (80, 80, 1)).repeat(2, 0).repeat(2, 1)
         mosaic = ISO6400.expose(flat([0.18] * 3) + texture)
-        left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 200)]
-        assert left[0] > 1.1 * left[1]
+        left = [noise_left(develop(mosaic, ISO6400, "--strength", s)) for s in (100, 150, 200)]
+        assert left[0] > 1.05 * left[1] > 1.25 * left[2]
 
     def test_grain_at_0_is_even_and_no_maze(self, develop):
         result = develop(ISO6400.expose(flat([0.18] * 3, 256)), ISO6400, "--strength", 0)
