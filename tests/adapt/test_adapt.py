@@ -121,7 +121,7 @@ def stop(command, trainer, arguments, photos, tmp_path):
 
 
 @on_a_card_too
-def test_a_stopped_run_resumes(adapt, stop, photos, tmp_path):
+def test_a_stopped_run_resumes(adapt, stop, photos, tmp_path, request):
     tensors, first = stop()
     assert tensors["variance"].max() > 0
     assert "--resume" in adapt(photos, status=1).stderr
@@ -130,6 +130,9 @@ def test_a_stopped_run_resumes(adapt, stop, photos, tmp_path):
     tensors, second = stop("--resume")
     assert all(second[key] > first[key] for key in ("steps", "seconds", "examples"))
     assert second["updates"] + second["skipped"] == second["steps"]
+    # Only a card's fp16 can overflow and skip a step.
+    if request.node.callspec.params["trainer"] == "stand-in":
+        assert second["updates"] == second["steps"]
 
     # With no steps left, the result is the checkpoint's weights.
     adapt(photos, "--resume", "--steps=1")
