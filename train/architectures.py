@@ -12,7 +12,7 @@ from train.network import Layer, Network
 # Widths by level / blocks going down / blocks coming up, each from the top level.
 UNETS = {
     "fast": "32,64,64,128/2,1,1,1/2,1,0",
-    "best": "64,128,128,128/2,1,1,2/3,1,1",
+    "best": "64,128,128,128/2,2,2,2/3,2,2",
 }
 
 
