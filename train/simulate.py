@@ -20,7 +20,7 @@ from train.transform import Analysis
 
 DRAWING_SHARE = 0.1
 GRAIN_COLOUR_BLUR = 3.0
-DETAIL_BLUR = 1.5
+DETAIL_BLUR = 2.5  # a narrower one leaves strength 200 little to take beyond 150
 
 
 @dataclass(frozen=True)
