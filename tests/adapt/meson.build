@@ -1,1 +1,1 @@
-shared_module('nd-cudnn', 'last-layer.c', 'trainer-module.c', dependencies: cpu_dep)
+shared_module('nd-cudnn', 'last-layer.c', 'trainer-module.c', dependencies: stand_in_dep)

@@ -1,4 +1,4 @@
-faulty_module = shared_module('nd-cuda', 'faulty-module.c', dependencies: cpu_dep)
+faulty_module = shared_module('nd-cuda', 'faulty-module.c', dependencies: stand_in_dep)
 
 foreach name : ['develop', 'engine']
   test(
