@@ -10,6 +10,8 @@
 /* Of a tile. Larger ones compute less halo, but leave the card idle for longer during the first
  * upload and the last download. */
 #define MOST_PIXELS 3600000
+/* A wide halo is worth a larger tile: a square with this many halos to its side. */
+#define MOST_HALOS 12.0
 #define MOST_ROWS 8192
 /* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
 #define WORKSPACES 2
@@ -134,8 +136,9 @@ largest_tile (const NdProgram *program)
   const double side = 2048 + 2 * model->halo;
   NdGpuTensor tensors[ND_MAX_LAYERS + 1];
   const double bytes = (double) nd_program_lay_out (program, &sample, tensors);
+  const double wide = MOST_HALOS * model->halo;
 
-  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MOST_PIXELS);
+  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MAX (wide * wide, MOST_PIXELS));
 }
 
 /* Of the ways to cut the area into tiles that fit, the one that computes the least halo. */
