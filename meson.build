@@ -53,6 +53,7 @@ subdir('weights')
 subdir('core')
 subdir('gpu')
 subdir('io')
+subdir('develop')
 subdir('adapt')
 subdir('cli')
 

@@ -4,8 +4,8 @@
 #include "adapt/camera.h"
 
 #include "base/i18n.h"
-#include "io/camera-file.h"
-#include "io/profiles.h"
+#include "develop/camera-file.h"
+#include "develop/profiles.h"
 
 #include <math.h>
 
@@ -38,11 +38,11 @@ read_level (JsonNode *entry)
                      read_banding (entry, "columns"), g_ptr_array_new_with_free_func (g_free) };
 }
 
-NdCamera *
+NdSimulatedCamera *
 nd_camera_new (const char *profile, const NdSensor *given, double iso, GError **error)
 {
   g_autoptr (JsonNode) root = nd_profile_load (profile, error);
-  g_autoptr (NdCamera) camera = g_new0 (NdCamera, 1);
+  g_autoptr (NdSimulatedCamera) camera = g_new0 (NdSimulatedCamera, 1);
   JsonNode *entries = nd_json_member (root, "isos"), *entry;
   NdDumpLayout layout = { 0 };
 
@@ -57,12 +57,12 @@ nd_camera_new (const char *profile, const NdSensor *given, double iso, GError **
 
   if (camera->n_levels > 0)
     return g_steal_pointer (&camera);
-  g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("the profile has no ISO %.0f"), iso);
+  g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("the profile has no ISO %.0f"), iso);
   return NULL;
 }
 
 void
-nd_camera_free (NdCamera *camera)
+nd_camera_free (NdSimulatedCamera *camera)
 {
   for (guint i = 0; i < camera->n_levels; i++)
     g_ptr_array_unref (camera->levels[i].darks);
@@ -71,7 +71,7 @@ nd_camera_free (NdCamera *camera)
 }
 
 NdLevel *
-nd_camera_find_level (const NdCamera *camera, const NdSource *source, GError **error)
+nd_camera_find_level (const NdSimulatedCamera *camera, const NdSource *source, GError **error)
 {
   const double iso = round (source->iso);
 
@@ -81,8 +81,8 @@ nd_camera_find_level (const NdCamera *camera, const NdSource *source, GError **e
   if (iso == 0)
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_INPUT,
-        _("it records no ISO, and the profile has several. Choose one with --iso."));
+        _ ("it records no ISO, and the profile has several. Choose one with --iso."));
   else if (!camera->one_iso)
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("the profile has no ISO %.0f"), iso);
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("the profile has no ISO %.0f"), iso);
   return NULL;
 }

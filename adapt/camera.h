@@ -26,16 +26,18 @@ typedef struct
   NdLevel *levels;
   guint n_levels;
   gboolean one_iso; /* the user has chosen it, so frames of other ISOs are passed over */
-} NdCamera;
+} NdSimulatedCamera;
 
 /* `given` overrides the profile. A positive `iso` takes only that one. Errors do not name the file.
  */
-NdCamera *nd_camera_new (const char *profile, const NdSensor *given, double iso, GError **error);
-void nd_camera_free (NdCamera *camera);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdCamera, nd_camera_free)
+NdSimulatedCamera *nd_camera_new (const char *profile, const NdSensor *given, double iso,
+                                  GError **error);
+void nd_camera_free (NdSimulatedCamera *camera);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdSimulatedCamera, nd_camera_free)
 
 /* The level that a frame belongs to. NULL without an error means that it is not wanted. */
-NdLevel *nd_camera_find_level (const NdCamera *camera, const NdSource *source, GError **error);
+NdLevel *nd_camera_find_level (const NdSimulatedCamera *camera, const NdSource *source,
+                               GError **error);
 /* An array of at most `most` NdDark *, for NdLevel.darks. Any thread may call it. */
-GPtrArray *nd_camera_cut_dark (const NdCamera *camera, const NdLevel *level, NdMosaic *mosaic,
-                               guint most, GError **error);
+GPtrArray *nd_camera_cut_dark (const NdSimulatedCamera *camera, const NdLevel *level,
+                               NdMosaic *mosaic, guint most, GError **error);

@@ -101,7 +101,7 @@ refuse (const char *path, const char *reason, GError **error)
 gboolean
 nd_tuner_resume (NdTuner *tuner, const char *path, GError **error)
 {
-  const char *damaged = _("this is no whole checkpoint. Start again with --overwrite.");
+  const char *damaged = _ ("this is no whole checkpoint. Start again with --overwrite.");
   g_autoptr (GError) cause = NULL;
   g_autoptr (GBytes) bytes = nd_map_file (path, &cause);
   if (!bytes)
@@ -114,7 +114,7 @@ nd_tuner_resume (NdTuner *tuner, const char *path, GError **error)
       || !parse (nd_tensor_file_metadata (file, "position"), &tuner->position, &state))
     return refuse (path, damaged, error);
   if (g_strcmp0 (nd_tensor_file_metadata (file, "start"), start) != 0)
-    return refuse (path, _("its run started from another model. Give the same --model."), error);
+    return refuse (path, _ ("its run started from another model. Give the same --model."), error);
 
   for (NdTrainerPart part = 0; part < G_N_ELEMENTS (part_names); part++)
     {

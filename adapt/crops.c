@@ -15,8 +15,8 @@ nd_crops_place (int width, int height, guint most, GError **error)
   if (all == 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("it gives only %d×%d pixels, and training needs %d a side"), width, height,
-                     ND_CROP);
+                   _ ("it gives only %d×%d pixels, and training needs %d a side"), width, height,
+                   ND_CROP);
       return NULL;
     }
 

@@ -21,7 +21,7 @@ refuse (const char *reason, GError **error)
 
 /* A dark frame shows no pattern, white or balance, so none may be left to guess. */
 static gboolean
-choose_settings (const NdCamera *camera, const NdLevel *level, const NdSensor *recorded,
+choose_settings (const NdSimulatedCamera *camera, const NdLevel *level, const NdSensor *recorded,
                  NdSettings *settings, GError **error)
 {
   NdSensor *sensor = &settings->sensor;
@@ -36,8 +36,8 @@ choose_settings (const NdCamera *camera, const NdLevel *level, const NdSensor *r
   nd_sensor_copy_fields (sensor, &camera->sensor, LEVELS);
   nd_sensor_copy_fields (sensor, &level->sensor, LEVELS | ND_FIELD_NOISE);
   return (sensor->known & LEVELS) == LEVELS
-         || refuse (_("neither it nor the profile records its levels. Give --black and --white."),
-                      error);
+         || refuse (_ ("neither it nor the profile records its levels. Give --black and --white."),
+                    error);
 }
 
 static NdDark *
@@ -99,8 +99,8 @@ centre (GPtrArray *darks)
 }
 
 GPtrArray *
-nd_camera_cut_dark (const NdCamera *camera, const NdLevel *level, NdMosaic *mosaic, guint most,
-                    GError **error)
+nd_camera_cut_dark (const NdSimulatedCamera *camera, const NdLevel *level, NdMosaic *mosaic,
+                    guint most, GError **error)
 {
   NdSettings settings;
 
@@ -121,10 +121,10 @@ nd_camera_cut_dark (const NdCamera *camera, const NdLevel *level, NdMosaic *mosa
       g_ptr_array_add (darks, cut (recipe, left + at->x, top + at->y));
     }
   if (!nd_frame_is_dark (recipe))
-    refuse (_("it is no dark frame of this profile: it has light in it"), error);
+    refuse (_ ("it is no dark frame of this profile: it has light in it"), error);
   else if (is_clamped (darks->pdata[0]))
-    refuse (_("its noise is cut off at black, so it cannot be used. The profile alone will do."),
-              error);
+    refuse (_ ("its noise is cut off at black, so it cannot be used. The profile alone will do."),
+            error);
   else
     {
       centre (darks);

@@ -105,12 +105,10 @@ nd_profile_extend (JsonNode *profile, GError **error)
 {
   g_autoptr (JsonNode) root = load ();
   JsonNode *curve = find_curve (root, profile), *own = nd_json_member (profile, "isos"), *entry;
-  const char *problem = !root ? _("darktable's noiseprofiles.json is not installed")
-                              : !curve
-      ? _("darktable has no noise profile of this camera")
-      : !nearest (own, 100, is_measured)
-      ? _("these files record no ISO")
-      : NULL;
+  const char *problem = !root    ? _ ("darktable's noiseprofiles.json is not installed")
+                        : !curve ? _ ("darktable has no noise profile of this camera")
+                        : !nearest (own, 100, is_measured) ? _ ("these files record no ISO")
+                                                           : NULL;
 
   if (problem)
     {

@@ -16,6 +16,6 @@ adapt_lib = static_library(
     'truth.c',
     'tuner.c',
   ],
-  dependencies: [io_dep, net_dep],
+  dependencies: [develop_dep, net_dep],
 )
-adapt_dep = declare_dependency(link_with: adapt_lib, dependencies: [io_dep, net_dep])
+adapt_dep = declare_dependency(link_with: adapt_lib, dependencies: [develop_dep, net_dep])

@@ -116,11 +116,11 @@ nd_profile_plot (JsonNode *profile)
     draw_decade (&plot, power, TRUE);
   for (int power = plot.low; power <= plot.high; power++)
     draw_decade (&plot, power, FALSE);
-  write_text (&plot, LEFT, TOP - 200, "font-size='170'", camera ? camera : _("Sensor noise"));
+  write_text (&plot, LEFT, TOP - 200, "font-size='170'", camera ? camera : _ ("Sensor noise"));
   write_text (&plot, (LEFT + RIGHT) / 2, BOTTOM + 450, "text-anchor='middle'",
-              _("Signal (black 0, white 1)"));
+              _ ("Signal (black 0, white 1)"));
   write_text (&plot, -(TOP + BOTTOM) / 2, 220, "text-anchor='middle' transform='rotate(-90)'",
-              _("Variance"));
+              _ ("Variance"));
   for (guint i = 0; (entry = nd_json_element (entries, i)); i++)
     if (nd_profile_entry_is_measured (entry))
       draw_entry (&plot, entry);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "io/profiles.h"
+#include "develop/profiles.h"
 
 /* It holds one frame for each ISO, to compare with the next. */
 typedef struct NdProfiler NdProfiler;

@@ -3,7 +3,7 @@
 
 #include "adapt/group.h"
 #include "base/i18n.h"
-#include "io/values.h"
+#include "develop/values.h"
 
 #include <math.h>
 
@@ -168,13 +168,13 @@ nd_profiler_add (NdProfiler *profiler, const NdSource *source, const NdSettings 
   if (profiler->groups->len > 0 && g_strcmp0 (camera, profiler->camera) != 0)
     {
       g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _("it is from another camera than the first file; profile each alone"));
+                           _ ("it is from another camera than the first file; profile each alone"));
       return FALSE;
     }
   if (MIN (width, height) < LEAST_SIDE)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("it is too small to measure; a frame needs %d pixels a side"), LEAST_SIDE);
+                   _ ("it is too small to measure; a frame needs %d pixels a side"), LEAST_SIDE);
       return FALSE;
     }
 
@@ -186,8 +186,8 @@ nd_profiler_add (NdProfiler *profiler, const NdSource *source, const NdSettings 
   if (width != group->width || height != group->height)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("it has %d×%d pixels, and earlier frames of its ISO have %d×%d"), width,
-                     height, group->width, group->height);
+                   _ ("it has %d×%d pixels, and earlier frames of its ISO have %d×%d"), width,
+                   height, group->width, group->height);
       return FALSE;
     }
   if (!profiler->camera)
@@ -226,8 +226,9 @@ nd_profiler_finish (NdProfiler *profiler, GPtrArray *notes, GError **error)
       if (entry)
         json_array_add_element (entries, entry);
       else if (profiler->groups->len > 1)
-        g_ptr_array_add (notes, g_strdup_printf (_("ISO %.0f is left out: it has only dark frames"),
-                                                   group->iso));
+        g_ptr_array_add (
+            notes,
+            g_strdup_printf (_ ("ISO %.0f is left out: it has only dark frames"), group->iso));
       if (entry && group->iso == 0 && profiler->groups->len == 1)
         describe_sensor (object, group, entry);
     }
@@ -235,8 +236,9 @@ nd_profiler_finish (NdProfiler *profiler, GPtrArray *notes, GError **error)
 
   if (json_array_get_length (entries) == 0)
     {
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _("no frame has light in it, and shot noise needs some; add a picture"));
+      g_set_error_literal (
+          error, ND_ERROR, ND_ERROR_INPUT,
+          _ ("no frame has light in it, and shot noise needs some; add a picture"));
       return NULL;
     }
   nd_profile_merge (profile, NULL);

@@ -4,7 +4,7 @@
 #include "adapt/simulate.h"
 
 #include "adapt/dice.h"
-#include "io/matrix.h"
+#include "io/raw/matrix.h"
 #include "net/half.h"
 
 /* The sensor's gain varies by this factor, for the ISOs between those of the profile. */
@@ -46,7 +46,7 @@ nd_shot_free (NdShot *shot)
 }
 
 static void
-choose_noise (const NdCamera *camera, gboolean exact, GRand *random, Conditions *c)
+choose_noise (const NdSimulatedCamera *camera, gboolean exact, GRand *random, Conditions *c)
 {
   c->level = &camera->levels[g_rand_int_range (random, 0, (int) camera->n_levels)];
   c->gain = c->misjudged = c->read_seen = 1;
@@ -195,7 +195,7 @@ void
 nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *shot)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]) { use, number }, 2);
-  const NdCamera *camera = simulator->camera;
+  const NdSimulatedCamera *camera = simulator->camera;
   const GPtrArray *crops = use == ND_USE_HELD_OUT ? simulator->held_out : simulator->training;
   const NdTruth *truth = crops->pdata[g_rand_int_range (random, 0, (int) crops->len)];
   NdSensor colours = truth->colours;

@@ -17,7 +17,7 @@ typedef enum
 
 typedef struct
 {
-  const NdCamera *camera;
+  const NdSimulatedCamera *camera;
   GPtrArray *training, *held_out; /* of NdTruth *, neither empty */
   NdTransform transform;
   int side; /* of a patch; even, and at most ND_CROP */

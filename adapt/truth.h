@@ -4,7 +4,7 @@
 #pragma once
 
 #include "adapt/crops.h"
-#include "io/photo.h"
+#include "io/picture/photo.h"
 
 typedef struct
 {

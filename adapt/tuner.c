@@ -207,7 +207,7 @@ diverged (GError **error)
 {
   g_set_error_literal (
       error, ND_ERROR, ND_ERROR_MODEL,
-      _("the network's numbers have overflowed. Start again with a lower --rate."));
+      _ ("the network's numbers have overflowed. Start again with a lower --rate."));
   return FALSE;
 }
 

@@ -26,7 +26,7 @@ check_nesting (const char *text, gsize length, GError **error)
       if (depth == 0 && !g_ascii_isspace (c) && (begun || (c != '[' && c != '{')))
         {
           g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                               _("it has text before or after its outer brackets"));
+                               _ ("it has text before or after its outer brackets"));
           return FALSE;
         }
       begun = begun || !g_ascii_isspace (c);
@@ -39,10 +39,10 @@ check_nesting (const char *text, gsize length, GError **error)
           depth += (c == '[' || c == '{') - (c == ']' || c == '}');
           if (depth > ND_MAX_JSON_DEPTH)
             g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("it is nested more than %d levels deep"), ND_MAX_JSON_DEPTH);
+                         _ ("it is nested more than %d levels deep"), ND_MAX_JSON_DEPTH);
           else if (strchr ("'/#", c))
             g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                                 _("it has a comment, a single quote or a stray character"));
+                                 _ ("it has a comment, a single quote or a stray character"));
           else
             continue;
           return FALSE;
@@ -64,10 +64,9 @@ nd_json_parse (const char *text, gssize length, GError **error)
     return json_parser_steal_root (parser);
 
   /* json-glib may quote half a character. */
-  g_autofree char *reason = g_utf8_make_valid (cause ? cause->message : _("it is empty"), -1);
-  g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-               _("it is not valid JSON: %s"),
-                 reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
+  g_autofree char *reason = g_utf8_make_valid (cause ? cause->message : _ ("it is empty"), -1);
+  g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("it is not valid JSON: %s"),
+               reason + (g_str_has_prefix (reason, "<data>:") ? 7 : 0));
   return NULL;
 }
 
@@ -96,8 +95,8 @@ nd_json_load (const char *path, GError **error)
     return NULL;
   if (length > ND_MAX_JSON_SIZE)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("it is over the limit of %d MB for JSON"), ND_MAX_JSON_SIZE >> 20);
+      g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("it is over the limit of %d MB for JSON"),
+                   ND_MAX_JSON_SIZE >> 20);
       return NULL;
     }
 

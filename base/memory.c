@@ -14,7 +14,7 @@ nd_set_no_memory (GError **error, gsize size)
   g_autofree char *amount = g_format_size (size);
 
   g_set_error (error, ND_ERROR, ND_ERROR_MEMORY,
-               _("there is no room for another %s in memory. Close other programs."), amount);
+               _ ("there is no room for another %s in memory. Close other programs."), amount);
 }
 
 void *

@@ -8,10 +8,10 @@
 
 #include "base/parallel.h"
 #include "base/rect.h"
-#include "core/backends.h"
-#include "core/models.h"
-#include "core/parameters.h"
-#include "core/schedule.h"
+#include "core/engine/backends.h"
+#include "core/engine/models.h"
+#include "core/render/parameters.h"
+#include "core/render/schedule.h"
 
 #include <stdlib.h>
 

@@ -35,7 +35,7 @@ typedef struct
 static void
 read_dark (const Reading *reading, NdItem *item, Yield *yield)
 {
-  const NdCamera *camera = reading->run->camera;
+  const NdSimulatedCamera *camera = reading->run->camera;
   g_autoptr (NdSource) source =
       nd_item_read (item, &reading->run->options->layout, 1, &item->error);
 
@@ -91,7 +91,7 @@ read_one (int index, int worker, gpointer data)
   NdItem *item = reading->items->pdata[index];
 
   if (g_thread_self () == reading->main_thread)
-    nd_console_progress (_("Reading"), (double) index / reading->items->len);
+    nd_console_progress (_ ("Reading"), (double) index / reading->items->len);
   if (!item->error)
     (reading->darks ? read_dark : read_picture) (reading, item, &reading->yields[index]);
 }
@@ -114,7 +114,7 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
   for (const char *const *path = paths; *path; path++)
     if (nd_is_pipe (*path))
       {
-        nd_usage_error (error, _("adapt reads files and folders, not pipes"));
+        nd_usage_error (error, _ ("adapt reads files and folders, not pipes"));
         return -1;
       }
 
@@ -144,7 +144,7 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
         continue;
       if (yields[i].noisy)
         nd_console_note (name,
-                         _("a raw's own noise is learnt as detail, so low ISOs serve better"));
+                         _ ("a raw's own noise is learnt as detail, so low ISOs serve better"));
       g_ptr_array_extend_and_steal (darks ? yields[i].level->darks : pictures, yields[i].crops);
       used++;
     }
@@ -158,17 +158,18 @@ nd_adapt_read_files (NdAdaptation *run, GError **error)
   const int frames = darks[0] ? read_all (run, darks, TRUE, error) : 0;
 
   if (darks[0] && frames == 0)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT, _("none of the dark frames can be used"));
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         _ ("none of the dark frames can be used"));
   if (darks[0] && frames <= 0)
     return FALSE;
 
   const int pictures = read_all (run, (const char **) run->options->arguments + 1, FALSE, error);
   if (pictures == 0 || pictures == 1)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("adapt needs at least two usable pictures, since one is held out"));
+                         _ ("adapt needs at least two usable pictures, since one is held out"));
   if (pictures < 2)
     return FALSE;
-  nd_console_say (NULL, _("pictures: %d, of which held out: %d; dark frames: %d"), pictures,
-                          (pictures + HELD_OUT_FILES - 1) / HELD_OUT_FILES, frames);
+  nd_console_say (NULL, _ ("pictures: %d, of which held out: %d; dark frames: %d"), pictures,
+                  (pictures + HELD_OUT_FILES - 1) / HELD_OUT_FILES, frames);
   return TRUE;
 }

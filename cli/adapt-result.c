@@ -24,19 +24,19 @@ nd_adapt_check_output (NdAdaptation *run, GError **error)
   const gboolean resume = nd_options_has (options, "resume");
 
   if (g_str_has_suffix (options->output, ".cnn") && !nd_model_fits_cnn (run->model))
-    return nd_usage_error (error, _("a .cnn file holds only the classic network. Name the result "
-                                    "NAME.safetensors."));
+    return nd_usage_error (error, _ ("a .cnn file holds only the classic network. Name the result "
+                                     "NAME.safetensors."));
 
   run->checkpoint = g_strconcat (options->output, ".checkpoint", NULL);
   const gboolean paused = g_file_test (run->checkpoint, G_FILE_TEST_EXISTS);
   if (resume && !g_file_test (run->checkpoint, G_FILE_TEST_IS_REGULAR))
-    return refuse (run->checkpoint, _("there is no such checkpoint to resume"), error);
+    return refuse (run->checkpoint, _ ("there is no such checkpoint to resume"), error);
   if (paused && !resume && !options->overwrite)
     return refuse (run->checkpoint,
-                   _("it holds an unfinished run. Add --resume, or --overwrite to start again."),
-                     error);
+                   _ ("it holds an unfinished run. Add --resume, or --overwrite to start again."),
+                   error);
   if (g_file_test (options->output, G_FILE_TEST_EXISTS) && !options->overwrite)
-    return refuse (options->output, _("it exists. Use --overwrite or another name."), error);
+    return refuse (options->output, _ ("it exists. Use --overwrite or another name."), error);
 
   g_autoptr (NdOutput) trial = nd_output_new (options->output, error);
   return trial != NULL;
@@ -114,17 +114,17 @@ nd_adapt_hand_over (NdAdaptation *run, NdTuner *tuner, double before, GError **e
       g_unlink (run->checkpoint);
       g_set_error (
           error, ND_ERROR, ND_ERROR_MODEL,
-          _("the held-out score went from %.2f to %.2f dB, so no model is written. Try more "
-                     "pictures, dark frames or a lower --rate."),
-            before, after);
+          _ ("the held-out score went from %.2f to %.2f dB, so no model is written. Try more "
+             "pictures, dark frames or a lower --rate."),
+          before, after);
       return FALSE;
     }
 
   if (!write_model (run, tuner, error))
     return FALSE;
   g_unlink (run->checkpoint);
-  nd_console_say (name, _("saved; the held-out score rose from %.2f to %.2f dB"), before, after);
+  nd_console_say (name, _ ("saved; the held-out score rose from %.2f to %.2f dB"), before, after);
   if (!list_for_dialog (run->options->output, &unlisted))
-    nd_console_say (name, _("GIMP's dialog will not list it: %s"), unlisted->message);
+    nd_console_say (name, _ ("GIMP's dialog will not list it: %s"), unlisted->message);
   return TRUE;
 }

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "io/values.h"
+#include "develop/values.h"
 
 #define FROM_SCRATCH "classic"
 #define REPORTS 10 /* in a run, and more in a long one */
@@ -36,15 +36,15 @@ read_flags (NdAdaptation *run, int *iso, GError **error)
   if (!options->arguments[1] || !nd_options_has (options, "profile")
       || !(g_str_has_suffix (output, ".safetensors") || g_str_has_suffix (output, ".cnn")))
     return nd_usage_error (error,
-                           _("adapt needs photographs, --profile FILE.json from "
-                                    "`neural-demosaic profile`, and -o NAME.safetensors or NAME.cnn"));
+                           _ ("adapt needs photographs, --profile FILE.json from "
+                              "`neural-demosaic profile`, and -o NAME.safetensors or NAME.cnn"));
   if (options->devices[1])
-    return nd_usage_error (error, _("adapt uses a single device"));
+    return nd_usage_error (error, _ ("adapt uses a single device"));
 
   tuning->threads = options->engine.threads;
   if (rate
       && !(nd_parse_numbers (rate, &tuning->rate, 1) == 1 && tuning->rate > 0 && tuning->rate <= 1))
-    return nd_usage_error (error, _("--rate takes a number above 0 and up to 1"));
+    return nd_usage_error (error, _ ("--rate takes a number above 0 and up to 1"));
 
   const gboolean valid =
       nd_options_read_count (options, "seconds", 1, 1000000, &seconds, error)
@@ -69,8 +69,8 @@ load_model (NdAdaptation *run, GError **error)
     return FALSE;
   run->simulator.transform = run->model->transform;
   return run->simulator.side % run->model->align == 0
-         || nd_usage_error (error, _("this network needs a --patch that is a multiple of %d"),
-                                     run->model->align);
+         || nd_usage_error (error, _ ("this network needs a --patch that is a multiple of %d"),
+                            run->model->align);
 }
 
 /* What fails quickly comes first. */
@@ -95,7 +95,7 @@ prepare (NdAdaptation *run, GError **error)
     }
   if (run->model->transform.kind == ND_TRANSFORM_CLASSIC && run->camera->n_levels > 1)
     return nd_usage_error (error,
-                           _("a classic network learns a single ISO. Choose one with --iso."));
+                           _ ("a classic network learns a single ISO. Choose one with --iso."));
   return nd_adapt_read_files (run, error);
 }
 
@@ -107,9 +107,8 @@ report_and_save (const NdAdaptation *run, NdTuner *tuner, GError **error)
 
   if (!nd_tuner_score (tuner, &score, error))
     return FALSE;
-  nd_console_say (NULL, _("%d %%, step %d: held-out score %.2f dB"),
-                          (int) (100 * nd_tuner_get_progress (tuner)), tuner->position.steps,
-                          score);
+  nd_console_say (NULL, _ ("%d %%, step %d: held-out score %.2f dB"),
+                  (int) (100 * nd_tuner_get_progress (tuner)), tuner->position.steps, score);
   return nd_tuner_save (tuner, run->checkpoint, error);
 }
 
@@ -122,7 +121,7 @@ train (const NdAdaptation *run, NdTuner *tuner, GError **error)
     {
       const int part = (int) (progress * REPORTS);
 
-      nd_console_progress (_("Training"), progress);
+      nd_console_progress (_ ("Training"), progress);
       if (!nd_tuner_advance (tuner, error))
         return FALSE;
       progress = nd_tuner_get_progress (tuner);
@@ -137,7 +136,7 @@ train (const NdAdaptation *run, NdTuner *tuner, GError **error)
         }
       if (stop)
         {
-          nd_console_say (NULL, _("stopped. The same command with --resume goes on from here."));
+          nd_console_say (NULL, _ ("stopped. The same command with --resume goes on from here."));
           nd_interrupt_obey ();
         }
     }
@@ -155,9 +154,9 @@ adapt (NdAdaptation *run, GError **error)
           && !nd_tuner_resume (tuner, run->checkpoint, error)))
     return FALSE;
   if (tuner->tuning.batch < run->tuning.batch)
-    nd_console_say (NULL, _("the card's memory allows a batch of only %d"), tuner->tuning.batch);
+    nd_console_say (NULL, _ ("the card's memory allows a batch of only %d"), tuner->tuning.batch);
   nd_interrupt_defer ();
-  nd_console_say (NULL, _("held-out score before training: %.2f dB"), before);
+  nd_console_say (NULL, _ ("held-out score before training: %.2f dB"), before);
   return train (run, tuner, error) && nd_adapt_hand_over (run, tuner, before, error);
 }
 

@@ -11,7 +11,7 @@ typedef struct
   const NdOptions *options;
   NdTuning tuning;
   NdModel *model;
-  NdCamera *camera;
+  NdSimulatedCamera *camera;
   NdSimulator simulator;
   char *checkpoint; /* its path */
   int failures;     /* files that could not be used */

@@ -92,10 +92,10 @@ static char *
 format_time_left (double seconds)
 {
   if (seconds >= 5400)
-    return g_strdup_printf (_("%d h %d min left"), (int) seconds / 3600, (int) seconds / 60 % 60);
+    return g_strdup_printf (_ ("%d h %d min left"), (int) seconds / 3600, (int) seconds / 60 % 60);
   if (seconds >= 90)
-    return g_strdup_printf (_("%d min left"), (int) (seconds / 60 + 0.5));
-  return g_strdup_printf (_("%d s left"), (int) seconds + 1);
+    return g_strdup_printf (_ ("%d min left"), (int) (seconds / 60 + 0.5));
+  return g_strdup_printf (_ ("%d s left"), (int) seconds + 1);
 }
 
 void
@@ -141,7 +141,7 @@ nd_console_print (const char *line)
   if (puts (line) != EOF && fflush (stdout) == 0)
     return TRUE;
   if (errno != EPIPE)
-    nd_console_error (_("standard output"), g_strerror (errno));
+    nd_console_error (_ ("standard output"), g_strerror (errno));
   return FALSE;
 }
 

@@ -21,8 +21,8 @@ read_master (const NdOptions *options, const char *path, GError **error)
   NdSource *source = NULL;
 
   if (count > 1)
-    nd_usage_error (error, _("it holds %d frames. Average them into one master frame first."),
-                             count);
+    nd_usage_error (error, _ ("it holds %d frames. Average them into one master frame first."),
+                    count);
   else if (item)
     source = nd_item_read (item, &options->layout, options->engine.threads, error);
   if (!source)
@@ -86,7 +86,7 @@ load_same_as (NdContext *context, const char *path, GError **error)
   if (stamp && nd_stamp_is_newer (stamp))
     {
       g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                           _("it is a result of a later release. Update Neural Demosaic."));
+                           _ ("it is a result of a later release. Update Neural Demosaic."));
       nd_name_error (error, path);
       return FALSE;
     }

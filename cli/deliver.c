@@ -89,8 +89,8 @@ nd_deliver (const NdDelivery *delivery, GBytes **result, GError **error)
   /* Made only now, so that a run which fails leaves nothing behind. */
   if (options->output && !options->to_file && g_mkdir_with_parents (options->output, 0777) != 0)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                   _("cannot make this folder: %s"), g_strerror (errno));
+      g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot make this folder: %s"),
+                   g_strerror (errno));
       nd_name_error (error, options->output);
       return FALSE;
     }
@@ -105,7 +105,7 @@ nd_deliver_to_stdout (GBytes *result, GError **error)
 
   if (fwrite (data, 1, size, stdout) == size && fflush (stdout) == 0)
     return TRUE;
-  g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-               _("cannot write to standard output: %s"), g_strerror (errno));
+  g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot write to standard output: %s"),
+               g_strerror (errno));
   return FALSE;
 }

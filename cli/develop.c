@@ -119,16 +119,17 @@ announce (const Run *run)
   g_autofree char *needed = g_format_size (run->space);
   if (!disk || !g_file_info_has_attribute (disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE))
     {
-      nd_console_say (NULL, _("%d pictures will take about %s of disk space"), run->to_do, needed);
+      nd_console_say (NULL, _ ("%d pictures will take about %s of disk space"), run->to_do, needed);
       return;
     }
 
   const guint64 room = g_file_info_get_attribute_uint64 (disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE);
   g_autofree char *available = g_format_size (room);
-  nd_console_say (NULL, room < run->space
-                  ? _("%d pictures will take about %s of disk space, but only %s is free")
-                  : _("%d pictures will take about %s of disk space; %s is free"), run->to_do,
-                      needed, available);
+  nd_console_say (NULL,
+                  room < run->space
+                      ? _ ("%d pictures will take about %s of disk space, but only %s is free")
+                      : _ ("%d pictures will take about %s of disk space; %s is free"),
+                  run->to_do, needed, available);
 }
 
 /* Notes wait for a success, so that bad input gets just the line that names its cause. */
@@ -147,7 +148,7 @@ say_success (const Run *run, const NdItem *item, const char *name)
     nd_console_note (name, item->notes->pdata[i]);
   if (run->total == 1 && !run->endless && !run->options->to_stdout
       && (nd_console_is_terminal () || !run->options->output))
-    nd_console_say (name, _("wrote %s"), output);
+    nd_console_say (name, _ ("wrote %s"), output);
 }
 
 /* Returns FALSE if the JSON can no longer be printed. */
@@ -163,7 +164,7 @@ report (Run *run, const NdItem *item)
   else if (item->status == ND_STATUS_DONE)
     say_success (run, item, name);
   else if (item->status == ND_STATUS_SKIPPED && run->total == 1)
-    nd_console_say (name, _("its result is up to date. Use --overwrite to make it again."));
+    nd_console_say (name, _ ("its result is up to date. Use --overwrite to make it again."));
 
   if (!run->options->json || item->status == ND_STATUS_PENDING)
     return TRUE;
@@ -187,10 +188,10 @@ show_progress (const Run *run, NdWorkers *workers)
 {
   const int current = count_finished (run) + 1;
   const double pixels = run->pixels_done + nd_workers_get_progress (workers);
-  g_autofree char *label = run->endless ? g_strdup_printf (_("frame %d"), current)
-                                        : run->total > 1
-      ? g_strdup_printf (_("%d of %d"), MIN (current, run->total), run->total)
-      : g_strdup (run->first_name);
+  g_autofree char *label =
+      run->endless     ? g_strdup_printf (_ ("frame %d"), current)
+      : run->total > 1 ? g_strdup_printf (_ ("%d of %d"), MIN (current, run->total), run->total)
+                       : g_strdup (run->first_name);
 
   if (run->to_do > 0)
     nd_console_progress (label, run->endless ? -1 : MIN (pixels / run->pixels, 1));
@@ -225,11 +226,11 @@ summarise (const Run *run)
 
   if (left > 0 && run->total > 1)
     nd_console_say (NULL,
-                    _("stopped with %d of %d still to do. The same command takes up the rest."),
-                      left + run->counts[ND_STATUS_FAILED], run->total);
+                    _ ("stopped with %d of %d still to do. The same command takes up the rest."),
+                    left + run->counts[ND_STATUS_FAILED], run->total);
   else if (count_finished (run) > 1)
-    nd_console_say (NULL, _("%d done, %d up to date, %d failed"), run->counts[ND_STATUS_DONE],
-                            run->counts[ND_STATUS_SKIPPED], run->counts[ND_STATUS_FAILED]);
+    nd_console_say (NULL, _ ("%d done, %d up to date, %d failed"), run->counts[ND_STATUS_DONE],
+                    run->counts[ND_STATUS_SKIPPED], run->counts[ND_STATUS_FAILED]);
 }
 
 /* Half the processors start reading at once, in case the engine turns out to be a GPU. */
@@ -256,7 +257,7 @@ nd_command_develop (const NdOptions *options)
 
   if (options->to_stdout && g_log_writer_supports_color (fileno (stdout)))
     {
-      nd_usage_error (&error, _("a picture cannot go to a terminal. Use a pipe, or -o FILE."));
+      nd_usage_error (&error, _ ("a picture cannot go to a terminal. Use a pipe, or -o FILE."));
       return nd_console_fail (error);
     }
 

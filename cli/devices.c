@@ -6,21 +6,20 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engines.h"
-#include "io/cameras-xml.h"
+#include "io/raw/cameras-xml.h"
 
 static void
 describe_cameras (void)
 {
   g_print (
       "LibRaw %s\n  %s\n", nd_libraw_version (),
-      _("For a camera that is newer, convert its files to DNG, or build with a newer LibRaw."));
+      _ ("For a camera that is newer, convert its files to DNG, or build with a newer LibRaw."));
   if (nd_darktable_cameras ()->len > 0)
-    g_print (_("darktable's camera data: %u entries\n"), nd_darktable_cameras ()->len);
+    g_print (_ ("darktable's camera data: %u entries\n"), nd_darktable_cameras ()->len);
   else
     g_print (
-        "%s\n  %s\n",
-        _("darktable's camera data: not found"),
-          _("Install darktable for the levels and colours of cameras that LibRaw does not list."));
+        "%s\n  %s\n", _ ("darktable's camera data: not found"),
+        _ ("Install darktable for the levels and colours of cameras that LibRaw does not list."));
 }
 
 static void
@@ -29,19 +28,19 @@ list_devices (void)
   g_autoptr (GPtrArray) devices = nd_list_devices ();
   int usable = 0;
 
-  g_print ("%s\n", _("Devices, in the order that auto tries them:"));
+  g_print ("%s\n", _ ("Devices, in the order that auto tries them:"));
   for (guint i = 0; i < devices->len; i++)
     {
       const NdDeviceInfo *info = devices->pdata[i];
       if (info->name)
         g_print ("  %-8s %s\n", info->device, info->name);
       else
-        g_print ("  %-8s %s %s\n", info->device, _("not usable:"), info->problem);
+        g_print ("  %-8s %s %s\n", info->device, _ ("not usable:"), info->problem);
       usable += info->name != NULL;
     }
   if (usable == 1)
     g_print ("  %s\n",
-             _("A GPU needs NVIDIA's own driver and a GeForce 16, an RTX 20 or a newer card."));
+             _ ("A GPU needs NVIDIA's own driver and a GeForce 16, an RTX 20 or a newer card."));
 }
 
 int
@@ -52,14 +51,14 @@ nd_command_devices (const NdOptions *options)
 
   if (options->arguments[1])
     {
-      nd_usage_error (&error, _("devices takes no file"));
+      nd_usage_error (&error, _ ("devices takes no file"));
       return nd_console_fail (error);
     }
 
   g_print ("Neural Demosaic %s\n", nd_version ());
   describe_cameras ();
-  g_print (_("Models: %s\n"), models);
-  g_print (_("Processors: %d\n"), nd_thread_count (options->engine.threads));
+  g_print (_ ("Models: %s\n"), models);
+  g_print (_ ("Processors: %d\n"), nd_thread_count (options->engine.threads));
   list_devices ();
 
   g_autoptr (NdEngines) engines = nd_engines_start (options);
@@ -68,8 +67,8 @@ nd_command_devices (const NdOptions *options)
   for (int i = 0; i < nd_engines_count (engines); i++)
     {
       NdEngine *engine = nd_engines_get (engines, i);
-      g_print (_("Will use: %s, with the model %s\n"), nd_engine_get_device (engine),
-                 nd_engine_get_model (engine, NULL));
+      g_print (_ ("Will use: %s, with the model %s\n"), nd_engine_get_device (engine),
+               nd_engine_get_model (engine, NULL));
     }
   return ND_EXIT_DONE;
 }

@@ -97,13 +97,13 @@ describe (GOptionContext *context)
   g_autofree char *summary = g_strdup_printf (
       "%s\n\n  neural-demosaic info INPUT...     %s\n  neural-demosaic devices           %s\n"
       "  neural-demosaic profile INPUT...  %s\n  neural-demosaic adapt PHOTO...    %s",
-      _("Demosaics and denoises Bayer mosaics with a neural network. An INPUT is a camera's raw "
-        "file,\na mosaic in TIFF, PNG, PGM or FITS, a sensor dump, a folder of them, or - for "
-        "standard input."),
-        _("Print what is read and detected, as a JSON line for each"),
-          _("List the devices, and say how to get the missing ones"),
-            _("Measure a camera's noise, and save it for its other pictures"),
-              _("Teach the network a camera's noise, on an NVIDIA GPU"));
+      _ ("Demosaics and denoises Bayer mosaics with a neural network. An INPUT is a camera's raw "
+         "file,\na mosaic in TIFF, PNG, PGM or FITS, a sensor dump, a folder of them, or - for "
+         "standard input."),
+      _ ("Print what is read and detected, as a JSON line for each"),
+      _ ("List the devices, and say how to get the missing ones"),
+      _ ("Measure a camera's noise, and save it for its other pictures"),
+      _ ("Teach the network a camera's noise, on an NVIDIA GPU"));
   g_autofree char *description = g_strdup_printf (
       "%s\n"
       "  neural-demosaic photo.nef -o photo.jpg\n"
@@ -111,7 +111,7 @@ describe (GOptionContext *context)
       "  neural-demosaic lights/ --dark dark.fits --flat flat.fits -o colour/\n"
       "  neural-demosaic frame.raw --size 1920x1080 --bits 12 -o frame.png\n"
       "  neural-demosaic adapt photos/ --profile camera.json -o mine.safetensors\n\n%s\n",
-      _("Examples:"), _("Exit status: 0 done, 1 a file failed, 2 wrong usage."));
+      _ ("Examples:"), _ ("Exit status: 0 done, 1 a file failed, 2 wrong usage."));
 
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, description);
@@ -121,7 +121,7 @@ GHashTable *
 nd_flags_parse (char **argv, GStrv *arguments, GError **error)
 {
   g_autoptr (GHashTable) table = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (GOptionContext) context = g_option_context_new (_("INPUT… [-o FILE|FOLDER]"));
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("INPUT… [-o FILE|FOLDER]"));
   g_auto (GStrv) words = g_strdupv (argv);
   g_autoptr (GError) cause = NULL;
   const GOptionEntry rest[] = {
@@ -138,7 +138,7 @@ nd_flags_parse (char **argv, GStrv *arguments, GError **error)
 
   if (!g_option_context_parse_strv (context, &words, &cause))
     {
-      nd_usage_error (error, _("%s. See --help."), cause->message);
+      nd_usage_error (error, _ ("%s. See --help."), cause->message);
       return NULL;
     }
   if (!*arguments)

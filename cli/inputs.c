@@ -6,9 +6,9 @@
 #include "base/i18n.h"
 #include "cli/console.h"
 #include "cli/digest.h"
-#include "io/fits.h"
+#include "develop/values.h"
+#include "io/fits/fits.h"
 #include "io/map.h"
-#include "io/values.h"
 
 #include <string.h>
 
@@ -175,8 +175,8 @@ add_folder (NdInputs *inputs, const char *folder)
       NdItem *item = nd_item_new (folder);
       nd_item_fail (
           item, error ? error->message
-                      : _("the folder holds no raw file or mosaic. Subfolders are not searched, "
-                             "and dumps need --size."));
+                      : _ ("the folder holds no raw file or mosaic. Subfolders are not searched, "
+                           "and dumps need --size."));
       g_ptr_array_add (inputs->items, item);
     }
 }
@@ -191,14 +191,14 @@ open_all (const char *const *paths, const NdDumpLayout *layout, gboolean photos,
   inputs->items = g_ptr_array_new ();
   if (!paths[0])
     {
-      nd_usage_error (error, _("name a file to develop. See --help."));
+      nd_usage_error (error, _ ("name a file to develop. See --help."));
       return NULL;
     }
 
   for (const char *const *path = paths; *path; path++)
     if (nd_is_pipe (*path) && paths[1])
       {
-        nd_usage_error (error, _("a pipe must be the only input"));
+        nd_usage_error (error, _ ("a pipe must be the only input"));
         return NULL;
       }
     else if (nd_is_pipe (*path))
@@ -258,7 +258,7 @@ nd_inputs_open_one (const char *path, const NdDumpLayout *layout, int *count, GE
 {
   if (nd_is_pipe (path) || g_file_test (path, G_FILE_TEST_IS_DIR))
     {
-      nd_usage_error (error, _("this flag takes a single file, not a folder or a pipe"));
+      nd_usage_error (error, _ ("this flag takes a single file, not a folder or a pipe"));
       return NULL;
     }
 

@@ -43,12 +43,12 @@ nd_item_fail (NdItem *item, const char *message)
 char *
 nd_item_get_name (const NdItem *item)
 {
-  g_autofree char *name =
-      g_str_equal (item->path, ND_STANDARD_STREAM) ? g_strdup (_("standard input"))
-                                                   : g_filename_display_name (item->path);
+  g_autofree char *name = g_str_equal (item->path, ND_STANDARD_STREAM)
+                              ? g_strdup (_ ("standard input"))
+                              : g_filename_display_name (item->path);
 
   if (item->number)
-    return g_strdup_printf (_("%s, frame %d"), name, item->number);
+    return g_strdup_printf (_ ("%s, frame %d"), name, item->number);
   return g_steal_pointer (&name);
 }
 

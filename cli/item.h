@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "io/dump.h"
+#include "io/dump/dump.h"
 
 typedef enum
 {

@@ -3,7 +3,7 @@
 
 #include "cli/json.h"
 
-#include "io/values.h"
+#include "develop/values.h"
 
 #include <json-glib/json-glib.h>
 

@@ -6,9 +6,9 @@
 #include "base/i18n.h"
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "io/camera-file.h"
-#include "io/defaults.h"
-#include "io/values.h"
+#include "develop/camera-file.h"
+#include "develop/defaults.h"
+#include "develop/values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -122,10 +122,10 @@ read_sensor (NdOptions *options, GError **error)
     return FALSE;
   if (wb && g_regex_match_simple ("[0-9] ?[kK]", wb, G_REGEX_RAW, 0)
       && !nd_parse_temperature (wb, &options->kelvin, &options->tint))
-    return nd_usage_error (error, _("--wb takes 2000K to 15000K, with a tint of -150 to 150 after "
-                                    "a comma"));
+    return nd_usage_error (error, _ ("--wb takes 2000K to 15000K, with a tint of -150 to 150 after "
+                                     "a comma"));
   if (options->flat_dark && !options->flat)
-    return nd_usage_error (error, _("--flat-dark needs --flat"));
+    return nd_usage_error (error, _ ("--flat-dark needs --flat"));
 
   nd_settings_init (&settings);
   settings.sensor = options->sensor;
@@ -148,7 +148,7 @@ read_layout (NdOptions *options, GError **error)
         }
       /* People give --bits for a PNG or TIFF too, and get a note. */
       if (text && !options->layout.width && !g_str_equal (*name, "bits"))
-        return nd_usage_error (error, _("--%s describes a dump, which needs --size too"), *name);
+        return nd_usage_error (error, _ ("--%s describes a dump, which needs --size too"), *name);
     }
   return nd_dump_layout_check (&options->layout, error);
 }
@@ -179,15 +179,15 @@ read_output (NdOptions *options, GError **error)
   if (!options->suffix)
     options->suffix = options->output ? "" : "-nd";
   if (strpbrk (options->suffix, "/" G_DIR_SEPARATOR_S))
-    return nd_usage_error (error, _("--suffix cannot hold a slash"));
+    return nd_usage_error (error, _ ("--suffix cannot hold a slash"));
 
   options->has_format = format != NULL;
   if (format && !nd_format_from_name (format, &options->format))
-    return nd_usage_error (error, _("--format takes tif, png, jpg, dng or fits"));
+    return nd_usage_error (error, _ ("--format takes tif, png, jpg, dng or fits"));
   if (!options->output)
     return TRUE;
   if (!*options->output)
-    return nd_usage_error (error, _("-o needs a file or a folder"));
+    return nd_usage_error (error, _ ("-o needs a file or a folder"));
 
   options->to_stdout = g_str_equal (options->output, ND_STANDARD_STREAM);
   options->to_file = !options->to_stdout && !names_folder (options->output);
@@ -196,8 +196,8 @@ read_output (NdOptions *options, GError **error)
   if (options->has_format || !options->to_file)
     return TRUE;
 
-  nd_usage_error (error, _("its ending names no format. Use .tif, .png, .jpg, .dng or .fits, or "
-                           "end a folder with a slash."));
+  nd_usage_error (error, _ ("its ending names no format. Use .tif, .png, .jpg, .dng or .fits, or "
+                            "end a folder with a slash."));
   nd_name_error (error, options->output);
   return FALSE;
 }
@@ -210,7 +210,7 @@ nd_options_read_count (const NdOptions *options, const char *flag, int low, int 
   gint64 value = *count;
 
   if (text && !g_ascii_string_to_signed (text, 10, low, high, &value, NULL))
-    return nd_usage_error (error, _("--%s takes a whole number from %d to %d"), flag, low, high);
+    return nd_usage_error (error, _ ("--%s takes a whole number from %d to %d"), flag, low, high);
   *count = (int) value;
   return TRUE;
 }
@@ -223,7 +223,7 @@ read_keep_flux (NdOptions *options, GError **error)
   const int choice = text ? nd_find_name (choices, text) : 0;
 
   options->keep_flux = choice - 1;
-  return choice >= 0 || nd_usage_error (error, _("--keep-flux takes auto, yes or no"));
+  return choice >= 0 || nd_usage_error (error, _ ("--keep-flux takes auto, yes or no"));
 }
 
 NdOptions *

@@ -68,7 +68,7 @@ nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngines *eng
       const NdItem *item = inputs->items->pdata[i];
       if (options->to_file && !g_str_equal (item->path, first->path))
         {
-          nd_usage_error (error, _("several inputs need a folder after -o, not a file"));
+          nd_usage_error (error, _ ("several inputs need a folder after -o, not a file"));
           return NULL;
         }
       if (item->number <= 1)
@@ -159,9 +159,9 @@ claim_name (NdOutputs *outputs, NdItem *item)
       if (attempt > 1)
         {
           g_autofree char *shown = g_filename_display_name (path);
-          g_ptr_array_add (item->notes, g_strdup_printf (_("Another input has the same name, so "
+          g_ptr_array_add (item->notes, g_strdup_printf (_ ("Another input has the same name, so "
                                                             "this one becomes %s."),
-                                                           shown));
+                                                         shown));
         }
       item->output = g_steal_pointer (&path);
       return g_steal_pointer (&stamp);
@@ -186,12 +186,12 @@ may_replace (const NdOutputs *outputs, const char *path, const char *stamp, GErr
   if (!identity)
     return TRUE;
   if (g_hash_table_contains (outputs->protected, identity))
-    problem = _("this is an input, and is never overwritten. Choose another -o, or add --suffix.");
+    problem = _ ("this is an input, and is never overwritten. Choose another -o, or add --suffix.");
   else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    problem = _("a folder or a device has this name. Choose another -o.");
+    problem = _ ("a folder or a device has this name. Choose another -o.");
   else if (!stamp && !outputs->context->options->overwrite)
-    problem = _("this file exists, and Neural Demosaic did not write it. Use --overwrite to "
-                "replace it.");
+    problem = _ ("this file exists, and Neural Demosaic did not write it. Use --overwrite to "
+                 "replace it.");
   else
     return TRUE;
 

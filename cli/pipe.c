@@ -5,7 +5,7 @@
 
 #include "base/i18n.h"
 #include "cli/options.h"
-#include "io/fits.h"
+#include "io/fits/fits.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -115,7 +115,7 @@ nd_pipe_next (NdPipe *pipe)
     return NULL;
 
   if (size == 0)
-    nd_item_fail (item, item->bytes ? _("it is empty") : g_strerror (cause));
+    nd_item_fail (item, item->bytes ? _ ("it is empty") : g_strerror (cause));
   else if (layout->width)
     {
       item->kind = ND_SOURCE_DUMP;

@@ -4,8 +4,8 @@
 #include "cli/prepare.h"
 
 #include "base/i18n.h"
-#include "io/profiles.h"
-#include "io/values.h"
+#include "develop/profiles.h"
+#include "develop/values.h"
 
 #include <string.h>
 
@@ -180,8 +180,9 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
   item->values = values;
 
   if (source->kind != ND_SOURCE_DUMP && nd_options_has (options, "bits"))
-    add_notes (item, (const char *[]) {
-                         _("this file has a header, so --size and --bits are not used") }, 1);
+    add_notes (item,
+               (const char *[]) { _ ("this file has a header, so --size and --bits are not used") },
+               1);
 
   const char *const *notes = nd_recipe_get_notes (prepared->recipe);
   add_notes (item, (const char *const *) source->notes->pdata, source->notes->len);

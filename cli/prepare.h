@@ -5,7 +5,7 @@
 
 #include "cli/inputs.h"
 #include "cli/options.h"
-#include "io/calibration.h"
+#include "develop/calibration/calibration.h"
 
 /* Values that one frame decides for others. */
 typedef struct

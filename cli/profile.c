@@ -36,8 +36,9 @@ choose_path (const NdOptions *options, JsonNode *profile, GError **error)
     return g_strdup (options->output);
   if (!camera || nd_json_member (profile, "shot"))
     {
-      nd_usage_error (error, _("these files record no camera and ISO to find a profile by. Name it "
-                               "with -o FILE.json, and use it with --camera."));
+      nd_usage_error (error,
+                      _ ("these files record no camera and ISO to find a profile by. Name it "
+                         "with -o FILE.json, and use it with --camera."));
       return NULL;
     }
 
@@ -57,7 +58,7 @@ refuse_to_replace (const char *path, GError **error)
 {
   g_set_error_literal (
       error, ND_ERROR, ND_ERROR_OUTPUT,
-      _("it exists, and is no profile of this camera. Use --overwrite or another name."));
+      _ ("it exists, and is no profile of this camera. Use --overwrite or another name."));
   nd_name_error (error, path);
   return FALSE;
 }
@@ -124,10 +125,10 @@ save (const NdOptions *options, JsonNode *profile, GError **error)
       g_autofree char *iso = g_strdup_printf ("ISO %.0f", nd_json_get (entry, "iso"));
       if (nd_profile_entry_is_measured (entry))
         nd_console_say (nd_json_get (entry, "iso") > 0 ? iso : NULL,
-                        _("shot noise %.3g, read noise %.3g"), nd_json_get (entry, "shot"),
-                          nd_json_get (entry, "read"));
+                        _ ("shot noise %.3g, read noise %.3g"), nd_json_get (entry, "shot"),
+                        nd_json_get (entry, "read"));
     }
-  nd_console_say (name, _("saved, with its plot beside it"));
+  nd_console_say (name, _ ("saved, with its plot beside it"));
   return TRUE;
 }
 
@@ -138,7 +139,7 @@ nd_command_profile (const NdOptions *options)
   g_autoptr (NdInputs) inputs = NULL;
 
   if (options->output && !g_str_has_suffix (options->output, ".json"))
-    nd_usage_error (&error, _("a profile's name must end in .json"));
+    nd_usage_error (&error, _ ("a profile's name must end in .json"));
   else
     inputs = nd_inputs_new ((const char **) options->arguments + 1, &options->layout, &error);
   if (!inputs)
@@ -148,8 +149,8 @@ nd_command_profile (const NdOptions *options)
   int added = 0, failed = 0;
   for (NdItem *item; (item = nd_inputs_next (inputs)); nd_item_free (item))
     {
-      nd_console_progress (_("Measuring"),
-                             inputs->pipe ? -1 : (double) (added + failed) / inputs->items->len);
+      nd_console_progress (_ ("Measuring"),
+                           inputs->pipe ? -1 : (double) (added + failed) / inputs->items->len);
       if (add_item (profiler, options, item))
         added++;
       else

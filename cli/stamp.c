@@ -4,8 +4,8 @@
 #include "cli/stamp.h"
 
 #include "cli/digest.h"
-#include "io/profiles.h"
-#include "io/values.h"
+#include "develop/profiles.h"
+#include "develop/values.h"
 
 #include <string.h>
 

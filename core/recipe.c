@@ -3,7 +3,7 @@
 
 #include "core/recipe.h"
 
-#include "core/settings.h"
+#include "core/settings/settings.h"
 
 NdRecipe *
 nd_recipe_new (NdMosaic *mosaic)

@@ -27,8 +27,8 @@ choose_kernels (GError **error)
       chosen = nd_kernels_get (i);
   if (!chosen)
     g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
-                 _("ND_CPU asks for \"%s\" kernels, which this processor cannot run. Unset it."),
-                   name);
+                 _ ("ND_CPU asks for \"%s\" kernels, which this processor cannot run. Unset it."),
+                 name);
   return chosen;
 }
 
@@ -37,7 +37,7 @@ cpu_describe (int index, GError **error)
 {
   if (index != 0)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _("There is no cpu:%d. Use \"cpu\"."), index);
+      g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _ ("There is no cpu:%d. Use \"cpu\"."), index);
       return NULL;
     }
 

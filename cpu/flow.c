@@ -67,12 +67,12 @@ stage_is_ready (const NdFlow *flow, int index, int threads)
 }
 
 static gboolean
-start_task (NdFlow *flow, int index, NdTask *task)
+start_task (NdFlow *flow, int index, NdCpuTask *task)
 {
   const NdStage *stage = &flow->pipeline->stages[index];
   const int number = flow->progress[index].started++;
 
-  *task = (NdTask) { flow, index, number / stage->parts, number % stage->parts };
+  *task = (NdCpuTask) { flow, index, number / stage->parts, number % stage->parts };
   task->top = band_top (flow, index, task->band);
   task->bottom = band_top (flow, index, task->band + 1);
   if (task->part == 0 && index < flow->pipeline->n_stages - 1)
@@ -86,7 +86,7 @@ start_task (NdFlow *flow, int index, NdTask *task)
 }
 
 gboolean
-nd_flow_take (NdFlow *flow, int threads, NdTask *task)
+nd_flow_take (NdFlow *flow, int threads, NdCpuTask *task)
 {
   for (int index = flow->pipeline->n_stages - 1; index >= 0 && !flow->failed; index--)
     if (stage_is_ready (flow, index, threads))
@@ -121,7 +121,7 @@ first_needed_row (const NdFlow *flow, int index)
 }
 
 void
-nd_flow_complete (const NdTask *task)
+nd_flow_complete (const NdCpuTask *task)
 {
   const NdStage *stage = &task->flow->pipeline->stages[task->stage];
   Progress *progress = &task->flow->progress[task->stage];

@@ -20,15 +20,15 @@ typedef struct
   NdFlow *flow;
   int stage, band, part;
   int top, bottom;
-} NdTask;
+} NdCpuTask;
 
 NdFlow nd_flow_start (const NdPipeline *pipeline, NdRowStore *store);
 /* Gives the remaining rows back to the store. */
 void nd_flow_end (NdFlow *flow);
 
 /* FALSE if no task can start now. */
-gboolean nd_flow_take (NdFlow *flow, int threads, NdTask *task);
-void nd_flow_complete (const NdTask *task);
+gboolean nd_flow_take (NdFlow *flow, int threads, NdCpuTask *task);
+void nd_flow_complete (const NdCpuTask *task);
 
 /* Whether the first stage is done. */
 gboolean nd_flow_is_draining (const NdFlow *flow);

@@ -32,7 +32,7 @@ gboolean
 nd_cpu_out_of_memory (GError **error)
 {
   g_set_error_literal (error, ND_ERROR, ND_ERROR_MEMORY,
-                       _("There is not enough memory to run the network. Close other programs."));
+                       _ ("There is not enough memory to run the network. Close other programs."));
   return FALSE;
 }
 

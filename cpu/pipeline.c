@@ -31,7 +31,7 @@ struct NdTeam
 };
 
 static gboolean
-take_task (NdTeam *team, NdTask *task)
+take_task (NdTeam *team, NdCpuTask *task)
 {
   for (GList *item = team->flows.head; item; item = item->next)
     {
@@ -62,7 +62,7 @@ worker_main (gpointer data)
 {
   Worker *worker = data;
   NdTeam *team = worker->team;
-  NdTask task;
+  NdCpuTask task;
 
   nd_float_mode_flush ();
   g_mutex_lock (&team->mutex);
@@ -152,7 +152,7 @@ nd_team_new (int threads, GError **error)
     return team;
   nd_team_free (team);
   g_set_error_literal (error, ND_ERROR, ND_ERROR_MEMORY,
-                       _("The system lets no thread start. Close other programs."));
+                       _ ("The system lets no thread start. Close other programs."));
   return NULL;
 }
 

@@ -33,7 +33,7 @@ endforeach
 portable_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(ptx_target)
 
 # NAME.cu becomes the array nd_NAME_image in gpu/NAME-image.h.
-kernel_sources = {'ends': ['common/ends.cu', portable_flags]}
+kernel_sources = {'ends': ['nvidia/ends.cu', portable_flags]}
 kernel_sources += {'kernels': ['cudnn/kernels.cu', portable_flags]}
 if get_option('cuda').allowed()
   kernel_sources += {'portable': ['cuda/portable.cu', portable_flags]}
@@ -64,15 +64,15 @@ foreach name, source : kernel_sources
   }
 endforeach
 
-gpu_common_deps = [net_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
-gpu_common_dep = declare_dependency(
+nvidia_deps = [net_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
+nvidia_dep = declare_dependency(
   link_with: static_library(
-    'nd-gpu-common',
-    ['common/arena.c', 'common/card.c', 'common/driver.c', 'common/lane.c', 'common/probe.c'],
+    'nd-nvidia',
+    ['nvidia/arena.c', 'nvidia/card.c', 'nvidia/driver.c', 'nvidia/lane.c', 'nvidia/probe.c'],
     kernel_images['ends'],
-    dependencies: gpu_common_deps,
+    dependencies: nvidia_deps,
   ),
-  dependencies: gpu_common_deps,
+  dependencies: nvidia_deps,
 )
 
 engines = {}
@@ -89,7 +89,7 @@ foreach name, engine : engines
     gpu_modules += shared_module(
       'nd-' + name,
       engine[0],
-      dependencies: [gpu_common_dep, engine[1]],
+      dependencies: [nvidia_dep, engine[1]],
       link_args: cc.get_supported_link_arguments('-Wl,--no-undefined'),
       install: true,
       install_dir: module_dir,

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A file's pixel count without decoding it, for planning disk space, memory and time. */
 
-#include "io/fits.h"
-#include "io/ifd.h"
-#include "io/libraw-handle.h"
+#include "io/fits/fits.h"
+#include "io/raw/libraw-handle.h"
+#include "io/tiff/ifd.h"
 
 #include <string.h>
 

@@ -27,7 +27,7 @@ typedef enum
   ND_SOURCE_DUMP,
 } NdSourceKind;
 
-typedef struct NdDngData NdDngData; /* what a DNG takes over from its source; see io/dng-data.h */
+typedef struct NdDngData NdDngData; /* what a DNG takes over from its source; see io/dng/data.h */
 
 typedef struct
 {

@@ -15,8 +15,8 @@ map (const char *path, gboolean writable, GError **error)
   const int fd = nd_platform_open_to_read (path);
   if (fd < 0)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("cannot open the file: %s"), g_strerror (errno));
+      g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("cannot open the file: %s"),
+                   g_strerror (errno));
       return NULL;
     }
 
@@ -29,10 +29,10 @@ map (const char *path, gboolean writable, GError **error)
   if (file)
     return g_mapped_file_get_bytes (file);
   if (regular)
-    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _("cannot open the file: %s"), problem->message);
+    g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("cannot open the file: %s"), problem->message);
   else
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("this is a folder, pipe or device, not a file"));
+                         _ ("this is a folder, pipe or device, not a file"));
   return NULL;
 }
 

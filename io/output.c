@@ -26,11 +26,11 @@ fail (const NdOutput *output, int code, GError **error)
 
   if (code == ENOSPC || code == EDQUOT)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                 _("cannot write %s: the disk is full. Free some space or choose another folder."),
-                   name);
+                 _ ("cannot write %s: the disk is full. Free some space or choose another folder."),
+                 name);
   else
-    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                 _("cannot write %s: %s"), name, g_strerror (code));
+    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot write %s: %s"), name,
+                 g_strerror (code));
   return FALSE;
 }
 
@@ -50,7 +50,7 @@ nd_output_new (const char *path, GError **error)
     {
       g_autofree char *name = g_filename_display_name (path);
       g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                   _("cannot write %s: it is not an ordinary file. Choose another name."), name);
+                   _ ("cannot write %s: it is not an ordinary file. Choose another name."), name);
       return NULL;
     }
 

@@ -2,11 +2,11 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
-#include "io/dng.h"
-#include "io/fits.h"
+#include "develop/profiles.h"
+#include "io/dng/dng.h"
+#include "io/fits/fits.h"
 #include "io/map.h"
-#include "io/profiles.h"
-#include "io/raw.h"
+#include "io/raw/raw.h"
 
 #include <string.h>
 
@@ -74,8 +74,9 @@ read_tiff_family (const NdInput *input, GError **error)
     g_propagate_error (error, g_steal_pointer (&refusal));
   else if (model && !plain && cfa != first)
     g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                 _("LibRaw %s cannot read this raw file of the %s. It is cut off or too new: convert it with Adobe DNG Converter or dnglab."),
-                   nd_libraw_version (), model);
+                 _ ("LibRaw %s cannot read this raw file of the %s. It is cut off or too new: "
+                    "convert it with Adobe DNG Converter or dnglab."),
+                 nd_libraw_version (), model);
   else
     return nd_read_tiff (input, error);
   return NULL;
@@ -107,15 +108,17 @@ read_input (const NdInput *input, GError **error)
     g_propagate_error (error, refusal);
   else if (!source && has_raw_signature (input))
     g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                 _("this raw file is cut off, or too new for LibRaw %s. Copy it again, or convert it with Adobe DNG Converter or dnglab."),
-                   nd_libraw_version ());
+                 _ ("this raw file is cut off, or too new for LibRaw %s. Copy it again, or convert "
+                    "it with Adobe DNG Converter or dnglab."),
+                 nd_libraw_version ());
   else if (!source && has_bytes (input, 0, "\xff\xd8\xff"))
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-        _("a JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
+        _ ("a JPEG holds no mosaic: it is already demosaiced. Use the camera's raw file."));
   else if (!source)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("this is not a raw file that LibRaw knows, nor a TIFF, PNG, PGM or FITS. For a sensor dump, give the command --size and --bits."));
+                         _ ("this is not a raw file that LibRaw knows, nor a TIFF, PNG, PGM or "
+                            "FITS. For a sensor dump, give the command --size and --bits."));
   return source;
 }
 
@@ -129,7 +132,7 @@ read_bytes (const char *path, GBytes *bytes, const NdReadOptions *options, GErro
     input.options = *options;
   if (input.size == 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("the file is empty. Copy it again from its source."));
+                         _ ("the file is empty. Copy it again from its source."));
   else
     source = read_input (&input, error);
   if (source)

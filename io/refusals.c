@@ -15,32 +15,34 @@ nd_set_damaged (GError **error, const char *detail)
     {
       g_autofree char *line = g_strdelimit (g_utf8_make_valid (detail, -1), "\r\n", ' ');
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _("the file is damaged or cut off (%s). Copy it again from its source."), line);
+                   _ ("the file is damaged or cut off (%s). Copy it again from its source."), line);
     }
   else
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_INPUT,
-        _("the file is cut off before the end of its picture. Copy it again from its source."));
+        _ ("the file is cut off before the end of its picture. Copy it again from its source."));
 }
 
 void
 nd_set_not_bayer (GError **error, NdSensorKind kind)
 {
   static const char *const lines[] = {
-    [ND_KIND_DEMOSAICED] = N_("the picture is already demosaiced: it has full colour at every pixel. Use the camera's original raw file."),
-        [ND_KIND_MONOCHROME] = N_("the file is from a monochrome sensor, which has no Bayer mosaic to demosaic"),
-            [ND_KIND_XTRANS] = N_("the file is from an X-Trans sensor. Only Bayer mosaics are supported."),
-                [ND_KIND_FOVEON] =
-                    N_("the file is from a Foveon sensor, which has no Bayer mosaic to demosaic"),
-                       [ND_KIND_SUPER_CCD] =
-                           N_("the file is from a Super CCD sensor, whose pixels are staggered. Only Bayer mosaics are supported."),
-                              [ND_KIND_FOUR_COLOURS] =
-                                  N_("the file is from a sensor with CMYG or other four-colour filters. Only Bayer mosaics are supported."),
-                                     [ND_KIND_OTHER] =
-                                         N_("the sensor's colour filters do not repeat as a 2×2 Bayer pattern. Only Bayer mosaics are supported."),
-                                     };
+    [ND_KIND_DEMOSAICED] = N_ ("the picture is already demosaiced: it has full colour at every "
+                               "pixel. Use the camera's original raw file."),
+    [ND_KIND_MONOCHROME] =
+        N_ ("the file is from a monochrome sensor, which has no Bayer mosaic to demosaic"),
+    [ND_KIND_XTRANS] = N_ ("the file is from an X-Trans sensor. Only Bayer mosaics are supported."),
+    [ND_KIND_FOVEON] =
+        N_ ("the file is from a Foveon sensor, which has no Bayer mosaic to demosaic"),
+    [ND_KIND_SUPER_CCD] = N_ ("the file is from a Super CCD sensor, whose pixels are staggered. "
+                              "Only Bayer mosaics are supported."),
+    [ND_KIND_FOUR_COLOURS] = N_ ("the file is from a sensor with CMYG or other four-colour "
+                                 "filters. Only Bayer mosaics are supported."),
+    [ND_KIND_OTHER] = N_ ("the sensor's colour filters do not repeat as a 2×2 Bayer pattern. Only "
+                          "Bayer mosaics are supported."),
+  };
 
-  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _(lines[kind]));
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _ (lines[kind]));
 }
 
 gboolean
@@ -51,9 +53,9 @@ nd_check_size (gint64 width, gint64 height, GError **error)
     return TRUE;
 
   g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-               _("the file claims %lld×%lld pixels. A mosaic has 2 to %d a side, and at most %d megapixels."),
-                 (long long) width, (long long) height, ND_MAX_SIDE,
-                 (int) (ND_MAX_PIXELS / 1000000));
+               _ ("the file claims %lld×%lld pixels. A mosaic has 2 to %d a side, and at most %d "
+                  "megapixels."),
+               (long long) width, (long long) height, ND_MAX_SIDE, (int) (ND_MAX_PIXELS / 1000000));
   return FALSE;
 }
 

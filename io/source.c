@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A mosaic, with what its file says besides. */
 
-#include "io/dng-data.h"
+#include "io/dng/data.h"
 #include "io/format.h"
 
 NdSource *

@@ -2,7 +2,7 @@
 /* The output formats, and what all of them do alike. */
 
 #include "base/i18n.h"
-#include "io/fits.h"
+#include "io/fits/fits.h"
 
 #include <string.h>
 
@@ -54,11 +54,11 @@ nd_format_check (NdFormat format, NdDepth depth, GError **error)
   const char *problem = NULL;
 
   if ((format == ND_FORMAT_PNG || format == ND_FORMAT_JPEG) && depth == ND_DEPTH_FLOAT)
-    problem = _("PNG and JPEG cannot hold floats. Write a TIFF, or choose another depth.");
+    problem = _ ("PNG and JPEG cannot hold floats. Write a TIFF, or choose another depth.");
   else if (format == ND_FORMAT_DNG && depth == ND_DEPTH_8)
-    problem = _("8 bits are too few for a linear DNG. Choose 16 bits or floats.");
+    problem = _ ("8 bits are too few for a linear DNG. Choose 16 bits or floats.");
   else if (format == ND_FORMAT_FITS && depth != ND_DEPTH_FLOAT)
-    problem = _("FITS is written as floats, and takes no other depth.");
+    problem = _ ("FITS is written as floats, and takes no other depth.");
   if (problem)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS, problem);
   return !problem;
@@ -85,8 +85,8 @@ nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *r
     {
       g_autofree char *name = g_filename_display_name (path);
       g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                   _("%s is the input itself, which is never overwritten. Choose another name."),
-                     name);
+                   _ ("%s is the input itself, which is never overwritten. Choose another name."),
+                   name);
       return FALSE;
     }
 

@@ -34,14 +34,14 @@ parse_operation (JsonNode *node, NdEntry *operation, GError **error)
       operation->input_names[i] = nd_json_string (json_array_get_element (inputs, i));
       valid = operation->input_names[i] != NULL;
     }
-  return valid || nd_model_damaged (error, _("a layer lacks its name, operation or inputs"));
+  return valid || nd_model_damaged (error, _ ("a layer lacks its name, operation or inputs"));
 }
 
 static NdLayer *
 too_large (GError **error)
 {
-  nd_model_damaged (error, _("it has more than %d layers or %d million weights"), ND_MAX_LAYERS,
-                             ND_MAX_MODEL_SIZE / 2000000);
+  nd_model_damaged (error, _ ("it has more than %d layers or %d million weights"), ND_MAX_LAYERS,
+                    ND_MAX_MODEL_SIZE / 2000000);
   return NULL;
 }
 
@@ -145,8 +145,8 @@ apply (Reader *reader, const NdEntry *operation, GError **error)
   if (g_str_equal (operation->op, "add"))
     return add_addition (reader, operation, error);
   g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-               _("this release does not know the operation “%s”. Update Neural Demosaic."),
-                 operation->op);
+               _ ("this release does not know the operation “%s”. Update Neural Demosaic."),
+               operation->op);
   return NULL;
 }
 
@@ -157,12 +157,12 @@ add_operation (Reader *reader, NdEntry *operation, GError **error)
     {
       gpointer tensor;
       if (!g_hash_table_lookup_extended (reader->tensors, operation->input_names[i], NULL, &tensor))
-        return nd_model_damaged (error, _("layer “%s” reads “%s”, which no earlier layer makes"),
-                                          operation->name, operation->input_names[i]);
+        return nd_model_damaged (error, _ ("layer “%s” reads “%s”, which no earlier layer makes"),
+                                 operation->name, operation->input_names[i]);
       operation->inputs[i] = GPOINTER_TO_INT (tensor);
     }
   if (g_hash_table_contains (reader->tensors, operation->name))
-    return nd_model_damaged (error, _("two layers are named “%s”"), operation->name);
+    return nd_model_damaged (error, _ ("two layers are named “%s”"), operation->name);
 
   NdLayer *layer = apply (reader, operation, error);
   if (!layer)
@@ -185,7 +185,7 @@ nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error)
   if (!root)
     return FALSE;
   if (count == 0 || count > MAX_OPERATIONS)
-    return nd_model_damaged (error, _("its graph must list 1 to %d operations"), MAX_OPERATIONS);
+    return nd_model_damaged (error, _ ("its graph must list 1 to %d operations"), MAX_OPERATIONS);
 
   g_autofree NdEntry *operations = g_new (NdEntry, count);
   g_autoptr (GHashTable) tensors = g_hash_table_new (g_str_hash, g_str_equal);
@@ -209,7 +209,7 @@ nd_graph_read (NdModel *model, const NdTensorFile *file, GError **error)
   for (guint i = 0; i < count; i++)
     {
       if (i + 1 < count && !g_hash_table_contains (readers, operations[i].name))
-        return nd_model_damaged (error, _("nothing reads layer “%s”"), operations[i].name);
+        return nd_model_damaged (error, _ ("nothing reads layer “%s”"), operations[i].name);
       if (!add_operation (&reader, &operations[i], error))
         return FALSE;
     }

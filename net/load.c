@@ -20,7 +20,7 @@ nd_model_from_bytes (GBytes *bytes, const char *name, GError **error)
     read = nd_cnn_read (model, bytes, error);
   else
     g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
-                 _("this is neither a .safetensors model nor a whole .cnn file (492044 bytes)"));
+                 _ ("this is neither a .safetensors model nor a whole .cnn file (492044 bytes)"));
   return read && nd_model_measure (model, error) ? g_steal_pointer (&model) : NULL;
 }
 
@@ -32,11 +32,11 @@ read_file (const char *path, GError **error)
 
   if (g_stat (path, &status) == 0
       && (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || status.st_size > ND_MAX_MODEL_SIZE))
-    g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
-                 _("a model is a file of at most %d MB"), ND_MAX_MODEL_SIZE >> 20);
+    g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("a model is a file of at most %d MB"),
+                 ND_MAX_MODEL_SIZE >> 20);
   else if (!(file = g_mapped_file_new (path, FALSE, NULL)))
-    g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
-                 _("cannot read the model: %s"), g_strerror (errno));
+    g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("cannot read the model: %s"),
+                 g_strerror (errno));
   else
     return g_mapped_file_get_bytes (file);
   return NULL;

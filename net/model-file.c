@@ -18,17 +18,17 @@ check_format (const NdTensorFile *file, GError **error)
   if (g_strcmp0 (nd_tensor_file_metadata (file, "format"), FORMAT_NAME) != 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
-                   _("this .safetensors file is not a Neural Demosaic model"));
+                   _ ("this .safetensors file is not a Neural Demosaic model"));
       return FALSE;
     }
   if (!text || !g_ascii_string_to_unsigned (text, 10, 1, G_MAXINT, &version, NULL))
-    return nd_model_damaged (error, _("it has no format version"));
+    return nd_model_damaged (error, _ ("it has no format version"));
   if (version > FORMAT_VERSION)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                   _("the model has format version %d and this release reads up to %d. "
-                     "Update Neural Demosaic."),
-                     (int) version, FORMAT_VERSION);
+                   _ ("the model has format version %d and this release reads up to %d. "
+                      "Update Neural Demosaic."),
+                   (int) version, FORMAT_VERSION);
       return FALSE;
     }
   return TRUE;
@@ -40,7 +40,7 @@ read_constant (JsonNode *transform, const char *name, float *constant, GError **
   double value;
 
   if (!nd_json_number (nd_json_member (transform, name), 1e-3, 1e3, &value))
-    return nd_model_damaged (error, _("its transform has no valid “%s”"), name);
+    return nd_model_damaged (error, _ ("its transform has no valid “%s”"), name);
   *constant = (float) value;
   return TRUE;
 }
@@ -56,7 +56,7 @@ read_transform (NdTransform *transform, const NdTensorFile *file, GError **error
   if (!node)
     return FALSE;
   if (!name || !nd_json_integer (nd_json_member (node, "version"), 1, G_MAXINT, &version))
-    return nd_model_damaged (error, _("it names no transform"));
+    return nd_model_damaged (error, _ ("it names no transform"));
 
   if (version <= TRANSFORM_VERSION && g_str_equal (name, "classic"))
     {
@@ -72,9 +72,9 @@ read_transform (NdTransform *transform, const NdTensorFile *file, GError **error
              && read_constant (node, "lift_sigmas", &transform->lift_sigmas, error);
     }
   g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-               _("this release does not know version %d of the transform “%s”. "
-                 "Update Neural Demosaic."),
-                 (int) version, name);
+               _ ("this release does not know version %d of the transform “%s”. "
+                  "Update Neural Demosaic."),
+               (int) version, name);
   return FALSE;
 }
 

@@ -12,7 +12,7 @@ nd_model_damaged (GError **error, const char *format, ...)
   va_start (arguments, format);
   g_autofree char *reason = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _("the model is damaged: %s"), reason);
+  g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("the model is damaged: %s"), reason);
   return FALSE;
 }
 

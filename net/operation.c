@@ -21,14 +21,14 @@ const char *const nd_op_names[] = {
 gboolean
 nd_entry_malformed (const NdEntry *entry, GError **error)
 {
-  return nd_model_damaged (error, _("layer “%s” does not fit its inputs or its weights"),
-                                    entry->name);
+  return nd_model_damaged (error, _ ("layer “%s” does not fit its inputs or its weights"),
+                           entry->name);
 }
 
 static gboolean
 invalid (const NdEntry *entry, const char *field, GError **error)
 {
-  return nd_model_damaged (error, _("layer “%s” has no valid “%s”"), entry->name, field);
+  return nd_model_damaged (error, _ ("layer “%s” has no valid “%s”"), entry->name, field);
 }
 
 float *
@@ -91,8 +91,8 @@ read_padding (const NdEntry *entry, NdLayer *layer, GError **error)
   return (covers (layer, padding->top, padding->bottom)
           && covers (layer, padding->left, padding->right))
          || nd_model_damaged (error,
-                              _("layer “%s” must be padded so that it keeps the picture's size"),
-                                entry->name);
+                              _ ("layer “%s” must be padded so that it keeps the picture's size"),
+                              entry->name);
 }
 
 static gboolean
@@ -152,11 +152,11 @@ nd_entry_read_layer (const NdEntry *entry, const NdTensorFile *file, NdLayer *la
   if (!read_count (entry, "stride", MAX_STRIDE, &layer->stride, error))
     return FALSE;
   if (nd_layer_enlarges (layer) && layer->scale % layer->stride != 0)
-    return nd_model_damaged (error, _("layer “%s” is finer than the graph's input"), entry->name);
+    return nd_model_damaged (error, _ ("layer “%s” is finer than the graph's input"), entry->name);
   layer->scale =
       nd_layer_enlarges (layer) ? layer->scale / layer->stride : layer->scale * layer->stride;
   if (layer->scale > ND_GRID)
-    return nd_model_damaged (error, _("its strides must repeat within %d pixels"), ND_GRID);
+    return nd_model_damaged (error, _ ("its strides must repeat within %d pixels"), ND_GRID);
 
   if (nd_layer_convolves (layer))
     return read_convolution (entry, file, layer, error);

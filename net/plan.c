@@ -88,7 +88,7 @@ nd_model_measure (NdModel *model, GError **error)
   const int last = model->n_layers;
 
   if (nd_model_channels (model, last) != (packed ? 12 : 3) || nd_model_scale (model, last) != 1)
-    return nd_model_damaged (error, _("its last layer does not fit its transform"));
+    return nd_model_damaged (error, _ ("its last layer does not fit its transform"));
 
   model->cell = packed ? 2 : 1;
   model->align = 2;
@@ -96,7 +96,7 @@ nd_model_measure (NdModel *model, GError **error)
     {
       const int period = model->cell * nd_model_scale (model, t);
       if (ND_GRID % period != 0)
-        return nd_model_damaged (error, _("its strides must repeat within %d pixels"), ND_GRID);
+        return nd_model_damaged (error, _ ("its strides must repeat within %d pixels"), ND_GRID);
       model->align = MAX (model->align, period);
     }
 
@@ -109,5 +109,5 @@ nd_model_measure (NdModel *model, GError **error)
   const int reach = MAX (-MIN (seen->x, seen->y), after) * model->cell;
   model->halo = nd_round_up (reach + (packed ? 0 : ND_CLASSIC_REACH), model->align);
   return model->halo <= MAX_HALO
-         || nd_model_damaged (error, _("it looks further than %d pixels"), MAX_HALO);
+         || nd_model_damaged (error, _ ("it looks further than %d pixels"), MAX_HALO);
 }

@@ -61,7 +61,7 @@ nd_tensor_file_new (GBytes *bytes, GError **error)
   length = GUINT64_FROM_LE (length);
   if (length > MAX_HEADER_SIZE || length > size - LENGTH_SIZE)
     {
-      nd_model_damaged (error, _("its header is cut off or too long"));
+      nd_model_damaged (error, _ ("its header is cut off or too long"));
       return NULL;
     }
 
@@ -71,7 +71,7 @@ nd_tensor_file_new (GBytes *bytes, GError **error)
   if (!tensors_fit (header, (gint64) (size - LENGTH_SIZE - length)))
     {
       json_node_unref (header);
-      nd_model_damaged (error, _("its tensors overlap"));
+      nd_model_damaged (error, _ ("its tensors overlap"));
       return NULL;
     }
 
@@ -147,7 +147,7 @@ nd_tensor_file_read (const NdTensorFile *file, const char *name, NdShape *shape,
 
   if (!half && g_strcmp0 (type, "F32") != 0)
     {
-      nd_model_damaged (error, _("tensor “%s” is missing, or is neither F16 nor F32"), name);
+      nd_model_damaged (error, _ ("tensor “%s” is missing, or is neither F16 nor F32"), name);
       return NULL;
     }
 
@@ -155,7 +155,7 @@ nd_tensor_file_read (const NdTensorFile *file, const char *name, NdShape *shape,
   const guint8 *data = count > 0 ? locate (file, entry, count * (half ? 2 : 4)) : NULL;
   if (!data)
     {
-      nd_model_damaged (error, _("tensor “%s” is cut off, or does not match its shape"), name);
+      nd_model_damaged (error, _ ("tensor “%s” is cut off, or does not match its shape"), name);
       return NULL;
     }
   return nd_read_weights (data, half, (gsize) count, error);

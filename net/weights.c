@@ -26,7 +26,7 @@ nd_read_weights (const guint8 *data, gboolean half, gsize count, GError **error)
     }
   if (!finite)
     {
-      nd_model_damaged (error, _("a weight is not a number, or is too large for half precision"));
+      nd_model_damaged (error, _ ("a weight is not a number, or is too large for half precision"));
       return NULL;
     }
   return g_steal_pointer (&values);

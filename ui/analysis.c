@@ -3,7 +3,7 @@
 
 #include "ui/analysis.h"
 
-#include "io/values.h"
+#include "develop/values.h"
 
 #include <math.h>
 

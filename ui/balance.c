@@ -108,7 +108,7 @@ follow (gpointer combo, NdSession *session)
 
   panel->following = TRUE;
   gtk_entry_set_text (GTK_ENTRY (panel->multipliers), mode == MODE_MULTIPLIERS ? text : "");
-  nd_combo_name_first (combo, known & ND_FIELD_WB ? _("As shot") : _("Estimated"));
+  nd_combo_name_first (combo, known & ND_FIELD_WB ? _ ("As shot") : _ ("Estimated"));
   gtk_combo_box_set_active (combo, mode);
   if (session->recipe)
     {
@@ -139,8 +139,8 @@ static GtkWidget *
 mode_row_new (Panel *panel)
 {
   GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4);
-  GtkWidget *picker = gtk_toggle_button_new_with_mnemonic (_("Gre_y"));
-  const char *const modes[] = { "", _("Automatic"), _("Temperature"), _("Multipliers") };
+  GtkWidget *picker = gtk_toggle_button_new_with_mnemonic (_ ("Gre_y"));
+  const char *const modes[] = { "", _ ("Automatic"), _ ("Temperature"), _ ("Multipliers") };
 
   panel->mode = nd_combo_new ();
   for (gsize i = 0; i < G_N_ELEMENTS (modes); i++)
@@ -150,7 +150,7 @@ mode_row_new (Panel *panel)
   g_object_set (picker, "image",
                 gtk_image_new_from_icon_name (GIMP_ICON_COLOR_PICKER_GRAY, GTK_ICON_SIZE_MENU),
                 "always-show-image", TRUE, "tooltip-text",
-                _("Then click something grey or white in the preview"), NULL);
+                _ ("Then click something grey or white in the preview"), NULL);
   g_object_bind_property (picker, "active", panel->preview, "picking", G_BINDING_BIDIRECTIONAL);
   g_signal_connect (panel->preview, "picked", G_CALLBACK (picked), panel);
 
@@ -165,23 +165,23 @@ nd_form_add_balance (GtkGrid *form, GtkGrid *folded, NdPreview *preview)
   Panel *panel = g_new0 (Panel, 1);
 
   panel->preview = preview;
-  nd_form_add (form, _("_White balance"), _("Which light is to look white"), mode_row_new (panel));
+  nd_form_add (form, _ ("_White balance"), _ ("Which light is to look white"),
+               mode_row_new (panel));
 
   panel->temperature = adjustment_new (panel, 6500, ND_MIN_KELVIN, ND_MAX_KELVIN, 50);
-  GtkWidget *temperature = gimp_spin_scale_new (panel->temperature, _("Te_mperature"), 0);
+  GtkWidget *temperature = gimp_spin_scale_new (panel->temperature, _ ("Te_mperature"), 0);
   gimp_spin_scale_set_gamma (GIMP_SPIN_SCALE (temperature), 1.7);
-  nd_form_add (form, NULL,
-               _("The light's colour in kelvin. Higher makes the picture warmer."), temperature);
+  nd_form_add (form, NULL, _ ("The light's colour in kelvin. Higher makes the picture warmer."),
+               temperature);
 
   panel->tint = adjustment_new (panel, 0, -ND_MAX_TINT, ND_MAX_TINT, 1);
-  nd_form_add (form, NULL,
-               _("Lower makes the picture greener, higher more magenta"),
-                 gimp_spin_scale_new (panel->tint, _("T_int"), 0));
+  nd_form_add (form, NULL, _ ("Lower makes the picture greener, higher more magenta"),
+               gimp_spin_scale_new (panel->tint, _ ("T_int"), 0));
 
   panel->multipliers = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
   g_signal_connect (panel->multipliers, "changed", G_CALLBACK (multipliers_typed), panel);
-  nd_form_add (folded, _("Mult_ipliers"), _("The white balance as gains for red, green and blue"),
-                                            panel->multipliers);
+  nd_form_add (folded, _ ("Mult_ipliers"), _ ("The white balance as gains for red, green and blue"),
+               panel->multipliers);
 
   g_object_set_data_full (G_OBJECT (panel->mode), "nd-panel", panel, g_free);
   nd_session_watch (preview->session, follow, panel->mode);

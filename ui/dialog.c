@@ -60,8 +60,9 @@ follow_look (gpointer combo, NdSession *session)
       gimp_procedure_config_get_choice_id (GIMP_PROCEDURE_CONFIG (session->config), "look") >= 0;
   const gboolean standard = session->request.settings.develop.look == ND_LOOK_STANDARD;
 
-  nd_combo_name_first (
-      combo, given ? _("Automatic") : standard ? _("Automatic (standard)") : _("Automatic (none)"));
+  nd_combo_name_first (combo, given      ? _ ("Automatic")
+                              : standard ? _ ("Automatic (standard)")
+                                         : _ ("Automatic (none)"));
 }
 
 static void
@@ -72,8 +73,9 @@ follow_hot_pixels (gpointer combo, NdSession *session)
                          >= 0;
   const gboolean repair = session->request.settings.repair_hot_pixels;
 
-  nd_combo_name_first (
-      combo, given ? _("Automatic") : repair ? _("Automatic (repair)") : _("Automatic (keep)"));
+  nd_combo_name_first (combo, given    ? _ ("Automatic")
+                              : repair ? _ ("Automatic (repair)")
+                                       : _ ("Automatic (keep)"));
 }
 
 /* So that the controls of all the folds start in one column. */
@@ -92,8 +94,8 @@ controls_new (NdPreview *preview)
   GtkGrid *form = nd_form_new ();
   GtkGrid *colour = nd_form_new ();
 
-  nd_form_add (form, _("Pr_esets"), _("Settings that you have saved under a name"),
-                                      nd_presets_new (config));
+  nd_form_add (form, _ ("Pr_esets"), _ ("Settings that you have saved under a name"),
+               nd_presets_new (config));
   add_slider (form, config, "strength", 1, 0);
   add_slider (form, config, "grain", 1, 0);
   gimp_spin_scale_set_scale_limits (GIMP_SPIN_SCALE (add_slider (form, config, "exposure", 0.1, 2)),
@@ -104,18 +106,19 @@ controls_new (NdPreview *preview)
   nd_form_add (form, NULL, NULL, gimp_prop_check_button_new (config, "editable", NULL));
 
   GtkGrid *sensor =
-      add_fold (form, _("Sensor _data"), _("Levels, encoding and noise"), nd_form_new ());
+      add_fold (form, _ ("Sensor _data"), _ ("Levels, encoding and noise"), nd_form_new ());
   nd_form_add_sensor (sensor, session);
 
-  add_fold (form, _("Colo_ur"), _("Multipliers, camera, matrix and the output's colours"), colour);
+  add_fold (form, _ ("Colo_ur"), _ ("Multipliers, camera, matrix and the output's colours"),
+            colour);
   nd_form_add_colour (colour, session);
   nd_form_add_choice (colour, config, "space");
   nd_form_add_choice (colour, config, "depth");
 
   GtkGrid *processing =
-      add_fold (form, _("_Processing"), _("Repairs, model and device"), nd_form_new ());
+      add_fold (form, _ ("_Processing"), _ ("Repairs, model and device"), nd_form_new ());
   nd_combo_name_first (nd_form_add_choice (processing, config, "repair-highlights"),
-                       _("Automatic (repair)"));
+                       _ ("Automatic (repair)"));
   nd_session_watch (session, follow_hot_pixels,
                     nd_form_add_choice (processing, config, "repair-hot-pixels"));
   nd_form_add_engine (processing, session);
@@ -199,7 +202,7 @@ nd_dialog_run (GimpProcedure *procedure, GimpProcedureConfig *config, const NdSu
   gimp_ui_init ("neural-demosaic");
 
   g_autoptr (NdSession) session = nd_session_new (subject, G_OBJECT (config));
-  GtkWidget *dialog = gimp_procedure_dialog_new (procedure, config, _("Neural Demosaic"));
+  GtkWidget *dialog = gimp_procedure_dialog_new (procedure, config, _ ("Neural Demosaic"));
 
   gtk_box_pack_start (GTK_BOX (gtk_dialog_get_content_area (GTK_DIALOG (dialog))),
                       content_new (session), TRUE, TRUE, 0);

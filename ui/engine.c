@@ -36,8 +36,8 @@ static char *
 browse (GtkWidget *combo)
 {
   g_autoptr (GtkFileChooserNative) chooser = gtk_file_chooser_native_new (
-      _("Choose a Model"), GTK_WINDOW (gtk_widget_get_toplevel (combo)),
-        GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+      _ ("Choose a Model"), GTK_WINDOW (gtk_widget_get_toplevel (combo)),
+      GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
 
   return gtk_native_dialog_run (GTK_NATIVE_DIALOG (chooser)) == GTK_RESPONSE_ACCEPT
              ? gtk_file_chooser_get_filename (GTK_FILE_CHOOSER (chooser))
@@ -68,7 +68,7 @@ add_combo (GtkGrid *form, GObject *config, const char *name, const char *label, 
 
   gtk_widget_set_name (combo, name);
   g_object_set_data (G_OBJECT (combo), "nd-config", config);
-  gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), "auto", _("Automatic"));
+  gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (combo), "auto", _ ("Automatic"));
   g_signal_connect (combo, "changed", G_CALLBACK (chosen), config);
   g_signal_connect_object (config, signal, G_CALLBACK (follow_argument), combo, G_CONNECT_SWAPPED);
   nd_form_add (form, label, tooltip, combo);
@@ -122,20 +122,19 @@ find_devices (GtkWidget *combo, GtkWidget *hint)
 void
 nd_form_add_engine (GtkGrid *form, NdSession *session)
 {
-  GtkComboBoxText *model = add_combo (
-      form, session->config, "model",
-      _("_Model"), _("Automatic uses the best model on a graphics card, and the fast one without"));
+  GtkComboBoxText *model =
+      add_combo (form, session->config, "model", _ ("_Model"),
+                 _ ("Automatic uses the best model on a graphics card, and the fast one without"));
   for (const char *const *name = nd_list_models (); *name; name++)
     gtk_combo_box_text_append (model, *name, *name);
   g_auto (GStrv) own = nd_list_user_models ();
   for (char **path = own; *path; path++)
     append_file (model, *path);
-  gtk_combo_box_text_append (model, BROWSE_ID, _("From a file…"));
+  gtk_combo_box_text_append (model, BROWSE_ID, _ ("From a file…"));
   follow_argument (GTK_COMBO_BOX (model));
 
-  GtkComboBoxText *device =
-      add_combo (form, session->config, "device",
-                 _("Dev_ice"), _("What runs the network. Automatic takes the fastest."));
+  GtkComboBoxText *device = add_combo (form, session->config, "device", _ ("Dev_ice"),
+                                       _ ("What runs the network. Automatic takes the fastest."));
   GtkWidget *hint = nd_hint_new ();
   nd_form_add (form, NULL, NULL, hint);
   g_signal_connect (device, "map", G_CALLBACK (find_devices), hint);

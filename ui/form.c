@@ -96,9 +96,9 @@ nd_describe_field (NdSession *session, NdField field, const char *value)
   switch (nd_recipe_get_origin (session->recipe, field))
     {
     case ND_ORIGIN_READ:
-      return g_strdup_printf (_("%s (from the file)"), value);
+      return g_strdup_printf (_ ("%s (from the file)"), value);
     case ND_ORIGIN_GUESSED:
-      return g_strdup_printf (_("%s (detected)"), value);
+      return g_strdup_printf (_ ("%s (detected)"), value);
     default:
       return g_strdup (value);
     }

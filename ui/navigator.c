@@ -59,7 +59,7 @@ GtkWidget *
 nd_navigator_new (NdPreview *preview)
 {
   GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "height-request", HEIGHT, "tooltip-text",
-                                  _("Click or drag to choose what the preview shows"), NULL);
+                                  _ ("Click or drag to choose what the preview shows"), NULL);
 
   gtk_widget_add_events (area, GDK_BUTTON_PRESS_MASK | GDK_BUTTON1_MOTION_MASK);
   g_signal_connect (area, "draw", G_CALLBACK (draw), preview);

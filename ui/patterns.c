@@ -4,7 +4,7 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
+#include "develop/values.h"
 #include "ui/paint.h"
 
 #define THUMBNAIL_HEIGHT 52
@@ -64,8 +64,8 @@ follow (gpointer box, NdSession *session)
                             : -1;
   g_autofree char *value =
       found ? nd_describe_field (session, ND_FIELD_PATTERN, nd_pattern_names[shown]) : NULL;
-  g_autofree char *label = found ? g_strdup_printf (_("Automatic patter_n: %s"), value)
-                                 : g_strdup (_("Automatic patter_n"));
+  g_autofree char *label = found ? g_strdup_printf (_ ("Automatic patter_n: %s"), value)
+                                 : g_strdup (_ ("Automatic patter_n"));
 
   panel->following = TRUE;
   g_object_set (panel->automatic, "label", label, "active", !given, NULL);
@@ -91,7 +91,7 @@ thumbnail_new (Panel *panel, NdPattern pattern)
                                    -1, NULL);
   gtk_style_context_add_provider (gtk_widget_get_style_context (button), GTK_STYLE_PROVIDER (css),
                                   GTK_STYLE_PROVIDER_PRIORITY_USER + 1);
-  gtk_widget_set_tooltip_text (button, _("Click the picture whose colours look right"));
+  gtk_widget_set_tooltip_text (button, _ ("Click the picture whose colours look right"));
   gimp_label_set_attributes (GTK_LABEL (label), PANGO_ATTR_SCALE, 0.85, -1);
 
   g_object_set_data (G_OBJECT (area), "nd-pattern", GINT_TO_POINTER (pattern));
@@ -116,7 +116,7 @@ nd_patterns_new (NdSession *session)
   panel->session = session;
   panel->automatic = g_object_new (
       GTK_TYPE_CHECK_BUTTON, "use-underline", TRUE, "tooltip-text",
-      _("Takes the order of the sensor's colours from the file, or measures it"), NULL);
+      _ ("Takes the order of the sensor's colours from the file, or measures it"), NULL);
   g_signal_connect (panel->automatic, "toggled", G_CALLBACK (automatic_toggled), panel);
   for (int pattern = 0; pattern < 4; pattern++)
     {

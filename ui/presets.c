@@ -79,7 +79,7 @@ load (GtkComboBox *combo, Panel *panel)
   gimp_config_reset (GIMP_CONFIG (loaded));
   panel->loading = TRUE;
   if (!g_file_query_exists (file, NULL))
-    gimp_message (_("A newer release of Neural Demosaic saved this preset. Please update."));
+    gimp_message (_ ("A newer release of Neural Demosaic saved this preset. Please update."));
   else if (gimp_config_deserialize_file (GIMP_CONFIG (loaded), file, NULL, &error))
     gimp_config_copy (GIMP_CONFIG (loaded), GIMP_CONFIG (panel->config), 0);
   else
@@ -150,11 +150,11 @@ nd_presets_new (GObject *config)
   gtk_box_pack_start (GTK_BOX (box), panel->combo, TRUE, TRUE, 0);
 
   GtkWidget *add = add_button (box, GTK_TYPE_MENU_BUTTON, GIMP_ICON_LIST_ADD,
-                               _("Saves the settings as a named preset"));
+                               _ ("Saves the settings as a named preset"));
   panel->remove =
-      add_button (box, GTK_TYPE_BUTTON, GIMP_ICON_LIST_REMOVE, _("Deletes this preset"));
+      add_button (box, GTK_TYPE_BUTTON, GIMP_ICON_LIST_REMOVE, _ ("Deletes this preset"));
   panel->entry = g_object_new (GTK_TYPE_ENTRY, "margin", 6, "visible", TRUE, "tooltip-text",
-                               _("Type a name and press Enter"), NULL);
+                               _ ("Type a name and press Enter"), NULL);
   panel->popover = gtk_popover_new (add);
   gtk_container_add (GTK_CONTAINER (panel->popover), panel->entry);
   gtk_menu_button_set_popover (GTK_MENU_BUTTON (add), panel->popover);

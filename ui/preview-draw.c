@@ -42,8 +42,8 @@ draw_divider (GtkWidget *widget, cairo_t *cr, double x, const cairo_rectangle_t 
   cairo_stroke_preserve (cr);
   cairo_set_source_rgb (cr, 1, 1, 1);
   cairo_fill (cr);
-  draw_caption (widget, cr, _("Plain"), x, place->y, 1);
-  draw_caption (widget, cr, _("Neural"), x, place->y, 0);
+  draw_caption (widget, cr, _ ("Plain"), x, place->y, 1);
+  draw_caption (widget, cr, _ ("Neural"), x, place->y, 0);
 }
 
 /* Plain demosaicing fills in wherever the network has not been yet. */
@@ -91,7 +91,7 @@ nd_preview_draw (GtkWidget *widget, cairo_t *cr)
   else
     {
       nd_paint_into (cr, nd_paint_overview (self->session, widget, ND_PROXY_LARGE), &place, TRUE);
-      draw_caption (widget, cr, _("Zoom in to see the network's result"), place.x, place.y, 0);
+      draw_caption (widget, cr, _ ("Zoom in to see the network's result"), place.x, place.y, 0);
     }
   return TRUE;
 }

@@ -46,7 +46,7 @@ follow_entry (gpointer entry, NdSession *session)
                            && nd_recipe_get_origin (session->recipe, field) == ND_ORIGIN_GUESSED;
   g_autofree char *value = format_field (&nd_recipe_get_settings (session->recipe)->sensor, field);
   g_autofree char *text = nd_describe_field (session, field, value);
-  gtk_entry_set_placeholder_text (entry, assumed ? _("Unknown") : text);
+  gtk_entry_set_placeholder_text (entry, assumed ? _ ("Unknown") : text);
 }
 
 static GtkWidget *
@@ -76,8 +76,8 @@ follow_encoding (gpointer combo, NdSession *session)
       nd_recipe_get_origin (session->recipe, ND_FIELD_ENCODING) == ND_ORIGIN_GIVEN;
   const NdEncoding encoding = nd_recipe_get_settings (session->recipe)->sensor.encoding;
   g_autofree char *found = nd_describe_field (
-      session, ND_FIELD_ENCODING, encoding == ND_ENCODING_SRGB ? _("sRGB curve") : _("Linear"));
-  nd_combo_name_first (combo, given ? _("Automatic") : found);
+      session, ND_FIELD_ENCODING, encoding == ND_ENCODING_SRGB ? _ ("sRGB curve") : _ ("Linear"));
+  nd_combo_name_first (combo, given ? _ ("Automatic") : found);
 }
 
 /* Every word that was typed must occur, so that "d50 nik" finds the Nikon D5000. */
@@ -115,7 +115,7 @@ nd_form_add_colour (GtkGrid *form, NdSession *session)
 {
   GtkWidget *camera = add_entry (form, session, "camera", 0);
 
-  gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _("Type part of a name"));
+  gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _ ("Type part of a name"));
   g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
   add_entry (form, session, "matrix", ND_FIELD_MATRIX);
 }

@@ -32,12 +32,12 @@ follow_zoom (NdPreview *preview, GParamSpec *spec, GtkToggleButton *button)
 static GtkWidget *
 zoom_buttons_new (NdPreview *preview)
 {
-  const char *const labels[] = { _("_Fit"), _("_100 %"), _("_200 %") };
+  const char *const labels[] = { _ ("_Fit"), _ ("_100 %"), _ ("_200 %") };
   const char *const tooltips[] = {
-    _("The whole picture, for judging colour and brightness"),
-      _("The final pixels. Drag the picture or use the arrow keys to move it."),
-        _("The final pixels at twice their size"),
-      };
+    _ ("The whole picture, for judging colour and brightness"),
+    _ ("The final pixels. Drag the picture or use the arrow keys to move it."),
+    _ ("The final pixels at twice their size"),
+  };
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
   GtkWidget *button = NULL;
 
@@ -72,9 +72,10 @@ follow_work (gpointer label, NdSession *session)
   const NdRendererState state = nd_renderer_get_state (session->renderer);
   g_autofree char *done
       /* Translators: a model's name, then a processor's or graphics card's. */
-      = state.device ? g_strdup_printf (_("%s on %s"), state.model, state.device) : NULL;
-  const char *text =
-      !nd_session_is_busy (session) ? done : session->stale ? _("Analysing…") : _("Rendering…");
+      = state.device ? g_strdup_printf (_ ("%s on %s"), state.model, state.device) : NULL;
+  const char *text = !nd_session_is_busy (session) ? done
+                     : session->stale              ? _ ("Analysing…")
+                                                   : _ ("Rendering…");
 
   gtk_label_set_text (label, text ? text : "");
   gtk_widget_set_tooltip_text (label, state.fallback);
@@ -88,12 +89,12 @@ nd_view_bar_new (NdPreview *preview)
   gtk_container_add (GTK_CONTAINER (bar), zoom_buttons_new (preview));
 
   GtkWidget *split = add_check (
-      bar, _("Split _view"), _("Shows plain demosaicing on the left. The line can be dragged."));
+      bar, _ ("Split _view"), _ ("Shows plain demosaicing on the left. The line can be dragged."));
   g_object_bind_property (split, "active", preview, "split", G_BINDING_DEFAULT);
 
   GtkWidget *stretch = add_check (
-      bar, _("_Auto stretch"),
-             _("Brightens the display so that faint things show. The result is not affected."));
+      bar, _ ("_Auto stretch"),
+      _ ("Brightens the display so that faint things show. The result is not affected."));
   gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (stretch), preview->session->stretch);
   g_signal_connect (stretch, "toggled", G_CALLBACK (stretch_toggled), preview->session);
 

@@ -7,7 +7,7 @@
 #include "core/analysis/measure.h"
 #include "core/colour.h"
 #include "core/recipe.h"
-#include "core/settings.h"
+#include "core/settings/settings.h"
 
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
 /* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
@@ -82,16 +82,18 @@ resolve_diagonal (const Analysis *analysis, GError **error)
     {
       if (fabs (score) > ND_DIAGONAL_CERTAIN && sensor->pattern != found
           && sensor->pattern != (found ^ 3))
-        note (analysis, _ ("the picture contradicts the file's pattern %s; if it shows a grid, give %s or %s as the pattern"),
-                          pattern_names[sensor->pattern], pattern_names[found],
-                          pattern_names[found ^ 3]);
+        note (analysis,
+              _ ("the picture contradicts the file's pattern %s; if it shows a grid, give %s or %s "
+                 "as the pattern"),
+              pattern_names[sensor->pattern], pattern_names[found], pattern_names[found ^ 3]);
       return TRUE;
     }
   if (fabs (score) < ND_DIAGONAL_SHOWN && analysis->survey->count >= ENOUGH_BLOCKS)
     {
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _ ("this looks like a monochrome picture, not a Bayer mosaic; if it is a "
-                              "mosaic, give its pattern"));
+      g_set_error_literal (
+          error, ND_ERROR, ND_ERROR_INPUT,
+          _ ("this looks like a monochrome picture, not a Bayer mosaic; if it is a "
+             "mosaic, give its pattern"));
       return FALSE;
     }
   sensor->pattern = found;
@@ -111,12 +113,12 @@ check_black (const Analysis *analysis)
     note (analysis,
           _ ("the file's black level is %s, but the picture goes down to %s; if shadows are "
              "crushed, give a lower one"),
-            NUMBER (black), NUMBER (found.darkest));
+          NUMBER (black), NUMBER (found.darkest));
   else if (found.level > black + MAX (2 * slack, 4 * found.doubt))
     note (analysis,
           _ ("the file's black level is %s, but the picture suggests %s; if shadows are pale or "
              "magenta, give that one"),
-            NUMBER (black), NUMBER (found.level));
+          NUMBER (black), NUMBER (found.level));
 }
 
 static void
@@ -176,8 +178,10 @@ check_levels (const Analysis *analysis, GError **error)
 
   const NdSurvey *survey = analysis->survey;
   if (by_user && (survey->high < nd_mean_black (&levels) || survey->low > levels.white))
-    note (analysis, _("the samples run from about %s to %s, outside the black and white levels; give those in the file's own units"),
-                      NUMBER (survey->low), NUMBER (survey->high));
+    note (analysis,
+          _ ("the samples run from about %s to %s, outside the black and white levels; give those "
+             "in the file's own units"),
+          NUMBER (survey->low), NUMBER (survey->high));
   return TRUE;
 }
 
@@ -192,7 +196,7 @@ resolve_colour (const Analysis *analysis, const NdDevelop *develop)
       sensor->pattern = nd_guess_red_and_blue (analysis->survey, sensor);
       note (analysis,
             _ ("the pattern %s is a guess; if red and blue are swapped, give %s as the pattern"),
-              pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
+            pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
     }
 
   nd_measure_balance (analysis->survey, sensor, recipe->auto_wb);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/mosaic.h"
+#include "core/sensor/mosaic.h"
 
 /* Loops over this many floats have a fixed length, which lets the compiler vectorise them. */
 #define ND_LANES 64

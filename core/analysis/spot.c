@@ -3,8 +3,8 @@
 
 #include "base/i18n.h"
 #include "core/analysis/light.h"
-#include "core/mosaic.h"
 #include "core/recipe.h"
+#include "core/sensor/mosaic.h"
 
 #define LEAST_SIDE 4
 #define MOST_QUADS 256 /* along a side; a larger area is sampled */
@@ -63,12 +63,12 @@ nd_wb_from_area (const NdRecipe *recipe, const NdRect *area, double wb[3], GErro
       for (int x = across.first; x < across.end; x += across.step)
         balance += add_quad (recipe, x, y, colour) ? 1 : -1;
   else
-    problem = _("this spot is outside the picture");
+    problem = _ ("this spot is outside the picture");
 
   if (!problem && balance <= 0)
-    problem = _("this spot is clipped; pick a darker grey");
+    problem = _ ("this spot is clipped; pick a darker grey");
   else if (!problem && (colour[0] <= 0 || colour[1] <= 0 || colour[2] <= 0))
-    problem = _("this spot is black; pick a lighter grey");
+    problem = _ ("this spot is black; pick a lighter grey");
 
   if (problem)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS, problem);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/mosaic.h"
+#include "core/sensor/mosaic.h"
 
 #define ND_BLOCK 16
 #define ND_BLOCK_AREA (ND_BLOCK * ND_BLOCK)

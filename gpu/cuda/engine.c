@@ -4,8 +4,8 @@
 #include "config.h"
 
 #include "base/rect.h"
-#include "gpu/common/lane.h"
 #include "gpu/cuda/program.h"
+#include "gpu/nvidia/lane.h"
 
 /* Of a tile. Larger ones compute less halo, but leave the card idle for longer during the first
  * upload and the last download. */
@@ -37,7 +37,7 @@ typedef struct
 typedef struct
 {
   Device *device;
-  NdProgram *program;
+  NdCudaProgram *program;
   Workspace workspaces[WORKSPACES];
   int lanes;
 } Network;
@@ -47,7 +47,7 @@ typedef struct
   NdGpuLane common;
   Network *network;
   Workspace *workspace;
-  const NdProgram *program;
+  const NdCudaProgram *program;
 } Lane;
 
 static void
@@ -129,7 +129,7 @@ network_new (gpointer device, const NdModel *model, GError **error)
 
 /* The most pixels, halo included, that a tile may have. */
 static int
-largest_tile (const NdProgram *program)
+largest_tile (const NdCudaProgram *program)
 {
   const NdModel *model = program->model;
   const NdRect sample = { 0, 0, 2048 / model->cell, 2048 / model->cell };
@@ -267,7 +267,7 @@ probe (gpointer data, const NdPlane *input, int tensor, NdPlane *output, GError 
   if (!lane)
     return FALSE;
 
-  g_autoptr (NdProgram) program =
+  g_autoptr (NdCudaProgram) program =
       nd_program_new (&network->device->kernels, network->program->model, tensor, FALSE, error);
   lane->program = program;
   const gboolean done = program && nd_gpu_lane_probe (&lane->common, input, tensor, output, error);

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "gpu/common/card.h"
 #include "gpu/cuda/shapes.h"
+#include "gpu/nvidia/card.h"
 
 typedef enum
 {

@@ -32,7 +32,7 @@ can_fuse_ends (const NdModel *model)
 
 /* Whether layer `index` and the next are a residual block whose middle nothing else reads. */
 static gboolean
-starts_block (const NdProgram *program, int index)
+starts_block (const NdCudaProgram *program, int index)
 {
   const NdLayer *first = &program->model->layers[index];
   const NdLayer *second = first + 1;
@@ -45,7 +45,7 @@ starts_block (const NdProgram *program, int index)
 }
 
 static gboolean
-fits_tiled (const NdProgram *program, const NdKernel *kernel, int index)
+fits_tiled (const NdCudaProgram *program, const NdKernel *kernel, int index)
 {
   const NdLayer *layer = &program->model->layers[index];
   const gboolean last = index + 1 == program->tensor;
@@ -65,7 +65,7 @@ fits_tiled (const NdProgram *program, const NdKernel *kernel, int index)
 }
 
 static gboolean
-fits (const NdProgram *program, const NdKernel *kernel, int index)
+fits (const NdCudaProgram *program, const NdKernel *kernel, int index)
 {
   const NdLayer *layer = &program->model->layers[index];
   const gboolean square = program->channels[layer->input] == kernel->channels
@@ -92,7 +92,7 @@ fits (const NdProgram *program, const NdKernel *kernel, int index)
 }
 
 static void
-add_weights (const NdProgram *program, NdStep *step, int index, GByteArray *bytes)
+add_weights (const NdCudaProgram *program, NdCudaStep *step, int index, GByteArray *bytes)
 {
   const NdLayer *layer = &program->model->layers[index];
   const int outputs = program->channels[step->output];
@@ -113,8 +113,8 @@ add_weights (const NdProgram *program, NdStep *step, int index, GByteArray *byte
   nd_vector_append (bytes, layer, NULL, (int) (-bytes->len % 128 / sizeof (float)));
 }
 
-static NdStep *
-add_step (NdProgram *program, const NdKernelSet *kernels, int index, GError **error)
+static NdCudaStep *
+add_step (NdCudaProgram *program, const NdKernelSet *kernels, int index, GError **error)
 {
   const NdLayer *layer = &program->model->layers[index];
   const NdKernel *kernel = nd_kernels;
@@ -126,15 +126,15 @@ add_step (NdProgram *program, const NdKernelSet *kernels, int index, GError **er
   if (!kernel->name)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                   _("the cuda engine has no kernel for layer “%s” of %s"), layer->name,
-                     program->model->name);
+                   _ ("the cuda engine has no kernel for layer “%s” of %s"), layer->name,
+                   program->model->name);
       return NULL;
     }
 
   const gboolean block =
       kernel->family == ND_FAMILY_BLOCK || kernel->family == ND_FAMILY_HOPPER_BLOCK;
-  NdStep *step = &program->steps[program->n_steps++];
-  *step = (NdStep) {
+  NdCudaStep *step = &program->steps[program->n_steps++];
+  *step = (NdCudaStep) {
     .kernel = kernel,
     .function = nd_kernel_load (kernels, kernel, error),
     .input = layer->input,
@@ -146,11 +146,11 @@ add_step (NdProgram *program, const NdKernelSet *kernels, int index, GError **er
   return step->function ? step : NULL;
 }
 
-NdProgram *
+NdCudaProgram *
 nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor, gboolean fuse_ends,
                 GError **error)
 {
-  g_autoptr (NdProgram) program = g_new0 (NdProgram, 1);
+  g_autoptr (NdCudaProgram) program = g_new0 (NdCudaProgram, 1);
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
 
   program->card = kernels->card;
@@ -162,7 +162,7 @@ nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor, gb
 
   for (int index = 0; index < tensor;)
     {
-      NdStep *step = add_step (program, kernels, index, error);
+      NdCudaStep *step = add_step (program, kernels, index, error);
       if (!step)
         return NULL;
       add_weights (program, step, index, bytes);
@@ -174,7 +174,7 @@ nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor, gb
 }
 
 void
-nd_program_free (NdProgram *program)
+nd_program_free (NdCudaProgram *program)
 {
   nd_card_release (&program->weights);
   g_free (program);

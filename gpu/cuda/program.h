@@ -11,9 +11,9 @@ typedef struct
   const NdKernel *kernel;
   CUfunction function;
   int input, residual, output; /* tensors; a fused block finds its residual in its input */
-  gsize weights;               /* offsets into NdProgram.weights */
+  gsize weights;               /* offsets into NdCudaProgram.weights */
   gssize bias, slopes;         /* or -1 */
-} NdStep;
+} NdCudaStep;
 
 typedef struct
 {
@@ -22,21 +22,21 @@ typedef struct
   int tensor;          /* the last */
   gboolean whole_pass; /* the first kernel reads samples and the last writes finished pixels */
   int channels[ND_MAX_LAYERS + 1]; /* as stored */
-  NdStep steps[ND_MAX_LAYERS];
+  NdCudaStep steps[ND_MAX_LAYERS];
   int n_steps;
   NdCardBuffer weights;
-} NdProgram;
+} NdCudaProgram;
 
 /* Runs the graph as far as `tensor`. With `fuse_ends` it is a whole pass where the model allows. */
-NdProgram *nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor,
-                           gboolean fuse_ends, GError **error);
-void nd_program_free (NdProgram *program);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdProgram, nd_program_free)
+NdCudaProgram *nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor,
+                               gboolean fuse_ends, GError **error);
+void nd_program_free (NdCudaProgram *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdCudaProgram, nd_program_free)
 
 /* Gives each tensor that `wanted` needs its part and a place, counted from address 0, and returns
  * the bytes that they take together. `tensors` has room for program->tensor + 1. */
-gsize nd_program_lay_out (const NdProgram *program, const NdRect *wanted, NdGpuTensor *tensors);
+gsize nd_program_lay_out (const NdCudaProgram *program, const NdRect *wanted, NdGpuTensor *tensors);
 
 /* Queues the kernels. `tile` is for a whole pass. */
-gboolean nd_program_queue (const NdProgram *program, const NdGpuTensor *tensors,
+gboolean nd_program_queue (const NdCudaProgram *program, const NdGpuTensor *tensors,
                            const NdGpuTile *tile, CUstream stream, GError **error);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "gpu/common/pixels.cuh"
+#include "gpu/nvidia/pixels.cuh"
 
 extern __shared__ __align__ (128) uint4 nd_shared[];
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Runs a program on a tile: places its tensors and launches its kernels. */
 
-#include "gpu/common/arena.h"
-#include "gpu/common/lane.h"
 #include "gpu/cuda/program.h"
+#include "gpu/nvidia/arena.h"
+#include "gpu/nvidia/lane.h"
 
 gsize
-nd_program_lay_out (const NdProgram *program, const NdRect *wanted, NdGpuTensor *tensors)
+nd_program_lay_out (const NdCudaProgram *program, const NdRect *wanted, NdGpuTensor *tensors)
 {
   NdRect rects[ND_MAX_LAYERS + 1];
   NdArenaItem items[ND_MAX_LAYERS + 1] = { 0 };
@@ -17,7 +17,7 @@ nd_program_lay_out (const NdProgram *program, const NdRect *wanted, NdGpuTensor 
 
   for (int i = 0; i < program->n_steps; i++)
     {
-      const NdStep *step = &program->steps[i];
+      const NdCudaStep *step = &program->steps[i];
       const gboolean stored = step->kernel->end != ND_END_FINISH;
 
       items[step->output] =
@@ -34,14 +34,14 @@ nd_program_lay_out (const NdProgram *program, const NdRect *wanted, NdGpuTensor 
 }
 
 gboolean
-nd_program_queue (const NdProgram *program, const NdGpuTensor *tensors, const NdGpuTile *tile,
+nd_program_queue (const NdCudaProgram *program, const NdGpuTensor *tensors, const NdGpuTile *tile,
                   CUstream stream, GError **error)
 {
   const CUdeviceptr weights = program->weights.data;
 
   for (int i = 0; i < program->n_steps; i++)
     {
-      const NdStep *step = &program->steps[i];
+      const NdCudaStep *step = &program->steps[i];
       NdLayerArguments arguments = {
         .input = tensors[step->input],
         .output = tensors[step->output],

@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "gpu/common/views.h"
+#include "gpu/nvidia/views.h"
 
 #ifdef __CUDACC__
 #define ND_SHAPE static constexpr __host__ __device__

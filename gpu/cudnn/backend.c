@@ -3,8 +3,8 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
-#include "gpu/common/lane.h"
 #include "gpu/cudnn/program.h"
+#include "gpu/nvidia/lane.h"
 
 #define MAX_PROGRAMS 32
 #define WORKSPACE_LIMIT ((gsize) 128 << 20) /* for each lane */
@@ -111,7 +111,7 @@ tuning_is_due (Network *self, const NdRect *rect)
 }
 
 /* With `afresh`, all plans are dropped and the card is idle on return. */
-static NdProgram *
+static NdCudnnProgram *
 find_program (Network *self, const NdRect *rect, gboolean afresh, GError **error)
 {
   const gint64 key = (gint64) rect->width << 32 | rect->height;
@@ -123,7 +123,7 @@ find_program (Network *self, const NdRect *rect, gboolean afresh, GError **error
       g_hash_table_remove_all (self->programs);
     }
 
-  NdProgram *program = g_hash_table_lookup (self->programs, &key);
+  NdCudnnProgram *program = g_hash_table_lookup (self->programs, &key);
   if (!program)
     {
       program = nd_program_new (&self->graph, rect->width, rect->height, error);
@@ -156,7 +156,7 @@ queue_copy (const NdGpuTensor *input, const NdGpuTensor *target, CUstream stream
 }
 
 static NdGpuTensor
-locate (const Lane *lane, const NdProgram *program, const NdRect *rect, int tensor)
+locate (const Lane *lane, const NdCudnnProgram *program, const NdRect *rect, int tensor)
 {
   const int scale = nd_model_scale (lane->base.model, tensor);
   const NdBatch *t = &program->tensors[tensor];
@@ -198,7 +198,7 @@ queue_graph (NdGpuLane *base, const NdGpuTensor *input, int tensor, const NdRect
 
   const gboolean tune = tensor == model->n_layers && tuning_is_due (self, &rect);
   g_autofree NdChoice *timing = tune ? g_new0 (NdChoice, model->n_layers) : NULL;
-  NdProgram *program = find_program (self, &rect, tune, error);
+  NdCudnnProgram *program = find_program (self, &rect, tune, error);
   if (!program || !nd_card_reserve (&lane->arena, program->arena_size, error)
       || !ND_CUDNN_CALL (error, cudnnSetStream, self->handle, base->stream)
       || !nd_program_prepare (program, tensor, self->fastest, timing, lane->arena.data, &queue,

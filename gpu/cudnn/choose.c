@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  NdTask task;
+  NdCudnnTask task;
   gboolean timed;
   NdChoice best;
   NdPlan *plan;
@@ -20,7 +20,7 @@ typedef struct
 
 /* The trial run is still queued, which keeps the card busy until these runs are too. */
 static gboolean
-measure (const NdTask *task, float *milliseconds, GError **error)
+measure (const NdCudnnTask *task, float *milliseconds, GError **error)
 {
   CUevent start = NULL;
   CUevent end = NULL;
@@ -58,7 +58,7 @@ static gboolean
 consider (Search *s, const NdChoice *choice)
 {
   const NdQueue *queue = s->task.queue;
-  NdTask task = { s->task.layer, s->task.operands, queue, choice->route };
+  NdCudnnTask task = { s->task.layer, s->task.operands, queue, choice->route };
   const NdOperation operation = nd_task_operation (&task);
   GError *error = NULL;
   g_autoptr (NdPlan) plan =
@@ -117,19 +117,19 @@ search (Search *s, const NdRoute *routes, int n_routes, GError **error)
   else if (s->failure)
     g_propagate_error (error, s->failure);
   else
-    g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _("cuDNN has no algorithm for it"));
+    g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _ ("cuDNN has no algorithm for it"));
   return s->plan != NULL;
 }
 
 static gboolean
-blame (const NdTask *task, GError **error)
+blame (const NdCudnnTask *task, GError **error)
 {
-  g_prefix_error (error, _("layer %s: "), task->layer->source->name);
+  g_prefix_error (error, _ ("layer %s: "), task->layer->source->name);
   return FALSE;
 }
 
 gboolean
-nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean timed,
+nd_step_choose (NdCudnnStep *step, NdCudnnTask task, const NdChoice *earlier, gboolean timed,
                 NdChoice *choice, GError **error)
 {
   const gboolean forward = task.route.job == ND_JOB_FORWARD;
@@ -139,14 +139,14 @@ nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean tim
   if (nd_layer_convolves (task.layer->source) && !(earlier && consider (&s, earlier))
       && !search (&s, routes, forward ? task.layer->n_routes : 1, error))
     return blame (&task, error);
-  *step = (NdStep) { TRUE, s.best.route, s.plan };
+  *step = (NdCudnnStep) { TRUE, s.best.route, s.plan };
   if (choice)
     *choice = s.best;
   return TRUE;
 }
 
 gboolean
-nd_step_run (const NdStep *step, NdTask task, GError **error)
+nd_step_run (const NdCudnnStep *step, NdCudnnTask task, GError **error)
 {
   task.route = step->route;
   task.plan = step->plan;
@@ -154,7 +154,7 @@ nd_step_run (const NdStep *step, NdTask task, GError **error)
 }
 
 void
-nd_step_clear (NdStep *step)
+nd_step_clear (NdCudnnStep *step)
 {
   g_clear_pointer (&step->plan, nd_plan_free);
 }

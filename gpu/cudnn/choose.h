@@ -17,13 +17,13 @@ typedef struct
   gboolean ready;
   NdRoute route;
   NdPlan *plan; /* or NULL */
-} NdStep;
+} NdCudnnStep;
 
 /* Readies the step for the task's job. It takes `earlier` if that is given and runs, else the first
  * of cuDNN's suggestions that runs, or with `timed` the fastest of several. `choice` may be NULL.
  * This runs the job, several times even, so its output is spoilt afterwards. */
-gboolean nd_step_choose (NdStep *step, NdTask task, const NdChoice *earlier, gboolean timed,
-                         NdChoice *choice, GError **error);
+gboolean nd_step_choose (NdCudnnStep *step, NdCudnnTask task, const NdChoice *earlier,
+                         gboolean timed, NdChoice *choice, GError **error);
 /* Queues the task by the step's route and plan. */
-gboolean nd_step_run (const NdStep *step, NdTask task, GError **error);
-void nd_step_clear (NdStep *step);
+gboolean nd_step_run (const NdCudnnStep *step, NdCudnnTask task, GError **error);
+void nd_step_clear (NdCudnnStep *step);

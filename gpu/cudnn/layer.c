@@ -76,7 +76,7 @@ shape_of (NdBatch batch)
 }
 
 NdOperation
-nd_task_operation (const NdTask *task)
+nd_task_operation (const NdCudnnTask *task)
 {
   const NdLayer *source = task->layer->source;
   const NdOperands *o = task->operands;
@@ -100,7 +100,7 @@ nd_task_operation (const NdTask *task)
 }
 
 gboolean
-nd_task_run (const NdTask *task, GError **error)
+nd_task_run (const NdCudnnTask *task, GError **error)
 {
   return task->layer->kind->jobs[task->route.job](task, error)
          && (!task->route.epilogue
@@ -108,7 +108,8 @@ nd_task_run (const NdTask *task, GError **error)
 }
 
 gboolean
-nd_task_convolve (const NdTask *task, CUdeviceptr x, CUdeviceptr w, CUdeviceptr y, GError **error)
+nd_task_convolve (const NdCudnnTask *task, CUdeviceptr x, CUdeviceptr w, CUdeviceptr y,
+                  GError **error)
 {
   const NdQueue *queue = task->queue;
   const gsize workspace = task->plan->workspace;

@@ -19,11 +19,11 @@ typedef enum
   ND_JOB_INPUT_GRADIENT,
   ND_JOB_WEIGHT_GRADIENT,
   ND_N_JOBS,
-} NdJob;
+} NdCudnnJob;
 
 typedef struct
 {
-  NdJob job;
+  NdCudnnJob job;
   NdFusion fusion;
   gboolean epilogue; /* our own kernel finishes the layer */
 } NdRoute;
@@ -49,13 +49,13 @@ typedef struct
   const NdQueue *queue;
   NdRoute route;
   const NdPlan *plan; /* for the task's operation; NULL unless the layer convolves */
-} NdTask;
+} NdCudnnTask;
 
 /* What differs between the kinds of layer. Only convolutions have more than two jobs. */
 typedef struct
 {
   /* From input to raw, from raw's gradient to the input's, and from that to the weights'. */
-  gboolean (*jobs[ND_N_JOBS]) (const NdTask *task, GError **error);
+  gboolean (*jobs[ND_N_JOBS]) (const NdCudnnTask *task, GError **error);
   NdDirection directions[ND_N_JOBS];
   /* The place among cuDNN's weights of the one that joins `in` to `out` at this tap. */
   gsize (*weight_index) (const NdCudnnLayer *layer, int out, int tap, int in);
@@ -82,8 +82,8 @@ void nd_cudnn_layer_init (NdCudnnLayer *layer, const NdModel *model, int index, 
 /* Whether the two differ only in their numbers, so that one plan serves both. */
 gboolean nd_cudnn_layer_alike (const NdCudnnLayer *a, const NdCudnnLayer *b);
 
-NdOperation nd_task_operation (const NdTask *task);
-gboolean nd_task_run (const NdTask *task, GError **error);
+NdOperation nd_task_operation (const NdCudnnTask *task);
+gboolean nd_task_run (const NdCudnnTask *task, GError **error);
 /* Runs the plan. The tensors are named as in NdOperation. */
-gboolean nd_task_convolve (const NdTask *task, CUdeviceptr x, CUdeviceptr w, CUdeviceptr y,
+gboolean nd_task_convolve (const NdCudnnTask *task, CUdeviceptr x, CUdeviceptr w, CUdeviceptr y,
                            GError **error);

@@ -30,9 +30,9 @@ load (gpointer unused)
     return NULL;
   g_debug ("%s", g_module_error ());
   return g_error_new (ND_ERROR, ND_ERROR_DEVICE,
-                      _("%s cannot be loaded. Install cuDNN 9, or add its folder to "
-                        "LD_LIBRARY_PATH."),
-                        LIBRARY);
+                      _ ("%s cannot be loaded. Install cuDNN 9, or add its folder to "
+                         "LD_LIBRARY_PATH."),
+                      LIBRARY);
 }
 
 gboolean
@@ -61,7 +61,7 @@ nd_cudnn_check (cudnnStatus_t status, const char *call, GError **error)
 {
   if (status == CUDNN_STATUS_SUCCESS)
     return TRUE;
-  g_set_error (error, ND_ERROR, code_of (status),
-               _("%s failed with %s"), call, nd_cudnn.cudnnGetErrorString (status));
+  g_set_error (error, ND_ERROR, code_of (status), _ ("%s failed with %s"), call,
+               nd_cudnn.cudnnGetErrorString (status));
   return FALSE;
 }

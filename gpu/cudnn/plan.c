@@ -147,7 +147,7 @@ nd_plan_new (cudnnHandle_t handle, const NdOperation *operation, const NdAlgorit
   if (plan->workspace > workspace_limit)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                   _("cuDNN needs too much workspace. Try smaller tiles."));
+                   _ ("cuDNN needs too much workspace. Try smaller tiles."));
       return NULL;
     }
   return g_steal_pointer (&plan);

@@ -3,11 +3,11 @@
 
 #include "gpu/cudnn/program.h"
 
-#include "gpu/common/arena.h"
 #include "gpu/cudnn/layers/frame.h"
+#include "gpu/nvidia/arena.h"
 
 static NdOperands
-operands_of (const NdProgram *program, int index, CUdeviceptr arena)
+operands_of (const NdCudnnProgram *program, int index, CUdeviceptr arena)
 {
   const NdLayer *layer = &program->network->model->layers[index];
   NdOperands operands = { program->tensors[layer->input], program->tensors[index + 1] };
@@ -21,11 +21,11 @@ operands_of (const NdProgram *program, int index, CUdeviceptr arena)
   return operands;
 }
 
-NdProgram *
+NdCudnnProgram *
 nd_program_new (const NdCudnnNetwork *network, int width, int height, GError **error)
 {
   const NdModel *model = network->model;
-  g_autofree NdProgram *program = g_new0 (NdProgram, 1);
+  g_autofree NdCudnnProgram *program = g_new0 (NdCudnnProgram, 1);
   NdArenaItem items[2 * ND_MAX_LAYERS + 1] = { 0 };
   NdArenaItem *frames = items + model->n_layers + 1;
   int owners[ND_MAX_LAYERS + 1];
@@ -61,7 +61,7 @@ nd_program_new (const NdCudnnNetwork *network, int width, int height, GError **e
 }
 
 void
-nd_program_free (NdProgram *program)
+nd_program_free (NdCudnnProgram *program)
 {
   for (int i = 0; i < ND_MAX_LAYERS; i++)
     nd_step_clear (&program->steps[i]);
@@ -69,8 +69,8 @@ nd_program_free (NdProgram *program)
 }
 
 gboolean
-nd_program_prepare (NdProgram *program, int n_layers, const NdChoice *fastest, NdChoice *timing,
-                    CUdeviceptr arena, const NdQueue *queue, GError **error)
+nd_program_prepare (NdCudnnProgram *program, int n_layers, const NdChoice *fastest,
+                    NdChoice *timing, CUdeviceptr arena, const NdQueue *queue, GError **error)
 {
   for (int i = 0; i < n_layers; i++)
     {
@@ -78,7 +78,7 @@ nd_program_prepare (NdProgram *program, int n_layers, const NdChoice *fastest, N
         continue;
 
       const NdOperands operands = operands_of (program, i, arena);
-      const NdTask task = { &program->network->layers[i], &operands, queue };
+      const NdCudnnTask task = { &program->network->layers[i], &operands, queue };
       if (!nd_step_choose (&program->steps[i], task, fastest ? &fastest[i] : NULL, timing != NULL,
                            timing ? &timing[i] : NULL, error))
         return FALSE;
@@ -87,13 +87,13 @@ nd_program_prepare (NdProgram *program, int n_layers, const NdChoice *fastest, N
 }
 
 gboolean
-nd_program_run (const NdProgram *program, int n_layers, CUdeviceptr arena, const NdQueue *queue,
-                GError **error)
+nd_program_run (const NdCudnnProgram *program, int n_layers, CUdeviceptr arena,
+                const NdQueue *queue, GError **error)
 {
   for (int i = 0; i < n_layers; i++)
     {
       const NdOperands operands = operands_of (program, i, arena);
-      const NdTask task = { &program->network->layers[i], &operands, queue };
+      const NdCudnnTask task = { &program->network->layers[i], &operands, queue };
 
       if (!nd_step_run (&program->steps[program->network->twins[i]], task, error))
         return FALSE;

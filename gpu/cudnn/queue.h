@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "gpu/common/card.h"
 #include "gpu/cudnn/library.h"
+#include "gpu/nvidia/card.h"
 
 typedef struct
 {

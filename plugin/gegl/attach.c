@@ -4,15 +4,15 @@
 #include "plugin/gegl/attach.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
+#include "develop/values.h"
 #include "plugin/gegl/properties.h"
 
 static gboolean
 missing (GError **error)
 {
   g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                       _("The editable filter is not installed. Put nd-gegl into GEGL's plug-in "
-                         "folder and restart GIMP."));
+                       _ ("The editable filter is not installed. Put nd-gegl into GEGL's plug-in "
+                          "folder and restart GIMP."));
   return FALSE;
 }
 

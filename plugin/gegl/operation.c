@@ -7,7 +7,7 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
-#include "io/values.h"
+#include "develop/values.h"
 #include "plugin/gegl/blocks.h"
 #include "plugin/gegl/pixels.h"
 #include "plugin/gegl/properties.h"
@@ -107,11 +107,11 @@ read_job (GObject *operation, Job *job, GError **error)
     return FALSE;
   if (!scale || nd_parse_numbers (scale, &job->scale, 1) != 1 || job->scale <= 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS,
-                         _("scale must be a number above 0, such as 65535 for 16 bits"));
+                         _ ("scale must be a number above 0, such as 65535 for 16 bits"));
   else if (!model || !*model || g_str_equal (model, "auto"))
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS,
-                         _("model needs a name, such as fast, so that the picture is the same on "
-                           "every computer"));
+                         _ ("model needs a name, such as fast, so that the picture is the same on "
+                            "every computer"));
   else
     job->blocks = nd_blocks_get (device && *device ? device : "cpu", model, error);
   return job->blocks != NULL;
@@ -299,11 +299,11 @@ nd_gegl_develop_class_init (NdGeglDevelopClass *klass)
   klass->process = process;
 
   gegl_operation_class_set_keys (
-      operation, "name", ND_GEGL_OPERATION, "title",
-      _("Neural Demosaic (Editable)"), "description",
-        _("Demosaic and denoise a Bayer mosaic whose numbers are known. The image must be RGB."),
-          "categories", "enhance:noise-reduction", "license", "GPL3+", "position-dependent", "true",
-          "gimp:menu-path", "<Image>/Filters/Enhance", NULL);
+      operation, "name", ND_GEGL_OPERATION, "title", _ ("Neural Demosaic (Editable)"),
+      "description",
+      _ ("Demosaic and denoise a Bayer mosaic whose numbers are known. The image must be RGB."),
+      "categories", "enhance:noise-reduction", "license", "GPL3+", "position-dependent", "true",
+      "gimp:menu-path", "<Image>/Filters/Enhance", NULL);
 }
 
 static void

@@ -4,7 +4,7 @@
 #include "plugin/gegl/properties.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
+#include "develop/values.h"
 
 #include <gegl-plugin.h>
 
@@ -16,20 +16,18 @@ static const struct
 {
   const char *name, *initial, *label, *help;
 } texts[] = {
-  { "wb", "camera",
-    N_("White balance"), N_("Gains for red, green and blue, or “camera” for the as-shot ones") },
-    { "black", "0", N_("Black level"), N_("One number, or four for the top left 2×2 pixels") },
-      { "white", "65535", N_("White level"), N_("The number at which the sensor clips") },
-        { "as-shot", "1,1,1",
-          N_("As-shot gains"),
-             N_("The gains for red, green and blue that the network works with") },
-          { "matrix", "1,0,0,0,1,0,0,0,1",
-            N_("Matrix"), N_("Nine numbers: white-balanced camera RGB to linear sRGB") },
-            { "noise", "0,0",
-              N_("Noise"),
-                 N_("SHOT,READ: the variance is SHOT × x + READ, with black 0 and white 1") },
-              { "baseline", "0", N_("Baseline exposure"), N_("Stops that the standard look adds") },
-              };
+  { "wb", "camera", N_ ("White balance"),
+    N_ ("Gains for red, green and blue, or “camera” for the as-shot ones") },
+  { "black", "0", N_ ("Black level"), N_ ("One number, or four for the top left 2×2 pixels") },
+  { "white", "65535", N_ ("White level"), N_ ("The number at which the sensor clips") },
+  { "as-shot", "1,1,1", N_ ("As-shot gains"),
+    N_ ("The gains for red, green and blue that the network works with") },
+  { "matrix", "1,0,0,0,1,0,0,0,1", N_ ("Matrix"),
+    N_ ("Nine numbers: white-balanced camera RGB to linear sRGB") },
+  { "noise", "0,0", N_ ("Noise"),
+    N_ ("SHOT,READ: the variance is SHOT × x + READ, with black 0 and white 1") },
+  { "baseline", "0", N_ ("Baseline exposure"), N_ ("Stops that the standard look adds") },
+};
 
 static GType pattern_type, encoding_type, look_type, space_type;
 
@@ -74,9 +72,9 @@ add (GObjectClass *klass, guint *id, GParamSpec *spec)
 static void
 add_error (GObjectClass *klass, guint *id)
 {
-  const char *help = _("Why the filter cannot work");
+  const char *help = _ ("Why the filter cannot work");
   GParamSpec *text =
-      g_param_spec_string ("error", _("The mosaic is left as it is"), help, "", FLAGS);
+      g_param_spec_string ("error", _ ("The mosaic is left as it is"), help, "", FLAGS);
   GParamSpec *flag = g_param_spec_boolean ("error-shown", "error-shown", help, FALSE, FLAGS);
 
   gegl_param_spec_set_property_key (text, "error", "true");
@@ -89,56 +87,53 @@ add_error (GObjectClass *klass, guint *id)
 void
 nd_properties_install (GObjectClass *klass)
 {
-  GParamSpec *exposure = gegl_param_spec_double ("exposure", _("Exposure"), _("In stops"), -20, 20,
-                                                                              0, -5, 5, 1, FLAGS);
+  GParamSpec *exposure = gegl_param_spec_double ("exposure", _ ("Exposure"), _ ("In stops"), -20,
+                                                 20, 0, -5, 5, 1, FLAGS);
   guint id = 0;
 
   gegl_param_spec_double_set_digits (GEGL_PARAM_SPEC_DOUBLE (exposure), 2);
   gegl_param_spec_double_set_steps (GEGL_PARAM_SPEC_DOUBLE (exposure), 0.1, 1);
   add_error (klass, &id);
   add (klass, &id,
-       percentage ("strength", _("Strength"), _("0 only demosaics, 100 removes the measured noise"),
-                                                100, 200));
+       percentage ("strength", _ ("Strength"),
+                   _ ("0 only demosaics, 100 removes the measured noise"), 100, 200));
   add (klass, &id,
-       percentage ("grain", _("Grain"), _("Per cent of the removed luminance noise to put back"), 0,
-                                          100));
+       percentage ("grain", _ ("Grain"), _ ("Per cent of the removed luminance noise to put back"),
+                   0, 100));
   add (klass, &id, exposure);
   add (klass, &id,
-       gegl_param_spec_enum ("look", _("Look"), _("The standard look has a camera's tone curve"),
-                                                  look_type, ND_LOOK_NONE, FLAGS));
+       gegl_param_spec_enum ("look", _ ("Look"), _ ("The standard look has a camera's tone curve"),
+                             look_type, ND_LOOK_NONE, FLAGS));
   add (klass, &id,
-       g_param_spec_boolean ("repair-highlights", _("Repair highlights"),
-                                                    _("Rebuild clipped colours from the others"),
-                                                      TRUE, FLAGS));
+       g_param_spec_boolean ("repair-highlights", _ ("Repair highlights"),
+                             _ ("Rebuild clipped colours from the others"), TRUE, FLAGS));
   add (klass, &id,
-       g_param_spec_boolean ("repair-hot-pixels", _("Repair hot pixels"),
-                                                    _("Replace single pixels that are stuck"), TRUE,
-                                                      FLAGS));
+       g_param_spec_boolean ("repair-hot-pixels", _ ("Repair hot pixels"),
+                             _ ("Replace single pixels that are stuck"), TRUE, FLAGS));
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     add (klass, &id,
-         g_param_spec_string (texts[i].name, _(texts[i].label), _(texts[i].help), texts[i].initial,
-                                                                  FLAGS));
-  add (klass, &id,
-       g_param_spec_string (
-           "scale", _("Full scale"),
-                      _("The number that a white pixel of the layer stands for: 65535 for 16 "
+         g_param_spec_string (texts[i].name, _ (texts[i].label), _ (texts[i].help),
+                              texts[i].initial, FLAGS));
+  add (
+      klass, &id,
+      g_param_spec_string ("scale", _ ("Full scale"),
+                           _ ("The number that a white pixel of the layer stands for: 65535 for 16 "
                               "bits, 255 for 8, and 1 for floats"),
-                        "65535", FLAGS));
+                           "65535", FLAGS));
   add (klass, &id,
-       gegl_param_spec_enum ("pattern", _("Pattern"), _("The colours of the top left 2×2 pixels"),
-                                                        pattern_type, ND_PATTERN_RGGB, FLAGS));
+       gegl_param_spec_enum ("pattern", _ ("Pattern"), _ ("The colours of the top left 2×2 pixels"),
+                             pattern_type, ND_PATTERN_RGGB, FLAGS));
   add (klass, &id,
-       gegl_param_spec_enum ("encoding", _("Encoding"), _("How the numbers relate to light"),
-                                                          encoding_type, ND_ENCODING_LINEAR,
-                                                          FLAGS));
+       gegl_param_spec_enum ("encoding", _ ("Encoding"), _ ("How the numbers relate to light"),
+                             encoding_type, ND_ENCODING_LINEAR, FLAGS));
   add (klass, &id,
-       gegl_param_spec_enum ("space", _("Colour space"), _("The space to develop in"), space_type,
-                                                           ND_SPACE_SRGB, FLAGS));
+       gegl_param_spec_enum ("space", _ ("Colour space"), _ ("The space to develop in"), space_type,
+                             ND_SPACE_SRGB, FLAGS));
   add (klass, &id,
-       g_param_spec_string ("model", _("Model"), _("The name of a built-in model, or a file"),
-                                                   "fast", FLAGS));
+       g_param_spec_string ("model", _ ("Model"), _ ("The name of a built-in model, or a file"),
+                            "fast", FLAGS));
   add (klass, &id,
-       g_param_spec_string ("device", _("Device"), _("cpu, cuda or cudnn"), "cpu", FLAGS));
+       g_param_spec_string ("device", _ ("Device"), _ ("cpu, cuda or cudnn"), "cpu", FLAGS));
 }
 
 static gboolean
@@ -153,10 +148,11 @@ read_text (GObject *operation, const char *name, NdSettings *settings, GError **
   g_autofree char *value = nd_settings_format (settings, name);
   if (!g_str_equal (value, "auto"))
     return TRUE;
-  g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
-               _("%s needs numbers, since this filter measures nothing. The Neural Demosaic dialog "
-                 "and “neural-demosaic info” find them."),
-                 name);
+  g_set_error (
+      error, ND_ERROR, ND_ERROR_SETTINGS,
+      _ ("%s needs numbers, since this filter measures nothing. The Neural Demosaic dialog "
+         "and “neural-demosaic info” find them."),
+      name);
   return FALSE;
 }
 

@@ -5,8 +5,8 @@
 #include "plugin/gimp/arguments.h"
 
 #include "base/i18n.h"
-#include "io/defaults.h"
-#include "io/values.h"
+#include "develop/defaults.h"
+#include "develop/values.h"
 
 static void
 add_text (GimpProcedure *procedure, const char *name, const char *value, const char *label,
@@ -29,7 +29,7 @@ add_choice (GimpProcedure *procedure, const char *name, const char *const *names
 
   GimpChoice *choice = gimp_choice_new ();
 
-  gimp_choice_add (choice, "auto", ND_AUTO, _("Automatic"), NULL);
+  gimp_choice_add (choice, "auto", ND_AUTO, _ ("Automatic"), NULL);
   for (int i = 0; names[i] && labels[i]; i++)
     gimp_choice_add (choice, names[i], i, labels[i], NULL);
   gimp_procedure_add_choice_argument (procedure, name, label, help, choice, "auto",
@@ -42,90 +42,75 @@ static void
 add_develop (GimpProcedure *procedure, gboolean by_kind)
 {
   gimp_procedure_add_double_argument (
-      procedure, "strength",
-      _("S_trength"),
-        by_kind ? _("Denoising from 0 to 200; -1 means 100, but 0 for FITS")
-                : _("0 only demosaics, 100 removes the measured noise, and more smooths further"),
-                    by_kind ? ND_AUTO : 0, 200, by_kind ? ND_AUTO : 100, G_PARAM_READWRITE);
+      procedure, "strength", _ ("S_trength"),
+      by_kind ? _ ("Denoising from 0 to 200; -1 means 100, but 0 for FITS")
+              : _ ("0 only demosaics, 100 removes the measured noise, and more smooths further"),
+      by_kind ? ND_AUTO : 0, 200, by_kind ? ND_AUTO : 100, G_PARAM_READWRITE);
   gimp_procedure_add_double_argument (
-      procedure, "grain",
-      _("_Grain"), _("Per cent of the removed luminance noise to put back, for a natural texture"),
-                     0, 100, 0, G_PARAM_READWRITE);
-  gimp_procedure_add_double_argument (procedure, "exposure",
-                                      _("E_xposure"),
-                                        _("Brightens or darkens the picture, in stops"), -10, 10, 0,
-                                          G_PARAM_READWRITE);
-  add_choice (
-      procedure, "look", nd_look_names,
-      LIST (_("None"), _("Standard")),
-            _("Loo_k"),
-              _("Standard is about as bright and contrasty as a camera's JPEG. Automatic uses it "
-                "for camera raws only."));
-  add_text (procedure, "wb", "camera",
-            _("_White balance"),
-              _("camera, auto, multipliers such as 2.1,1,1.5, or temperature and tint such as "
-              "5500K,10"));
+      procedure, "grain", _ ("_Grain"),
+      _ ("Per cent of the removed luminance noise to put back, for a natural texture"), 0, 100, 0,
+      G_PARAM_READWRITE);
+  gimp_procedure_add_double_argument (procedure, "exposure", _ ("E_xposure"),
+                                      _ ("Brightens or darkens the picture, in stops"), -10, 10, 0,
+                                      G_PARAM_READWRITE);
+  add_choice (procedure, "look", nd_look_names, LIST (_ ("None"), _ ("Standard")), _ ("Loo_k"),
+              _ ("Standard is about as bright and contrasty as a camera's JPEG. Automatic uses it "
+                 "for camera raws only."));
+  add_text (procedure, "wb", "camera", _ ("_White balance"),
+            _ ("camera, auto, multipliers such as 2.1,1,1.5, or temperature and tint such as "
+               "5500K,10"));
 }
 
 static void
 add_sensor (GimpProcedure *procedure)
 {
-  add_choice (procedure, "pattern", nd_pattern_names, nd_pattern_names,
-              _("Pattern"), _("The colours of the layer's top left 2×2 pixels"));
-  add_text (procedure, "black", "auto",
-            _("Blac_k level"),
-              _("The number that means no light: one, or four for the top left 2×2 pixels"));
-  add_text (procedure, "white", "auto",
-            _("_White level"), _("The number at which the sensor clips, such as 4095 for 12 bits"));
-  add_choice (procedure, "encoding", nd_encoding_names,
-              LIST (_("Linear"), _("sRGB curve")),
-                    _("E_ncoding"), _("How the mosaic's numbers relate to light"));
-  add_text (procedure, "noise", "auto",
-            _("No_ise"),
-              _("SHOT,READ, where variance = SHOT × signal + READ, with black 0 and white 1"));
-  add_text (procedure, "as-shot", "auto",
-            _("As shot"), _("The multipliers R,G,B that the camera chose"));
-  add_text (procedure, "baseline", "auto", _("Bas_eline"), _("Stops that the standard look adds"));
-  add_text (procedure, "camera", "",
-            _("Cam_era"), _("Takes the colour matrix of this camera. Type part of its name."));
-  add_text (procedure, "matrix", "auto",
-            _("_Matrix"),
-              _("Nine numbers, row by row, from white-balanced camera RGB to linear sRGB. They "
-              "override the camera's."));
+  add_choice (procedure, "pattern", nd_pattern_names, nd_pattern_names, _ ("Pattern"),
+              _ ("The colours of the layer's top left 2×2 pixels"));
+  add_text (procedure, "black", "auto", _ ("Blac_k level"),
+            _ ("The number that means no light: one, or four for the top left 2×2 pixels"));
+  add_text (procedure, "white", "auto", _ ("_White level"),
+            _ ("The number at which the sensor clips, such as 4095 for 12 bits"));
+  add_choice (procedure, "encoding", nd_encoding_names, LIST (_ ("Linear"), _ ("sRGB curve")),
+              _ ("E_ncoding"), _ ("How the mosaic's numbers relate to light"));
+  add_text (procedure, "noise", "auto", _ ("No_ise"),
+            _ ("SHOT,READ, where variance = SHOT × signal + READ, with black 0 and white 1"));
+  add_text (procedure, "as-shot", "auto", _ ("As shot"),
+            _ ("The multipliers R,G,B that the camera chose"));
+  add_text (procedure, "baseline", "auto", _ ("Bas_eline"),
+            _ ("Stops that the standard look adds"));
+  add_text (procedure, "camera", "", _ ("Cam_era"),
+            _ ("Takes the colour matrix of this camera. Type part of its name."));
+  add_text (procedure, "matrix", "auto", _ ("_Matrix"),
+            _ ("Nine numbers, row by row, from white-balanced camera RGB to linear sRGB. They "
+               "override the camera's."));
 }
 
 static void
 add_processing (GimpProcedure *procedure)
 {
-  add_choice (procedure, "repair-highlights", LIST ("no", "yes"),
-              LIST (_("Keep"), _("Repair")),
-                    _("_Highlights"),
-                      _("Rebuilds clipped channels, so that blown areas do not turn pink"));
-  add_choice (
-      procedure, "repair-hot-pixels", LIST ("no", "yes"),
-      LIST (_("Keep"), _("Repair")),
-            _("Ho_t pixels"),
-              _("Replaces stuck pixels. Automatic spares FITS frames, where they may be stars."));
-  add_choice (
-      procedure, "space", nd_space_names,
-      LIST ("sRGB", _("Linear sRGB"), "Rec. 2020", "ProPhoto RGB", _("Camera's numbers")),
-            _("Colour sp_ace"),
-              _("The space that a grey image gets; an RGB image keeps its profile. The camera's "
-                "numbers have no white balance, matrix, exposure or look."));
-  add_choice (procedure, "depth", nd_depth_names,
-              LIST (_("16 bits"), _("8 bits"), _("Float")),
-                      _("Precisio_n"), _("The least precision of the image. It is never lowered."));
-  add_text (procedure, "model", "auto",
-            _("Model"), _("auto, a built-in model, a model's file, or a folder of .cnn files"));
-  add_text (procedure, "device", "auto",
-            _("Device"), _("auto, cpu, cuda or cudnn; cuda:1 picks a card"));
-  gimp_procedure_add_int_argument (procedure, "tile",
-                                   _("Tile size"),
-                                     _("A tile's side in pixels; 0 lets the engine choose"), 0,
-                                       ND_MAX_SIDE, 0, G_PARAM_READWRITE);
-  gimp_procedure_add_int_argument (procedure, "threads",
-                                   _("Threads"), _("0 follows GIMP's preferences"), 0, 1024, 0,
-                                                   G_PARAM_READWRITE);
+  add_choice (procedure, "repair-highlights", LIST ("no", "yes"), LIST (_ ("Keep"), _ ("Repair")),
+              _ ("_Highlights"),
+              _ ("Rebuilds clipped channels, so that blown areas do not turn pink"));
+  add_choice (procedure, "repair-hot-pixels", LIST ("no", "yes"), LIST (_ ("Keep"), _ ("Repair")),
+              _ ("Ho_t pixels"),
+              _ ("Replaces stuck pixels. Automatic spares FITS frames, where they may be stars."));
+  add_choice (procedure, "space", nd_space_names,
+              LIST ("sRGB", _ ("Linear sRGB"), "Rec. 2020", "ProPhoto RGB", _ ("Camera's numbers")),
+              _ ("Colour sp_ace"),
+              _ ("The space that a grey image gets; an RGB image keeps its profile. The camera's "
+                 "numbers have no white balance, matrix, exposure or look."));
+  add_choice (procedure, "depth", nd_depth_names, LIST (_ ("16 bits"), _ ("8 bits"), _ ("Float")),
+              _ ("Precisio_n"), _ ("The least precision of the image. It is never lowered."));
+  add_text (procedure, "model", "auto", _ ("Model"),
+            _ ("auto, a built-in model, a model's file, or a folder of .cnn files"));
+  add_text (procedure, "device", "auto", _ ("Device"),
+            _ ("auto, cpu, cuda or cudnn; cuda:1 picks a card"));
+  gimp_procedure_add_int_argument (procedure, "tile", _ ("Tile size"),
+                                   _ ("A tile's side in pixels; 0 lets the engine choose"), 0,
+                                   ND_MAX_SIDE, 0, G_PARAM_READWRITE);
+  gimp_procedure_add_int_argument (procedure, "threads", _ ("Threads"),
+                                   _ ("0 follows GIMP's preferences"), 0, 1024, 0,
+                                   G_PARAM_READWRITE);
 }
 
 void

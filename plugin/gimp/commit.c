@@ -39,9 +39,9 @@ static GimpLayer *
 insert (GimpImage *image, const NdLayerJob *job, GError **error)
 {
   g_autofree char *old_name = gimp_item_get_name (GIMP_ITEM (job->mosaic));
-  g_autofree char *name =
-      job->memo.kind == ND_SOURCE_PICTURE ? g_strdup_printf (_("%s, developed"), old_name)
-                                          : g_strdup (_("Developed"));
+  g_autofree char *name = job->memo.kind == ND_SOURCE_PICTURE
+                              ? g_strdup_printf (_ ("%s, developed"), old_name)
+                              : g_strdup (_ ("Developed"));
 
   if (!nd_memo_exists (job->mosaic))
     nd_memo_attach (&job->memo, job->mosaic);

@@ -63,7 +63,7 @@ may_write (const Batch *batch, const char *path, GError **error)
     if (nd_same_file (*input, path))
       {
         g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                     _("%s is one of the inputs. Choose another folder."), path);
+                     _ ("%s is one of the inputs. Choose another folder."), path);
         return FALSE;
       }
 
@@ -72,7 +72,7 @@ may_write (const Batch *batch, const char *path, GError **error)
     return TRUE;
 
   g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-               _("%s was written by another program. Set overwrite to replace it."), path);
+               _ ("%s was written by another program. Set overwrite to replace it."), path);
   return FALSE;
 }
 
@@ -111,7 +111,7 @@ prepare (Batch *batch, GError **error)
   if (!batch->inputs || !batch->inputs[0] || !batch->folder || !*batch->folder)
     {
       g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS,
-                           _("Give at least one input, and the output folder."));
+                           _ ("Give at least one input, and the output folder."));
       return FALSE;
     }
   if (!nd_arguments_read (batch->config, ND_SOURCE_PICTURE, batch->format, &request, error)
@@ -134,7 +134,7 @@ develop_all (Batch *batch, GError **error)
   g_autoptr (GString) failures = g_string_new (NULL);
 
   batch->progress.count = (int) g_strv_length (batch->inputs);
-  gimp_progress_init_printf (_("Developing on %s"), nd_engine_get_device_name (batch->engine));
+  gimp_progress_init_printf (_ ("Developing on %s"), nd_engine_get_device_name (batch->engine));
   for (char **input = batch->inputs; *input; input++, batch->progress.index++)
     {
       g_autoptr (GError) failure = NULL;
@@ -188,26 +188,25 @@ nd_files_procedure_new (GimpPlugIn *plug_in, const char *name)
       gimp_choice_add (formats, *ending, format, *ending, NULL);
 
   gimp_procedure_set_documentation (
-      procedure,
-      _("Develop many mosaic files into a folder"),
-        _("Starts the device only once, and opens no image. If a file fails, the others are still "
-        "done, and the call then fails with a line for each."),
-          NULL);
-  gimp_procedure_add_string_array_argument (
-      procedure, "inputs", _("Inputs"), _("The paths of the files to develop"), G_PARAM_READWRITE);
-  gimp_procedure_add_string_argument (procedure, "output",
-                                      _("Output"), _("The path of the folder for the results"),
-                                                     NULL, G_PARAM_READWRITE);
-  gimp_procedure_add_choice_argument (procedure, "format",
-                                      _("Format"), _("The results' format"), formats, "tif",
-                                                     G_PARAM_READWRITE);
-  gimp_procedure_add_boolean_argument (
-      procedure, "overwrite",
-      _("Overwrite"), _("Replaces files that another program wrote"), FALSE, G_PARAM_READWRITE);
+      procedure, _ ("Develop many mosaic files into a folder"),
+      _ ("Starts the device only once, and opens no image. If a file fails, the others are still "
+         "done, and the call then fails with a line for each."),
+      NULL);
+  gimp_procedure_add_string_array_argument (procedure, "inputs", _ ("Inputs"),
+                                            _ ("The paths of the files to develop"),
+                                            G_PARAM_READWRITE);
+  gimp_procedure_add_string_argument (procedure, "output", _ ("Output"),
+                                      _ ("The path of the folder for the results"), NULL,
+                                      G_PARAM_READWRITE);
+  gimp_procedure_add_choice_argument (procedure, "format", _ ("Format"), _ ("The results' format"),
+                                      formats, "tif", G_PARAM_READWRITE);
+  gimp_procedure_add_boolean_argument (procedure, "overwrite", _ ("Overwrite"),
+                                       _ ("Replaces files that another program wrote"), FALSE,
+                                       G_PARAM_READWRITE);
   nd_arguments_add (procedure, TRUE);
   gimp_procedure_add_string_array_return_value (
-      procedure, "outputs",
-      _("Outputs"), _("The paths of the results, in the inputs' order"), G_PARAM_READWRITE);
+      procedure, "outputs", _ ("Outputs"), _ ("The paths of the results, in the inputs' order"),
+      G_PARAM_READWRITE);
   nd_report_add (procedure);
   return procedure;
 }

@@ -43,18 +43,18 @@ static const char *
 find_obstacle (GimpImage *image, GimpDrawable **drawables)
 {
   if (gimp_image_get_base_type (image) == GIMP_INDEXED)
-    return _("An indexed image has lost the sensor's numbers. Open the original file, or choose "
-             "Image > Mode > Grayscale first.");
+    return _ ("An indexed image has lost the sensor's numbers. Open the original file, or choose "
+              "Image > Mode > Grayscale first.");
   if (!drawables || !drawables[0])
-    return _("Select the layer that holds the mosaic.");
+    return _ ("Select the layer that holds the mosaic.");
   if (gimp_image_get_floating_sel (image))
-    return _("Anchor the floating selection, or turn it into a layer, first.");
+    return _ ("Anchor the floating selection, or turn it into a layer, first.");
 
   for (; *drawables; drawables++)
     if (gimp_item_is_group (GIMP_ITEM (*drawables)))
-      return _("A layer group holds no mosaic. Select the layers inside it instead.");
+      return _ ("A layer group holds no mosaic. Select the layers inside it instead.");
     else if (!GIMP_IS_LAYER (*drawables) || gimp_item_get_image (GIMP_ITEM (*drawables)) != image)
-      return _("Select the layer that holds the mosaic, not a channel or a mask.");
+      return _ ("Select the layer that holds the mosaic, not a channel or a mask.");
   return NULL;
 }
 
@@ -86,7 +86,7 @@ check_layers (const Run *run, GError **error)
         || !gimp_item_is_valid (GIMP_ITEM (run->jobs[i].mosaic)))
       {
         g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                             _("The layer was deleted, or its image closed, in the meantime."));
+                             _ ("The layer was deleted, or its image closed, in the meantime."));
         return FALSE;
       }
   return TRUE;
@@ -130,7 +130,8 @@ read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *
     return nd_gegl_check (error);
 
   g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                       _("This camera's vignetting or pixel shape cannot be corrected in an editable layer. Turn Keep editable off."));
+                       _ ("This camera's vignetting or pixel shape cannot be corrected in an "
+                          "editable layer. Turn Keep editable off."));
   return FALSE;
 }
 
@@ -196,7 +197,7 @@ render_job (Run *run, int index, GError **error)
 
   NdProgress progress = { index, run->count };
   const NdMonitor monitor = nd_progress_monitor (&progress);
-  gimp_progress_set_text_printf (_("Developing on %s"), nd_engine_get_device_name (run->engine));
+  gimp_progress_set_text_printf (_ ("Developing on %s"), nd_engine_get_device_name (run->engine));
   if (!is_editable (run))
     {
       job->pixels = nd_result_render (source, run->engine, recipe, target.format, &monitor, error);
@@ -219,7 +220,7 @@ develop (Run *run, GError **error)
 {
   gboolean rendered = TRUE;
 
-  gimp_progress_init (_("Analysing the mosaic"));
+  gimp_progress_init (_ ("Analysing the mosaic"));
   for (int i = 0; rendered && i < run->count; i++)
     rendered = render_job (run, i, error);
   g_clear_pointer (&run->engine, nd_engine_free);
@@ -231,7 +232,7 @@ develop (Run *run, GError **error)
   if (run->report.device)
     return nd_commit (run->image, &run->target, run->jobs, run->count, error);
   g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                       _("The selection misses the mosaic. Move it, or select nothing."));
+                       _ ("The selection misses the mosaic. Move it, or select nothing."));
   return NULL;
 }
 
@@ -277,25 +278,25 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
 
   /* Indexed images too: a message helps more than a greyed menu item. */
   gimp_procedure_set_image_types (procedure, "*");
-  gimp_procedure_set_menu_label (procedure, _("Neural De_mosaic…"));
+  gimp_procedure_set_menu_label (procedure, _ ("Neural De_mosaic…"));
   gimp_procedure_add_menu_path (procedure, "<Image>/Filters/Enhance");
   gimp_procedure_set_documentation (
-      procedure,
-      _("Turn a Bayer mosaic into a clean colour picture"),
-        _("Demosaics and denoises each selected layer with a neural network, and adds the result "
-        "above it as an RGB layer. The mosaic keeps its numbers."),
-          NULL);
+      procedure, _ ("Turn a Bayer mosaic into a clean colour picture"),
+      _ ("Demosaics and denoises each selected layer with a neural network, and adds the result "
+         "above it as an RGB layer. The mosaic keeps its numbers."),
+      NULL);
 
   nd_arguments_add (procedure, FALSE);
   gimp_procedure_add_boolean_argument (
-      procedure, "editable",
-      _("Keep edita_ble"), _("Makes the new layer a copy of the mosaic with a filter on it, whose settings can be changed at any time. It is slower."),
-                             FALSE, G_PARAM_READWRITE);
-  gimp_procedure_add_layer_return_value (
-      procedure, "layer", _("Layer"), _("The first new layer"), FALSE, G_PARAM_READWRITE);
-  gimp_procedure_add_core_object_array_return_value (
-      procedure, "layers",
-      _("Layers"), _("All the new layers"), GIMP_TYPE_LAYER, G_PARAM_READWRITE);
+      procedure, "editable", _ ("Keep edita_ble"),
+      _ ("Makes the new layer a copy of the mosaic with a filter on it, whose settings can be "
+         "changed at any time. It is slower."),
+      FALSE, G_PARAM_READWRITE);
+  gimp_procedure_add_layer_return_value (procedure, "layer", _ ("Layer"), _ ("The first new layer"),
+                                         FALSE, G_PARAM_READWRITE);
+  gimp_procedure_add_core_object_array_return_value (procedure, "layers", _ ("Layers"),
+                                                     _ ("All the new layers"), GIMP_TYPE_LAYER,
+                                                     G_PARAM_READWRITE);
   nd_report_add (procedure);
   return procedure;
 }

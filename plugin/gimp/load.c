@@ -5,7 +5,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
-#include "io/values.h"
+#include "develop/values.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
@@ -31,7 +31,7 @@ develop (NdSource *source, GimpProcedureConfig *config, GError **error)
 
   NdProgress progress = { 0, 1 };
   const NdMonitor monitor = nd_progress_monitor (&progress);
-  gimp_progress_set_text_printf (_("Developing on %s"), nd_engine_get_device_name (engine));
+  gimp_progress_set_text_printf (_ ("Developing on %s"), nd_engine_get_device_name (engine));
   GeglBuffer *pixels = nd_result_render (source, engine, recipe, target.format, &monitor, error);
   if (!pixels)
     return NULL;
@@ -39,7 +39,7 @@ develop (NdSource *source, GimpProcedureConfig *config, GError **error)
   GimpImage *image = nd_target_new_image (&target, gegl_buffer_get_width (pixels),
                                           gegl_buffer_get_height (pixels));
   GimpLayer *mosaic = nd_mosaic_layer_add (image, source);
-  nd_result_insert (pixels, _("Developed"), mosaic, &source->crop, mosaic);
+  nd_result_insert (pixels, _ ("Developed"), mosaic, &source->crop, mosaic);
   g_object_unref (pixels);
   gimp_image_undo_enable (image);
   return image;
@@ -90,7 +90,7 @@ return_image (GimpProcedure *procedure, GimpRunMode mode, NdSource *source,
 static NdSource *
 read_source (GFile *file, GError **error)
 {
-  gimp_progress_init_printf (_("Opening '%s'"), gimp_file_get_utf8_name (file));
+  gimp_progress_init_printf (_ ("Opening '%s'"), gimp_file_get_utf8_name (file));
   return nd_source_read (g_file_peek_path (file), NULL, error);
 }
 
@@ -146,9 +146,8 @@ loader_new (GimpPlugIn *plug_in, const char *name, GimpRunLoadFunc load, const c
 
   gimp_procedure_set_menu_label (procedure, label);
   gimp_procedure_set_documentation (
-      procedure, _("Open and develop a Bayer mosaic"),
-                   _("Gives an upright image with the developed layer above the hidden mosaic."),
-                     NULL);
+      procedure, _ ("Open and develop a Bayer mosaic"),
+      _ ("Gives an upright image with the developed layer above the hidden mosaic."), NULL);
   gimp_file_procedure_set_mime_types (GIMP_FILE_PROCEDURE (procedure), mime_types);
   gimp_file_procedure_set_extensions (GIMP_FILE_PROCEDURE (procedure), endings);
   nd_arguments_add (procedure, TRUE);
@@ -166,7 +165,7 @@ nd_raw_procedure_new (GimpPlugIn *plug_in, const char *name)
       g_string_append_printf (endings, "%s%s", endings->len ? "," : "", *ending);
 
   GimpProcedure *procedure = loader_new (
-      plug_in, name, load_raw, _("Camera raw (Neural Demosaic)"), "image/x-dcraw", endings->str);
+      plug_in, name, load_raw, _ ("Camera raw (Neural Demosaic)"), "image/x-dcraw", endings->str);
   gimp_load_procedure_set_handles_raw (GIMP_LOAD_PROCEDURE (procedure), TRUE);
   return procedure;
 }
@@ -174,6 +173,6 @@ nd_raw_procedure_new (GimpPlugIn *plug_in, const char *name)
 GimpProcedure *
 nd_fits_procedure_new (GimpPlugIn *plug_in, const char *name)
 {
-  return loader_new (plug_in, name, load_fits,
-                     _("Bayer FITS (Neural Demosaic)"), "image/x-fits", "fits,fit,fts");
+  return loader_new (plug_in, name, load_fits, _ ("Bayer FITS (Neural Demosaic)"), "image/x-fits",
+                     "fits,fit,fts");
 }

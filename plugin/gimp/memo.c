@@ -178,10 +178,10 @@ nd_memo_read (NdMemo *memo, GimpLayer *layer, GError **error)
   if (version > FORMAT_VERSION)
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-        _("A newer release of Neural Demosaic stored this layer's camera data. Please update."));
+        _ ("A newer release of Neural Demosaic stored this layer's camera data. Please update."));
   else if (!parse (memo, fields))
     g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                         _("This layer's camera data is damaged. Open the original file again."));
+                         _ ("This layer's camera data is damaged. Open the original file again."));
   else
     return TRUE;
   return FALSE;

@@ -4,8 +4,8 @@
 #include "plugin/gimp/mosaic-layer.h"
 
 #include "base/i18n.h"
+#include "develop/values.h"
 #include "io/format.h"
-#include "io/values.h"
 #include "plugin/gimp/pixels.h"
 
 #include <math.h>
@@ -138,9 +138,9 @@ GimpLayer *
 nd_mosaic_layer_add (GimpImage *image, const NdSource *source)
 {
   g_auto (NdMemo) memo = { 0 };
-  GimpLayer *layer = gimp_layer_new (image, _("Mosaic"), nd_mosaic_get_width (source->mosaic),
-                                              nd_mosaic_get_height (source->mosaic), GIMP_RGB_IMAGE,
-                                              100, gimp_image_get_default_new_layer_mode (image));
+  GimpLayer *layer = gimp_layer_new (image, _ ("Mosaic"), nd_mosaic_get_width (source->mosaic),
+                                     nd_mosaic_get_height (source->mosaic), GIMP_RGB_IMAGE, 100,
+                                     gimp_image_get_default_new_layer_mode (image));
 
   nd_memo_init (&memo, source, choose_scale (source->mosaic));
   write_samples (GIMP_DRAWABLE (layer), source->mosaic, memo.scale);

@@ -8,15 +8,14 @@
 void
 nd_report_add (GimpProcedure *procedure)
 {
-  gimp_procedure_add_string_return_value (
-      procedure, "device",
-      _("Device"), _("The device that did the work, such as cpu or cuda:0"), NULL,
-                     G_PARAM_READWRITE);
-  gimp_procedure_add_string_return_value (
-      procedure, "model", _("Model"), _("The model that was used"), NULL, G_PARAM_READWRITE);
-  gimp_procedure_add_string_array_return_value (
-      procedure, "notes",
-      _("Notes"), _("Remarks, such as a guess that may be wrong"), G_PARAM_READWRITE);
+  gimp_procedure_add_string_return_value (procedure, "device", _ ("Device"),
+                                          _ ("The device that did the work, such as cpu or cuda:0"),
+                                          NULL, G_PARAM_READWRITE);
+  gimp_procedure_add_string_return_value (procedure, "model", _ ("Model"),
+                                          _ ("The model that was used"), NULL, G_PARAM_READWRITE);
+  gimp_procedure_add_string_array_return_value (procedure, "notes", _ ("Notes"),
+                                                _ ("Remarks, such as a guess that may be wrong"),
+                                                G_PARAM_READWRITE);
 }
 
 static void

@@ -73,8 +73,9 @@ check_swap (guint64 needed, GError **error)
     return TRUE;
 
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-               _("GIMP's swap folder, %s, has no room for this picture. Free some space, or choose another under Preferences > Folders."),
-                 gimp_filename_to_utf8 (path));
+               _ ("GIMP's swap folder, %s, has no room for this picture. Free some space, or "
+                  "choose another under Preferences > Folders."),
+               gimp_filename_to_utf8 (path));
   return FALSE;
 }
 

@@ -139,9 +139,8 @@ nd_target_prepare (const NdTarget *target, GimpImage *image, GError **error)
     done = gimp_image_convert_rgb (image) && assign_space (image, target->space);
 
   if (!done)
-    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
-                 _("GIMP could not convert the image: %s"),
-                   gimp_pdb_get_last_error (gimp_get_pdb ()));
+    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("GIMP could not convert the image: %s"),
+                 gimp_pdb_get_last_error (gimp_get_pdb ()));
   return done;
 }
 

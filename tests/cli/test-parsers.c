@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Settings as text, and seeded mischief for the parsers of layouts and FITS. */
 
-#include "io/defaults.h"
-#include "io/dump.h"
-#include "io/fits.h"
-#include "io/values.h"
+#include "develop/defaults.h"
+#include "develop/values.h"
+#include "io/dump/dump.h"
+#include "io/fits/fits.h"
 
 #include <string.h>
 

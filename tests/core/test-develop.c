@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* From sensor values to finished pixels: patterns, levels, colour, strength and previews. */
 
-#include "core/mosaic.h"
 #include "core/recipe.h"
+#include "core/sensor/mosaic.h"
 #include "tests/support/support.h"
 
 #define SIDE 24

@@ -2,8 +2,8 @@
 /* Every engine's graph, layer by layer: against PyTorch, and on random shapes against the CPU. */
 
 #include "base/rect.h"
-#include "core/backends.h"
-#include "core/device.h"
+#include "core/engine/backends.h"
+#include "core/engine/device.h"
 #include "net/half.h"
 #include "net/model-parts.h"
 #include "tests/support/support.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* TIFF directories, and a DNG's tags, lossless JPEG and opcodes. */
 
-#include "io/ifd.h"
+#include "io/tiff/ifd.h"
 #include "tests/fuzz/fuzz.h"
 
 void

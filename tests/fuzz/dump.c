@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A layout as "name=text name=text", a zero byte, and the dump. */
 
-#include "io/dump.h"
+#include "io/dump/dump.h"
 
 #include "tests/fuzz/fuzz.h"
 

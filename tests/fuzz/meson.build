@@ -4,7 +4,7 @@ with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 fuzz_lib = static_library(
   'nd-fuzz',
   ['fuzz.c', 'network.c', with_libfuzzer ? [] : 'replay.c'],
-  dependencies: [io_dep, support_dep],
+  dependencies: [develop_dep, support_dep],
 )
 
 foreach name : ['cnn', 'dng', 'dump', 'model', 'options', 'pgm', 'picture', 'profile']

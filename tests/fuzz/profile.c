@@ -3,7 +3,7 @@
 
 #include "adapt/profile.h"
 
-#include "io/camera-file.h"
+#include "develop/camera-file.h"
 #include "tests/fuzz/fuzz.h"
 
 static void

@@ -1,6 +1,6 @@
 test(
   'files',
-  executable('test-files', 'test-files.c', dependencies: io_dep),
+  executable('test-files', 'test-files.c', dependencies: develop_dep),
   env: test_env,
   suite: 'io',
   protocol: 'tap',

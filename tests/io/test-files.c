@@ -2,9 +2,9 @@
 /* What the command's tests cannot reach: extreme samples, odd bands, cancelling, provenance. */
 
 #include "io/bands.h"
-#include "io/ifd.h"
+#include "io/dng/ljpeg.h"
 #include "io/io.h"
-#include "io/ljpeg.h"
+#include "io/tiff/ifd.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

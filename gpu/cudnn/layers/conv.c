@@ -4,7 +4,7 @@
 #include "gpu/cudnn/layers/frame.h"
 
 static gboolean
-forward (const NdTask *task, GError **error)
+forward (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 
@@ -14,7 +14,7 @@ forward (const NdTask *task, GError **error)
 }
 
 static gboolean
-input_gradient (const NdTask *task, GError **error)
+input_gradient (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 
@@ -25,7 +25,7 @@ input_gradient (const NdTask *task, GError **error)
 
 /* The frame still holds the input. */
 static gboolean
-weight_gradient (const NdTask *task, GError **error)
+weight_gradient (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 

@@ -4,7 +4,7 @@
 #include "gpu/cudnn/layers/frame.h"
 
 static gboolean
-forward (const NdTask *task, GError **error)
+forward (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 
@@ -14,8 +14,8 @@ forward (const NdTask *task, GError **error)
 }
 
 static gboolean
-convolve_gradient (const NdTask *task, CUdeviceptr frame, CUdeviceptr weights, CUdeviceptr input,
-                   GError **error)
+convolve_gradient (const NdCudnnTask *task, CUdeviceptr frame, CUdeviceptr weights,
+                   CUdeviceptr input, GError **error)
 {
   const CUdeviceptr gradient = task->operands->raw_gradient;
 
@@ -24,7 +24,7 @@ convolve_gradient (const NdTask *task, CUdeviceptr frame, CUdeviceptr weights, C
 }
 
 static gboolean
-input_gradient (const NdTask *task, GError **error)
+input_gradient (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 
@@ -34,7 +34,7 @@ input_gradient (const NdTask *task, GError **error)
 
 /* It runs beside the other gradient, so it takes the frame that the forward pass is done with. */
 static gboolean
-weight_gradient (const NdTask *task, GError **error)
+weight_gradient (const NdCudnnTask *task, GError **error)
 {
   const NdOperands *o = task->operands;
 

@@ -38,7 +38,7 @@ nd_frame_shape (const NdCudnnLayer *layer, const NdOperands *operands)
 }
 
 static gboolean
-reframe (const NdTask *task, CUdeviceptr fine, CUdeviceptr frame, gboolean pad, GError **error)
+reframe (const NdCudnnTask *task, CUdeviceptr fine, CUdeviceptr frame, gboolean pad, GError **error)
 {
   if (!frame)
     return TRUE;
@@ -54,13 +54,13 @@ reframe (const NdTask *task, CUdeviceptr fine, CUdeviceptr frame, gboolean pad, 
 }
 
 gboolean
-nd_frame_pad (const NdTask *task, CUdeviceptr fine, CUdeviceptr frame, GError **error)
+nd_frame_pad (const NdCudnnTask *task, CUdeviceptr fine, CUdeviceptr frame, GError **error)
 {
   return reframe (task, fine, frame, TRUE, error);
 }
 
 gboolean
-nd_frame_crop (const NdTask *task, CUdeviceptr frame, CUdeviceptr fine, GError **error)
+nd_frame_crop (const NdCudnnTask *task, CUdeviceptr frame, CUdeviceptr fine, GError **error)
 {
   return reframe (task, fine, frame, FALSE, error);
 }

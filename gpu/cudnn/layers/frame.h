@@ -14,8 +14,10 @@ gboolean nd_frame_is_needed (const NdLayer *source);
 NdBatch nd_frame_shape (const NdCudnnLayer *layer, const NdOperands *operands);
 
 /* These copy between a tensor shaped like the fine side and a frame, unless that is 0. */
-gboolean nd_frame_pad (const NdTask *task, CUdeviceptr fine, CUdeviceptr frame, GError **error);
-gboolean nd_frame_crop (const NdTask *task, CUdeviceptr frame, CUdeviceptr fine, GError **error);
+gboolean nd_frame_pad (const NdCudnnTask *task, CUdeviceptr fine, CUdeviceptr frame,
+                       GError **error);
+gboolean nd_frame_crop (const NdCudnnTask *task, CUdeviceptr frame, CUdeviceptr fine,
+                        GError **error);
 
 /* The one that cuDNN works on. */
 static inline CUdeviceptr

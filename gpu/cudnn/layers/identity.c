@@ -4,20 +4,20 @@
 #include "gpu/cudnn/layer.h"
 
 static gboolean
-copy (const NdTask *task, CUdeviceptr to, CUdeviceptr from, GError **error)
+copy (const NdCudnnTask *task, CUdeviceptr to, CUdeviceptr from, GError **error)
 {
   return ND_CU (error, cuMemcpyDtoDAsync, to, from, nd_batch_size (&task->operands->input),
                 task->queue->stream);
 }
 
 static gboolean
-forward (const NdTask *task, GError **error)
+forward (const NdCudnnTask *task, GError **error)
 {
   return copy (task, task->operands->raw, task->operands->input.data, error);
 }
 
 static gboolean
-input_gradient (const NdTask *task, GError **error)
+input_gradient (const NdCudnnTask *task, GError **error)
 {
   return copy (task, task->operands->input_gradient, task->operands->raw_gradient, error);
 }

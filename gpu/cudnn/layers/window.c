@@ -4,7 +4,7 @@
 #include "gpu/cudnn/layer.h"
 
 static gboolean
-launch (const NdTask *task, GError **error)
+launch (const NdCudnnTask *task, GError **error)
 {
   static const char *const names[][2] = {
     [ND_OP_MAX_POOL] = { "max_pool_forward", "max_pool_backward" },

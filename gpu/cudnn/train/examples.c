@@ -78,7 +78,7 @@ check_slot (const NdExamples *examples, int slot, gboolean stored, GError **erro
 {
   if (slot >= 0 && slot < examples->n_slots && (!stored || examples->stored[slot]))
     return TRUE;
-  g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS, _("the trainer has no example %d"), slot);
+  g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS, _ ("the trainer has no example %d"), slot);
   return FALSE;
 }
 

@@ -13,7 +13,7 @@ main_queue (const NdTape *tape)
 }
 
 static NdStream
-stream_of (NdJob job)
+stream_of (NdCudnnJob job)
 {
   return job == ND_JOB_WEIGHT_GRADIENT ? ND_STREAM_FILTERS : ND_STREAM_MAIN;
 }
@@ -130,7 +130,7 @@ nd_tape_init (NdTape *tape, const NdCudnnNetwork *network, const NdAdam *adam, N
     return FALSE;
 
   for (int i = 0; i < network->model->n_layers; i++)
-    for (NdJob job = 0; job < ND_N_JOBS; job++)
+    for (NdCudnnJob job = 0; job < ND_N_JOBS; job++)
       if (tape->steps[i][job].plan)
         workspace[stream_of (job)] =
             MAX (workspace[stream_of (job)], tape->steps[i][job].plan->workspace);
@@ -141,19 +141,19 @@ void
 nd_tape_clear (NdTape *tape)
 {
   for (int i = 0; i < ND_MAX_LAYERS; i++)
-    for (NdJob job = 0; job < ND_N_JOBS; job++)
+    for (NdCudnnJob job = 0; job < ND_N_JOBS; job++)
       nd_step_clear (&tape->steps[i][job]);
   g_clear_pointer (&tape->buffers, g_array_unref);
 }
 
 static gboolean
-queue_job (NdTape *tape, int index, NdJob job, GError **error)
+queue_job (NdTape *tape, int index, NdCudnnJob job, GError **error)
 {
-  NdStep *step = &tape->steps[tape->network->twins[index]][job];
-  const NdTask task = { &tape->network->layers[index],
-                        &tape->operands[index],
-                        &tape->streams->queues[stream_of (job)],
-                        { job } };
+  NdCudnnStep *step = &tape->steps[tape->network->twins[index]][job];
+  const NdCudnnTask task = { &tape->network->layers[index],
+                             &tape->operands[index],
+                             &tape->streams->queues[stream_of (job)],
+                             { job } };
 
   /* The other stream must not be busy while algorithms are timed. */
   if (!step->ready

@@ -26,7 +26,7 @@ typedef struct
   NdBatch tensors[ND_MAX_LAYERS + 1];
   CUdeviceptr gradients[ND_MAX_LAYERS + 1]; /* 0 for the input, and where the loss has none */
   NdOperands operands[ND_MAX_LAYERS];
-  NdStep steps[ND_MAX_LAYERS][ND_N_JOBS]; /* for each layer that is its own twin */
+  NdCudnnStep steps[ND_MAX_LAYERS][ND_N_JOBS]; /* for each layer that is its own twin */
   NdTerm terms[2 * ND_MAX_LAYERS];
   int n_terms;
   GArray *buffers; /* of NdCardBuffer */

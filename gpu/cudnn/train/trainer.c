@@ -24,7 +24,7 @@ typedef struct
 static gboolean
 refuse (GError **error, const char *what)
 {
-  g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS, _("the trainer is given a wrong “%s”"), what);
+  g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS, _ ("the trainer is given a wrong “%s”"), what);
   return FALSE;
 }
 

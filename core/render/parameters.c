@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* From a recipe to the numbers that an engine's tiles carry. */
+
+#include "core/render/parameters.h"
+
+#include "core/colour.h"
+#include "core/recipe.h"
+#include "core/sensor/mosaic.h"
+
+/* The networks know gains in about this range; the rest of a balance is applied after them. */
+#define MIN_GAIN 0.5
+#define MAX_GAIN 5.0
+/* Values over white that an unclipped result keeps. It leaves the activations far from fp16's top.
+ */
+#define UNCLIPPED_CEILING 64.0f
+/* Lift follows a gain map up to this gain: more would cost the rest of the picture its contrast. */
+#define MAX_LIFT_GAIN 3.0
+
+static const double srgb_luminance[3] = { 0.2126, 0.7152, 0.0722 };
+
+double
+nd_recipe_told (const NdRecipe *recipe)
+{
+  return MAX (recipe->settings.develop.strength, 100) / 100;
+}
+
+NdPack
+nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
+{
+  const NdSensor *sensor = &recipe->settings.sensor;
+  const NdDevelop *develop = &recipe->settings.develop;
+  const gboolean unclipped =
+      nd_space_is_camera (develop->space) && develop->depth == ND_DEPTH_FLOAT;
+  NdPack pack = {
+    .srgb = sensor->encoding == ND_ENCODING_SRGB,
+    .shot = (float) sensor->shot,
+    .read = (float) sensor->read,
+  };
+  double top_gain = 0;
+
+  /* Noise on an sRGB-encoded mosaic passes white as it passes black. */
+  pack.ceiling = pack.srgb ? 2.0f : unclipped ? UNCLIPPED_CEILING : 1.0f;
+  for (int site = 0; site < 4; site++)
+    {
+      const double black = sensor->black[site ^ (int) sensor->pattern];
+      const double gain = sensor->wb[(site + 1) / 2] / sensor->wb[1];
+
+      pack.black[site] = (float) black;
+      pack.scale[site] = (float) (1 / (sensor->white - black));
+      pack.gain[site] = pack.srgb ? 1.0f : (float) CLAMP (gain, MIN_GAIN, MAX_GAIN);
+      top_gain = MAX (top_gain, pack.gain[site]);
+    }
+
+  if (transform)
+    nd_transform_complete (transform, top_gain * MIN (recipe->mosaic->top_gain, MAX_LIFT_GAIN),
+                           nd_recipe_told (recipe), &pack);
+  return pack;
+}
+
+guint
+nd_recipe_passes (const NdRecipe *recipe)
+{
+  const NdDevelop *develop = &recipe->settings.develop;
+
+  return (develop->strength > 0 ? ND_PASS_DENOISE : 0)
+         | (develop->strength < 100 || develop->grain > 0 ? ND_PASS_KEEP : 0);
+}
+
+static void
+set_mix (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
+{
+  const double keep = 1 - MIN (develop->strength, 100) / 100;
+  double weights[3] = { 0 };
+  double sum = 0;
+
+  /* The matrix's negative entries would make the grain stronger than the noise was. */
+  for (int c = 0; c < 3; c++)
+    {
+      for (int row = 0; row < 3; row++)
+        weights[c] += srgb_luminance[row] * sensor->matrix[3 * row + c];
+      weights[c] = MAX (weights[c], 1e-3);
+      sum += weights[c];
+    }
+
+  finish->stages |= ND_FINISH_MIX;
+  finish->keep = (float) keep;
+  for (int c = 0; c < 3; c++)
+    {
+      finish->luma[c] = (float) (weights[c] / sum * develop->wb[c]);
+      finish->grain[c] = (float) ((1 - keep) * develop->grain / 100 / develop->wb[c]);
+    }
+}
+
+static void
+set_curve (NdFinish *finish, NdSpace space)
+{
+  const NdColourimetry *curve = nd_space_describe (space);
+
+  if (curve->gamma == 1)
+    return;
+  finish->stages |= ND_FINISH_CURVE;
+  finish->curve_power = (float) (1 / curve->gamma);
+  finish->curve_offset = (float) curve->offset;
+  finish->curve_slope = (float) curve->slope;
+  finish->curve_knee = (float) (curve->knee / curve->slope);
+}
+
+static void
+set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
+{
+  const gboolean look = develop->look == ND_LOOK_STANDARD;
+  const double exposure = exp2 (develop->exposure + (look ? sensor->baseline : 0));
+  const double *from_srgb = nd_space_from_srgb (develop->space);
+
+  for (int row = 0; row < 3; row++)
+    {
+      finish->wb[row] = (float) develop->wb[row];
+      for (int column = 0; column < 3; column++)
+        {
+          double sum = 0;
+          for (int k = 0; k < 3; k++)
+            sum += from_srgb[3 * row + k] * sensor->matrix[3 * k + column];
+          finish->matrix[3 * row + column] = (float) (sum * exposure);
+        }
+    }
+  if (look)
+    finish->stages |= ND_FINISH_LOOK;
+  /* An sRGB-encoded mosaic is already developed: its pure red is a colour, not a clipped white. */
+  if (develop->repair_highlights && sensor->encoding == ND_ENCODING_LINEAR)
+    finish->stages |= ND_FINISH_HIGHLIGHTS;
+  set_curve (finish, develop->space);
+}
+
+NdFinish
+nd_recipe_finish (const NdRecipe *recipe, guint passes)
+{
+  const NdSensor *sensor = &recipe->settings.sensor;
+  const NdDevelop *develop = &recipe->settings.develop;
+  const gboolean mixed = passes == (ND_PASS_DENOISE | ND_PASS_KEEP);
+  NdFinish finish = nd_finish_untouched ();
+
+  finish.depth = develop->depth;
+  if (mixed)
+    set_mix (&finish, sensor, develop);
+
+  if (nd_space_is_camera (develop->space))
+    {
+      finish.pedestal = (float) develop->pedestal;
+      finish.matrix[0] = finish.matrix[4] = finish.matrix[8] = 1 - finish.pedestal;
+    }
+  else
+    set_colour (&finish, sensor, develop);
+
+  if (sensor->encoding == ND_ENCODING_SRGB && (develop->space != ND_SPACE_CAMERA || mixed))
+    {
+      finish.stages |= ND_FINISH_DECODE;
+      if (develop->space == ND_SPACE_CAMERA)
+        set_curve (&finish, ND_SPACE_SRGB);
+    }
+  return finish;
+}

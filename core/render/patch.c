@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Keeps the network's two passes over an area, to develop them again and again. */
+
+#include "base/memory.h"
+#include "core/engine/engine.h"
+#include "core/recipe.h"
+#include "core/render/parameters.h"
+#include "cpu/cpu.h"
+
+#define BOTH_PASSES (ND_PASS_DENOISE | ND_PASS_KEEP)
+
+struct NdPatch
+{
+  NdRecipe *recipe;
+  NdRect area;
+  GBytes *denoised, *kept; /* interleaved floats; either may be NULL */
+};
+
+void
+nd_patch_free (NdPatch *patch)
+{
+  nd_recipe_unref (patch->recipe);
+  g_clear_pointer (&patch->denoised, g_bytes_unref);
+  g_clear_pointer (&patch->kept, g_bytes_unref);
+  g_free (patch);
+}
+
+static gboolean
+add_pass (NdPatch *patch, NdEngine *engine, NdPass pass, const NdMonitor *monitor, GError **error)
+{
+  GBytes **result = pass == ND_PASS_DENOISE ? &patch->denoised : &patch->kept;
+  NdRenderJob job;
+
+  if (*result)
+    return TRUE;
+  if (!nd_job_init (&job, patch->recipe, &patch->area, monitor, error))
+    return FALSE;
+
+  job.passes = pass;
+  job.finish = nd_finish_untouched ();
+  job.stride = job.area.width * nd_pixel_size (ND_DEPTH_FLOAT);
+  g_autofree guint8 *pixels = nd_try_alloc (job.stride * job.area.height, error);
+  job.pixels = pixels;
+  if (!pixels || !nd_engine_run (engine, &job, error))
+    return FALSE;
+  *result = g_bytes_new_take (g_steal_pointer (&pixels), job.stride * job.area.height);
+  return TRUE;
+}
+
+/* Shares what `start` has, and computes the rest of `passes`. */
+static NdPatch *
+extend (const NdPatch *start, guint passes, NdEngine *engine, const NdMonitor *monitor,
+        GError **error)
+{
+  g_autoptr (NdPatch) patch = g_new (NdPatch, 1);
+
+  *patch = (NdPatch) {
+    .recipe = nd_recipe_ref (start->recipe),
+    .area = start->area,
+    .denoised = start->denoised ? g_bytes_ref (start->denoised) : NULL,
+    .kept = start->kept ? g_bytes_ref (start->kept) : NULL,
+  };
+  for (NdPass pass = ND_PASS_DENOISE; pass <= ND_PASS_KEEP; pass++)
+    if (passes & pass && !add_pass (patch, engine, pass, monitor, error))
+      return NULL;
+  return g_steal_pointer (&patch);
+}
+
+NdPatch *
+nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
+              const NdMonitor *monitor, GError **error)
+{
+  NdRenderJob job;
+
+  if (!nd_job_init (&job, recipe, area, monitor, error))
+    return NULL;
+
+  const NdPatch empty = { .recipe = (NdRecipe *) recipe, .area = job.area };
+  return extend (&empty, job.passes, engine, monitor, error);
+}
+
+NdPatch *
+nd_patch_complete (const NdPatch *patch, NdEngine *engine, const NdMonitor *monitor, GError **error)
+{
+  return extend (patch, BOTH_PASSES, engine, monitor, error);
+}
+
+static gboolean
+same_network_input (const NdRecipe *a, const NdRecipe *b)
+{
+  const NdPack packs[2] = { nd_recipe_pack (a, NULL), nd_recipe_pack (b, NULL) };
+
+  /* NdPack has no padding, and equal numbers with other bits only cost a new patch. */
+  /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
+  return memcmp (&packs[0], &packs[1], sizeof (NdPack)) == 0 && a->mosaic == b->mosaic
+         && a->settings.sensor.pattern == b->settings.sensor.pattern
+         && !a->settings.repair_hot_pixels == !b->settings.repair_hot_pixels;
+}
+
+gboolean
+nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gsize stride)
+{
+  const guint passes = nd_recipe_passes (recipe);
+  const gboolean has_denoised =
+      patch->denoised && nd_recipe_told (recipe) == nd_recipe_told (patch->recipe);
+
+  if (!same_network_input (patch->recipe, recipe) || (passes & ND_PASS_DENOISE && !has_denoised)
+      || (passes & ND_PASS_KEEP && !patch->kept))
+    return FALSE;
+
+  const NdFinish finish = nd_recipe_finish (recipe, passes);
+  const float *result =
+      g_bytes_get_data (passes & ND_PASS_DENOISE ? patch->denoised : patch->kept, NULL);
+  const float *kept = passes == BOTH_PASSES ? g_bytes_get_data (patch->kept, NULL) : result;
+
+  for (int y = 0; y < patch->area.height; y++)
+    {
+      const gsize start = (gsize) y * patch->area.width * 3;
+      nd_cpu_finish (&finish, result + start, kept + start, patch->area.width,
+                     (guint8 *) pixels + y * stride);
+    }
+  return TRUE;
+}

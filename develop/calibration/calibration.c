@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Subtracts a dark frame from a mosaic and divides it by a flat field. */
+
+#include "develop/calibration/calibration.h"
+
+#include "base/i18n.h"
+#include "develop/calibration/frame.h"
+#include "develop/values.h"
+#include "io/fits/fits.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LEVELS (ND_FIELD_BLACK | ND_FIELD_WHITE)
+
+struct NdCalibration
+{
+  NdMaster dark;
+  double dark_level; /* its mean */
+  NdFlat flat;
+};
+
+NdCalibration *
+nd_calibration_new (void)
+{
+  return g_new0 (NdCalibration, 1);
+}
+
+void
+nd_calibration_free (NdCalibration *calibration)
+{
+  nd_master_clear (&calibration->dark);
+  nd_flat_clear (&calibration->flat);
+  g_free (calibration);
+}
+
+void
+nd_calibration_set_dark (NdCalibration *calibration, const NdSource *dark)
+{
+  const NdMaster *master = &calibration->dark;
+  double sum = 0;
+  double count = 0;
+
+  nd_master_init (&calibration->dark, dark);
+  g_autofree float *row = g_new (float, master->width);
+  for (int y = 0; y < master->height; y++)
+    {
+      nd_read_float_row (master->mosaic, y, row);
+      for (int x = 0; x < master->width; x++)
+        if (isfinite (row[x]))
+          {
+            sum += row[x];
+            count++;
+          }
+    }
+  calibration->dark_level = sum / MAX (count, 1);
+}
+
+gboolean
+nd_calibration_set_flat (NdCalibration *calibration, const NdSource *flat, const NdSource *dark,
+                         const NdSensor *given, GError **error)
+{
+  NdSensor sensor = { 0 };
+
+  if (flat->bits < 32)
+    {
+      nd_sensor_copy_fields (&sensor, nd_mosaic_get_sensor (flat->mosaic), ND_FIELD_BLACK);
+      nd_sensor_copy_fields (&sensor, given, ND_FIELD_BLACK);
+    }
+  return nd_flat_init (&calibration->flat, flat, dark, sensor.black, error);
+}
+
+/* Levels are found before calibrating, which would hide where the sensor clips. */
+static gboolean
+measure_levels (NdMosaic *mosaic, NdSensor *sensor, GError **error)
+{
+  NdSettings settings;
+
+  if ((sensor->known & LEVELS) == LEVELS)
+    return TRUE;
+
+  /* The other fields do not matter here, and need not be measured. */
+  nd_settings_init (&settings);
+  settings.repair_hot_pixels = FALSE;
+  settings.sensor = *sensor;
+  settings.sensor.known |= ND_FIELD_PATTERN | ND_FIELD_NOISE;
+
+  g_autoptr (NdRecipe) recipe = nd_analyse (mosaic, &settings, error);
+  if (recipe)
+    nd_sensor_copy_fields (sensor, &nd_recipe_get_settings (recipe)->sensor, LEVELS);
+  return recipe != NULL;
+}
+
+/* Fills `light` with the calibrated signal, whose black is 0. */
+static void
+calibrate (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
+           float dark_scale, float *light)
+{
+  const NdMosaic *dark = calibration->dark.mosaic;
+  g_autofree float *offsets = g_new (float, frame->width);
+
+  for (int y = 0; y < frame->height; y++)
+    {
+      const gsize start = (gsize) y * frame->width;
+      const float *gains = calibration->flat.gains ? calibration->flat.gains + start : NULL;
+      float *row = light + start;
+
+      nd_read_float_row (frame->mosaic, y, row);
+      if (dark)
+        nd_read_float_row (dark, y, offsets);
+      for (int x = 0; x < frame->width; x++)
+        {
+          row[x] -= dark ? dark_scale * offsets[x] : (float) sensor->black[nd_site (x, y)];
+          row[x] *= gains ? gains[x] : 1;
+        }
+    }
+}
+
+/* Leaves the flat's smooth part to the gain map, which works above `lowest`, and puts `lowest` at
+ * the sensor's black level. A clipped sample stays at white, so that it is known as such. */
+static void
+to_samples (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
+            float lowest, float dark_scale, float *light)
+{
+  const NdMosaic *dark = calibration->dark.mosaic;
+  const float white = (float) sensor->white;
+  g_autofree float *smooth = g_new (float, frame->width);
+  g_autofree float *before = g_new (float, frame->width);
+  g_autofree float *offsets = g_new0 (float, frame->width);
+
+  for (int y = 0; y < frame->height; y++)
+    {
+      float *row = light + (gsize) y * frame->width;
+
+      nd_read_float_row (frame->mosaic, y, before);
+      if (dark)
+        nd_read_float_row (dark, y, offsets);
+      if (calibration->flat.gains)
+        nd_flat_smooth_row (&calibration->flat, y, smooth);
+      for (int x = 0; x < frame->width; x++)
+        {
+          const float above = (row[x] - lowest) / (calibration->flat.gains ? smooth[x] : 1);
+          row[x] = (float) sensor->black[nd_site (x, y)] + above;
+          /* A pixel that is clipped, and far up in the dark too, has measured nothing. */
+          if (before[x] >= white && isfinite (before[x]))
+            row[x] = dark_scale * offsets[x] > white / 2 ? NAN : MAX (row[x], white);
+        }
+    }
+}
+
+static void
+add_history (NdSource *source, const char *action, const char *name)
+{
+  if (!name)
+    return;
+
+  g_autofree char *ascii = g_str_to_ascii (name, "C");
+  g_autofree char *line = g_strconcat ("HISTORY ", action, " ", ascii, NULL);
+  g_autofree char *card = g_strdup_printf ("%-80.80s", line);
+  GByteArray *cards =
+      source->header ? g_bytes_unref_to_array (source->header) : g_byte_array_new ();
+
+  g_byte_array_append (cards, (const guint8 *) card, ND_FITS_CARD);
+  source->header = g_byte_array_free_to_bytes (cards);
+}
+
+static gboolean
+replace_mosaic (NdSource *source, const NdMaster *frame, GBytes *samples, const NdSensor *levels,
+                const NdGainMap *map, GError **error)
+{
+  NdSensor sensor = *nd_mosaic_get_sensor (source->mosaic);
+
+  nd_sensor_copy_fields (&sensor, levels, LEVELS | ND_FIELD_ENCODING);
+  g_autoptr (NdMosaic) mosaic =
+      nd_mosaic_new (samples, ND_SAMPLE_FLOAT, frame->width, frame->height,
+                     frame->width * sizeof (float), &sensor, error);
+  if (!mosaic || (map && !nd_mosaic_set_gain_map (mosaic, map, error)))
+    return FALSE;
+
+  nd_mosaic_unref (source->mosaic);
+  source->mosaic = g_steal_pointer (&mosaic);
+  return TRUE;
+}
+
+gboolean
+nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const NdSensor *given,
+                      guint *guessed, GError **error)
+{
+  const NdMaster *dark = &calibration->dark;
+  const NdFlat *flat = &calibration->flat;
+  const gboolean keeps_zero = source->kind == ND_SOURCE_FITS && !(given->known & ND_FIELD_BLACK);
+  g_auto (NdMaster) frame = { 0 };
+  NdSensor sensor = *nd_mosaic_get_sensor (source->mosaic);
+  float dark_scale = 1;
+
+  nd_master_init (&frame, source);
+  if ((dark->name && !nd_master_match (dark, &frame, &dark_scale, error))
+      || (flat->gains && !nd_master_match (&flat->master, &frame, &(float) { 0 }, error)))
+    return FALSE;
+
+  nd_sensor_copy_fields (&sensor, given, LEVELS | ND_FIELD_ENCODING);
+  if (sensor.known & ND_FIELD_ENCODING && sensor.encoding != ND_ENCODING_LINEAR)
+    {
+      g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
+                   _ ("only a linear mosaic can be calibrated"));
+      return FALSE;
+    }
+  *guessed = ~sensor.known & (LEVELS | ND_FIELD_ENCODING);
+  if (keeps_zero || (dark->name && *guessed & ND_FIELD_BLACK))
+    {
+      for (int place = 0; place < 4; place++)
+        sensor.black[place] = keeps_zero ? 0 : calibration->dark_level * dark_scale;
+      sensor.known |= ND_FIELD_BLACK;
+    }
+  sensor.encoding = ND_ENCODING_LINEAR;
+  sensor.known |= ND_FIELD_ENCODING;
+  if (!measure_levels (source->mosaic, &sensor, error))
+    return FALSE;
+
+  const gsize size = (gsize) frame.width * frame.height * sizeof (float);
+  float *light = nd_try_alloc (size, error);
+  if (!light)
+    return FALSE;
+  g_autoptr (GBytes) samples = g_bytes_new_take (light, size);
+
+  calibrate (calibration, &frame, &sensor, dark_scale, light);
+  const float lowest = keeps_zero ? nd_fits_find_floor (light, frame.width, frame.height) : 0;
+  for (int place = 0; place < 4; place++)
+    sensor.black[place] += lowest;
+  to_samples (calibration, &frame, &sensor, lowest, dark_scale, light);
+
+  add_history (source, "Subtracted the dark frame", dark->name);
+  add_history (source, "Divided by the flat field", flat->master.name);
+  /* A flat field has measured the vignetting that the file's own gain map would undo. */
+  return replace_mosaic (source, &frame, samples, &sensor,
+                         flat->gains ? &flat->map : nd_mosaic_get_gain_map (frame.mosaic), error);
+}

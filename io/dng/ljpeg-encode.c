@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Encodes lossless JPEG with the left pixel as predictor, the only one that darktable reads. */
+
+#include "io/dng/ljpeg.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define SIZES 17
+/* A code of all ones is forbidden, so an unused symbol takes it. */
+#define SYMBOLS (SIZES + 1)
+#define MAX_HEADER 128
+#define RUN 256 /* differences that are sized up at a time */
+
+typedef struct
+{
+  guint8 counts[16]; /* of the codes of each length */
+  guint8 order[SIZES];
+  guint32 code[SIZES];  /* shifted left to leave room for the difference's bits */
+  guint8 length[SIZES]; /* those bits included */
+} Table;
+
+/* The bits of the difference's magnitude. Unlike a count of leading zeros, a float's exponent can
+ * be had in vectors on every processor. */
+static inline guint32
+size_of (int difference)
+{
+  const float odd = (float) (2 * ABS (difference) + 1);
+  guint32 bits;
+
+  memcpy (&bits, &odd, sizeof bits);
+  return (bits >> 23) - 127;
+}
+
+/* The difference's own bits, of which a negative one has the complement of its magnitude's. */
+static inline guint32
+bits_of (int difference, guint32 size)
+{
+  const guint32 pattern = (size + 127) << 23;
+  float power;
+
+  memcpy (&power, &pattern, sizeof power);
+  /* The one difference of size 16 has none. */
+  return (difference < 0 ? difference + (int) power - 1 : difference) & (size == 16 ? 0 : 0xffff);
+}
+
+/* Huffman's lengths. No weight is under a thousandth of the total, which keeps them under 16. */
+static void
+find_lengths (const guint32 histogram[SIZES], int lengths[SYMBOLS])
+{
+  guint32 weights[SYMBOLS];
+  int groups[SYMBOLS];
+  guint32 total = 0;
+
+  for (int i = 0; i < SIZES; i++)
+    total += histogram[i];
+  for (int i = 0; i < SYMBOLS; i++)
+    {
+      weights[i] = total / 1024 + (i < SIZES ? histogram[i] + 2 : 1);
+      groups[i] = i;
+      lengths[i] = 0;
+    }
+
+  for (int round = 1; round < SYMBOLS; round++)
+    {
+      int a = -1;
+      int b = -1;
+      for (int i = 0; i < SYMBOLS; i++)
+        if (groups[i] == i && (a < 0 || weights[i] < weights[a]))
+          {
+            b = a;
+            a = i;
+          }
+        else if (groups[i] == i && (b < 0 || weights[i] < weights[b]))
+          b = i;
+
+      weights[a] += weights[b];
+      for (int i = 0; i < SYMBOLS; i++)
+        if (groups[i] == a || groups[i] == b)
+          {
+            groups[i] = a;
+            lengths[i]++;
+          }
+    }
+}
+
+static void
+build_table (const gint16 *differences, int count, Table *table)
+{
+  guint32 histogram[SIZES] = { 0 };
+  int lengths[SYMBOLS];
+  guint32 code = 0;
+  int index = 0;
+
+  /* A sample is enough. The step shares no factor with the three channels or a row. */
+  for (int i = 0; i < count; i += 23)
+    histogram[size_of (differences[i])]++;
+  find_lengths (histogram, lengths);
+
+  *table = (Table) { 0 };
+  for (int length = 1; length <= 16; length++, code <<= 1)
+    for (int size = 0; size < SIZES; size++)
+      if (lengths[size] == length)
+        {
+          table->counts[length - 1]++;
+          table->order[index++] = size;
+          table->code[size] = code++ << (size & 15);
+          table->length[size] = length + (size & 15);
+        }
+}
+
+static void
+take_differences (guint16 *pixels, int side, guint16 *restrict copy)
+{
+  const gsize count = (gsize) 3 * side;
+  guint16 above[3] = { 0x8000, 0x8000, 0x8000 };
+
+  for (guint16 *row = pixels; row < pixels + count * side; row += count)
+    {
+      memcpy (copy, row, count * sizeof *row);
+      for (gsize i = 3; i < count; i++)
+        row[i] = copy[i] - copy[i - 3];
+      for (int c = 0; c < 3; c++)
+        {
+          row[c] -= above[c];
+          above[c] = copy[c];
+        }
+    }
+}
+
+/* Returns the bytes written, the last one filled up with ones. */
+static gsize
+write_codes (const gint16 *differences, int count, const Table *table, guint8 *restrict out)
+{
+  guint64 pending = 0;
+  guint bits = 0;
+  gsize size = 0;
+
+  for (int start = 0; start < count; start += RUN)
+    {
+      const int run = MIN (RUN, count - start);
+      guint32 sizes[RUN];
+      guint32 extras[RUN];
+
+      for (int i = 0; i < run; i++)
+        {
+          sizes[i] = size_of (differences[start + i]);
+          extras[i] = bits_of (differences[start + i], sizes[i]);
+        }
+      for (int i = 0; i < run; i++)
+        {
+          const guint length = table->length[sizes[i]];
+
+          pending = pending << length | (table->code[sizes[i]] | extras[i]);
+          bits += length;
+
+          /* Storing all eight bytes each time is faster than asking how many are complete. */
+          const guint64 word = GUINT64_TO_BE (pending << (64 - bits));
+          memcpy (out + size, &word, sizeof word);
+          size += bits / 8;
+          bits %= 8;
+        }
+    }
+  if (bits > 0)
+    out[size++] |= 0xff >> bits;
+  return size;
+}
+
+static guint8 *
+put (guint8 *out, const void *data, gsize size)
+{
+  return (guint8 *) memcpy (out, data, size) + size;
+}
+
+gsize
+nd_ljpeg_scratch_size (int pixels)
+{
+  /* The codes take at most 4 bytes a sample, and twice that once stuffed. */
+  return (gsize) pixels * 3 * 12 + MAX_HEADER + 16;
+}
+
+GBytes *
+nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch)
+{
+  const int count = 3 * side * side;
+  /* clang-format off */
+  const guint8 frame[] = {
+    0xff, ND_JPEG_SOI,
+    0xff, ND_JPEG_SOF3, 0, 17, 16, side >> 8, side & 0xff, side >> 8, side & 0xff, 3,
+    0, 0x11, 0, 1, 0x11, 0, 2, 0x11, 0,
+    0xff, ND_JPEG_DHT, 0, 19 + SIZES, 0,
+  };
+  /* clang-format on */
+  const guint8 scan[] = { 0xff, ND_JPEG_SOS, 0, 12, 3, 0, 0, 1, 0, 2, 0, 1, 0, 0 };
+  const guint8 end[] = { 0xff, ND_JPEG_EOI };
+  Table table;
+
+  take_differences (pixels, side, (guint16 *) scratch);
+  build_table ((const gint16 *) pixels, count, &table);
+
+  const gsize size = write_codes ((const gint16 *) pixels, count, &table, scratch);
+  guint8 *start = scratch + size;
+  guint8 *out = put (start, frame, sizeof frame);
+  out = put (out, table.counts, sizeof table.counts);
+  out = put (out, table.order, sizeof table.order);
+  out = put (out, scan, sizeof scan);
+  for (const guint8 *in = scratch; in < start;)
+    {
+      const guint8 *mark = memchr (in, 0xff, start - in);
+      const guint8 *next = mark ? mark + 1 : start;
+
+      out = put (out, in, next - in);
+      if (mark)
+        *out++ = 0;
+      in = next;
+    }
+  out = put (out, end, sizeof end);
+  return nd_try_copy (start, out - start);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Reads PGM and PPM, binary and plain. */
+
+#include "base/i18n.h"
+#include "io/format.h"
+
+typedef struct
+{
+  const guint8 *at, *end;
+} Cursor;
+
+static void
+skip_comment (Cursor *cursor)
+{
+  if (cursor->at < cursor->end && *cursor->at == '#')
+    while (cursor->at < cursor->end && *cursor->at != '\n' && *cursor->at != '\r')
+      cursor->at++;
+}
+
+/* -1 if there is none. */
+static gint64
+next_number (Cursor *cursor)
+{
+  gint64 value = -1;
+
+  for (skip_comment (cursor); cursor->at < cursor->end && g_ascii_isspace (*cursor->at);
+       skip_comment (cursor))
+    cursor->at++;
+  for (; cursor->at < cursor->end && g_ascii_isdigit (*cursor->at); cursor->at++)
+    value = MIN (MAX (value, 0) * 10 + (*cursor->at - '0'), G_MAXUINT32);
+  return value;
+}
+
+NdSource *
+nd_read_pnm (const NdInput *input, GError **error)
+{
+  const gboolean plain = input->data[1] == '2' || input->data[1] == '3';
+  const int channels = input->data[1] == '3' || input->data[1] == '6' ? 3 : 1;
+  Cursor cursor = { input->data + 2, input->data + input->size };
+  const gint64 width = next_number (&cursor);
+  const gint64 height = next_number (&cursor);
+  const gint64 top = next_number (&cursor);
+  g_auto (NdSamples) samples = { 0 };
+
+  if (width < 0 || height < 0 || top < 1 || top > G_MAXUINT16)
+    {
+      nd_set_damaged (error, _ ("its header lacks a size or a maxval from 1 to 65535"));
+      return NULL;
+    }
+  if (!nd_check_size (width, height, error))
+    return NULL;
+
+  const gint64 count = width * height * channels;
+  const int bytes = top > G_MAXUINT8 ? 2 : 1;
+  skip_comment (&cursor);
+  /* One blank ends the header, but files written as text on Windows have two. */
+  if (cursor.end - cursor.at == count * bytes + 2 && cursor.at[0] == '\r' && cursor.at[1] == '\n')
+    cursor.at++;
+  if (cursor.end - cursor.at <= count * (plain ? 1 : bytes))
+    {
+      nd_set_damaged (error, NULL);
+      return NULL;
+    }
+  if (!nd_samples_init (&samples, ND_SAMPLE_U16, width, height, channels, error))
+    return NULL;
+
+  guint16 *out = samples.data;
+  const guint8 *in = cursor.at + 1;
+  if (plain)
+    for (gint64 i = 0; i < count; i++)
+      {
+        const gint64 value = next_number (&cursor);
+        if (value < 0)
+          {
+            nd_set_damaged (error, NULL);
+            return NULL;
+          }
+        out[i] = MIN (value, G_MAXUINT16);
+      }
+  else
+    for (gint64 i = 0; i < count; i++)
+      out[i] = bytes == 2 ? in[2 * i] << 8 | in[2 * i + 1] : in[i];
+
+  const NdSensor sensor = nd_sensor_with_top (top);
+  return nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, 8 * bytes, input, error);
+}
