@@ -16,6 +16,8 @@ core_lib = static_library(
     'render/plain.c',
     'render/render.c',
     'render/schedule.c',
+    'sensor/cfa-text.c',
+    'sensor/cfa.c',
     'sensor/mosaic.c',
     'settings/settings.c',
     analysis_sources,

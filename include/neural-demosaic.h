@@ -55,6 +55,62 @@ typedef enum
   ND_PATTERN_BGGR,
 } NdPattern;
 
+#define ND_MAX_PERIOD 12
+
+/* A colour filter: the smallest cell that repeats over the picture from its top left pixel.
+ * Colours are 0 for red, 1 for green and 2 for blue; a monochrome sensor is one green pixel. Read
+ * it freely, but make it with the functions below. */
+typedef struct
+{
+  int width, height;
+  guint8 colours[ND_MAX_PERIOD][ND_MAX_PERIOD]; /* by row and column */
+} NdCfa;
+
+/* A kind holds its cell at any crop, flip or turn. */
+typedef enum
+{
+  ND_CFA_BAYER,      /* RG/GB */
+  ND_CFA_XTRANS,     /* GGRGGB/GGBGGR/BRGRBG/GGBGGR/GGRGGB/RBGBRG */
+  ND_CFA_QUAD_BAYER, /* RRGG/RRGG/GGBB/GGBB */
+  ND_CFA_MONO,
+  ND_CFA_OTHER, /* nd_analyse () refuses it */
+} NdCfaKind;
+
+/* From `width` by `height` colours, row by row. FALSE if a colour or the period is out of range. */
+ND_API gboolean nd_cfa_init (NdCfa *cfa, int width, int height, const guint8 *colours);
+/* Reads "mono", rows of R, G and B with slashes between them, or a square's letters in one run, as
+ * in "RGGB". Case does not matter. */
+ND_API gboolean nd_cfa_parse (NdCfa *cfa, const char *text, GError **error);
+/* "mono", four letters for a 2×2 cell, or else the rows. Free it with g_free (). */
+ND_API char *nd_cfa_format (const NdCfa *cfa);
+ND_API NdCfa nd_cfa_from_pattern (NdPattern pattern);
+/* The cell that stands beside the kind above. */
+ND_API NdCfa nd_cfa_from_kind (NdCfaKind kind);
+ND_API NdCfaKind nd_cfa_get_kind (const NdCfa *cfa);
+/* For the user to read: "X-Trans". */
+ND_API const char *nd_cfa_kind_name (NdCfaKind kind);
+ND_API gboolean nd_cfa_equal (const NdCfa *a, const NdCfa *b);
+/* At any pixel, left of or above the picture too. */
+ND_API int nd_cfa_colour (const NdCfa *cfa, int x, int y);
+/* The filter of a crop that starts at this pixel. */
+ND_API NdCfa nd_cfa_shift (const NdCfa *cfa, int x, int y);
+/* The filter after reversing `width` columns and `height` rows; 0 leaves that axis as it is. */
+ND_API NdCfa nd_cfa_flip (const NdCfa *cfa, int width, int height);
+/* Rows become columns. With a flip, that is a quarter turn. */
+ND_API NdCfa nd_cfa_transpose (const NdCfa *cfa);
+ND_API NdCfa nd_cfa_swap_red_and_blue (const NdCfa *cfa);
+
+/* How a picture lies on the networks' grid. Pixel (x, y) is at (x + shift_x, y + shift_y) there,
+ * and the grid's filter is the kind's cell shifted by the phase. */
+typedef struct
+{
+  int shift_x, shift_y; /* 0 or 1 */
+  int phase_x, phase_y; /* even, and 0 for Bayer */
+} NdCfaGrid;
+
+/* Zeros for ND_CFA_OTHER. */
+ND_API NdCfaGrid nd_cfa_get_grid (const NdCfa *cfa);
+
 typedef enum
 {
   ND_ENCODING_LINEAR,
@@ -77,9 +133,11 @@ typedef enum
 typedef struct
 {
   guint known;
-  NdPattern pattern;
+  NdPattern pattern; /* RGGB if the filter is not Bayer's: see nd_sensor_get_cfa () */
   NdEncoding encoding;
-  double black[4]; /* in the samples' units, for the top left 2×2 pixels, row by row */
+  /* In the samples' units, by site. A pixel's site is 2 * (y % 2) + x % 2 under every filter, as
+   * offsets come from the readout. Only under Bayer's has a site one colour. */
+  double black[4];
   double white;
   double wb[3];     /* as-shot gains for red, green and blue; the network works with these */
   double matrix[9]; /* white-balanced camera RGB to linear sRGB, row by row */
@@ -90,8 +148,13 @@ typedef struct
   double daylight[3];
   /* The ratio of sigmas up to which a file's noise wins over the measured one; 0 is 1.12. */
   double noise_tolerance;
-  gint64 reserved[12];
+  guint8 cell[40]; /* private: a filter other than Bayer's, or zeros; part of ND_FIELD_PATTERN */
+  gint64 reserved[7];
 } NdSensor;
+
+ND_API NdCfa nd_sensor_get_cfa (const NdSensor *sensor);
+/* It marks ND_FIELD_PATTERN as known. */
+ND_API void nd_sensor_set_cfa (NdSensor *sensor, const NdCfa *cfa);
 
 /* Copies those of `fields`, a set of NdField bits, that `from` knows. */
 ND_API void nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields);
@@ -116,7 +179,7 @@ typedef struct
   int columns, rows;
   double x, y;           /* the pixel at which the first point lies */
   double step_x, step_y; /* pixels between points */
-  GBytes *gains;         /* floats [rows][columns][4], the four in the order of NdSensor.black */
+  GBytes *gains;         /* floats [rows][columns][4], by site like NdSensor.black, not by colour */
 } NdGainMap;
 
 typedef struct NdMosaic NdMosaic;

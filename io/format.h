@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "core/sensor/cfa.h"
 #include "io/io.h"
 #include "io/output.h"
 
@@ -38,13 +39,6 @@ nd_sample_at (const void *data, NdSampleType type, gsize index)
 {
   return type == ND_SAMPLE_U16 ? (float) ((const guint16 *) data)[index]
                                : ((const float *) data)[index];
-}
-
-/* A pixel's index into NdSensor.black. */
-static inline int
-nd_site (int x, int y)
-{
-  return (y & 1) * 2 + (x & 1);
 }
 
 /* 0 for red, 1 for green, 2 for blue. */

@@ -4,6 +4,7 @@
 #include "core/settings/settings.h"
 
 #include "base/i18n.h"
+#include "core/sensor/cfa.h"
 
 #include <math.h>
 
@@ -94,7 +95,7 @@ nd_sensor_check (const NdSensor *sensor, GError **error)
 {
   const guint unknown = ~sensor->known;
 
-  return require (unknown & ND_FIELD_PATTERN || (guint) sensor->pattern <= ND_PATTERN_BGGR,
+  return require (unknown & ND_FIELD_PATTERN || nd_sensor_cfa_is_sound (sensor),
                   _ ("the pattern must be RGGB, BGGR, GRBG or GBRG"), error)
          && require (unknown & ND_FIELD_ENCODING || (guint) sensor->encoding <= ND_ENCODING_SRGB,
                      _ ("the encoding must be linear or sRGB"), error)
@@ -142,7 +143,10 @@ nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields)
 {
   fields &= from->known;
   if (fields & ND_FIELD_PATTERN)
-    to->pattern = from->pattern;
+    {
+      to->pattern = from->pattern;
+      memcpy (to->cell, from->cell, sizeof to->cell);
+    }
   if (fields & ND_FIELD_BLACK)
     memcpy (to->black, from->black, sizeof to->black);
   if (fields & ND_FIELD_WHITE)
