@@ -15,8 +15,11 @@ from train.step import CaptureError
 def _score(chosen: Namespace) -> None:
     device = devices.choose(chosen.device)
     network = modelfile.load(chosen.model).to(device)
-    pictures = (photos.read(path)[None].to(device) / 255 for path in photos.find(chosen.folders))
-    print(scores.table({chosen.model.stem: scores.score(network, pictures)}))
+    paths, rows = photos.find(chosen.folders), {}
+    for sensor in network.encoding.sensors:
+        pictures = (photos.read(path)[None].to(device) / 255 for path in paths)
+        rows[f"{chosen.model.stem} {sensor}"] = scores.score(network, pictures, sensor)
+    print(scores.table(rows))
 
 
 def _run(chosen: Namespace) -> None:

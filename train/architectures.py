@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from train import TrainError
+from train.convert import convert
 from train.network import Layer, Network
 
 # Widths by level / blocks going down / blocks coming up, each from the top level.
@@ -95,6 +96,8 @@ def build(architecture: str) -> Network:
 def deepen(network: Network, architecture: str) -> Network:
     """The same function in a U-Net with more blocks: the new ones start by adding nothing."""
     deeper = build(architecture)
+    if not deeper.is_classic:
+        deeper = convert(deeper, network.encoding)
     shapes = {name: weight.shape for name, weight in deeper.weights.items()}
     known = all(shapes.get(name) == weight.shape for name, weight in network.weights.items())
     added = shapes.keys() - network.weights.keys()

@@ -11,12 +11,18 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor
 
+from train import lens, sensors
 from train.dice import Dice
+from train.encoding import PACKED_2, Encoding
 
 CAMERA_TO_SRGB = ((1.70, -0.58, -0.12), (-0.18, 1.56, -0.38), (0.03, -0.52, 1.49))
 PERMUTED_SHARE = 0.3
 BATCHES = 2048
-SHARP = 0.05  # a blur this narrow leaves every pixel as it is
+SMEARED_SHARE = 0.15
+MOST_SMEAR = 0.3
+MONO_WEIGHT = 1 / 3  # against 1 for each other sensor of a model: it has no colours to learn
+# The share of patches with a picture's edge along each axis. Bayer's cell survives a mirror.
+EDGE_SHARE = {"packed-sqrt": 0.1, "masked-sqrt": 0.25}
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,17 @@ class Conditions:
     misjudged: Tensor  # the measured sigma over the true one
     imagined: Tensor  # read noise that is measured but not there, as film grain makes happen
     told: Tensor
+    tile: Tensor  # the colour filter, as sensors.tile gives it
+    grey: Tensor
     blur: Tensor
-    fringe_y: Tensor
-    fringe_x: Tensor
+    untold_y: Tensor
+    untold_x: Tensor
+    fringes: Tensor  # the fields of lens.Fringes, stacked
+    measured_fringes: Tensor
+    edges: Tensor  # for rows and columns: -1 where the picture starts in the patch, 1 where it ends
+    smear: Tensor  # the share of its noise that a sample gives to each neighbour along an axis
+    smear_adjacent: Tensor  # those neighbours are 1 pixel away, and not 2
+    green_rows: Tensor  # how many rows of one green come before the other's
     greens: Tensor  # how much more sensitive one green is than their mean
     tails: Tensor
     row_bands: Tensor  # as shares of the read noise's sigma
@@ -130,18 +144,29 @@ def _sensor_noise(
     return shot, read, exposure
 
 
-def _faults(dice: Dice, wide: Tensor, linear: Tensor, exposure: Tensor) -> dict[str, Tensor]:
+def _filters(dice: Dice, names: tuple[str, ...]) -> dict[str, Tensor]:
+    weights = torch.tensor([MONO_WEIGHT if name == "mono" else 1.0 for name in names])
+    chosen = torch.multinomial(weights, dice.count, replacement=True)
+    tiles = torch.stack([sensors.even_tiles(name) for name in names])
+
+    def is_a(sensor: str) -> Tensor:
+        return torch.tensor([name == sensor for name in names])[chosen].view(-1, 1, 1, 1)
+
+    return {
+        "tile": tiles[chosen, dice.index(tiles.shape[1])],
+        "grey": is_a("mono"),
+        "green_rows": 1 + is_a("quad"),
+    }
+
+
+def _faults(
+    dice: Dice, wide: Tensor, linear: Tensor, grey: Tensor, exposure: Tensor
+) -> dict[str, Tensor]:
     def sometimes(probability: float, value: Tensor) -> Tensor:
         return value * (wide & linear & dice.chance(probability))
 
-    soft = wide & dice.chance(0.45)
-    fringed = soft & dice.chance(0.6) & torch.tensor([True, False, True]).view(1, 3, 1, 1)
-    blur = dice.log_uniform(0.45, 1.3) * dice.uniform(0.9, 1.15, 3)
     return {
-        "blur": torch.where(soft, blur, SHARP),
-        "fringe_y": fringed * dice.uniform(-0.6, 0.6, 3),
-        "fringe_x": fringed * dice.uniform(-0.6, 0.6, 3),
-        "greens": sometimes(0.35, dice.uniform(-0.015, 0.015)),
+        "greens": sometimes(0.35, dice.uniform(-0.015, 0.015) * ~grey),
         "tails": sometimes(0.4, dice.uniform(0.1, 0.5)),
         "row_bands": sometimes(0.35, dice.uniform(0, 0.35)),
         "column_bands": sometimes(0.2, dice.uniform(0, 0.25)),
@@ -157,11 +182,20 @@ def draw(
     mix: Mix = USUAL,
     *,
     blind: bool = False,
+    encoding: Encoding = PACKED_2,
 ) -> Table:
     """A blind network is not told the noise, so it gets shot noise alone."""
     dice = Dice(BATCHES * batch, torch.device("cpu"))
     wide = (torch.arange(dice.count) % batch < mix.wide_rows(batch)).view(-1, 1, 1, 1) & (not blind)
-    linear = torch.where(wide, dice.chance(0.9), dice.chance(0.48)) | blind
+    filters = _filters(dice, encoding.sensors)
+    grey = filters["grey"]
+    # A monochrome mosaic without noise is the picture already, and teaches little.
+    linear = (
+        torch.where(wide, dice.chance(0.9), dice.chance(0.48) | grey & dice.chance(0.6)) | blind
+    )
+    fringed = torch.where(wide | linear, dice.chance(0.45), dice.chance(0.04))
+    fringed &= ~grey & encoding.has_shifts
+    edged = dice.uniform(0, 1, 2) < EDGE_SHARE[encoding.name] * (not blind)
 
     shot, read, exposure = _sensor_noise(dice, wide, shot_range)
     encoded_read = (dice.uniform(0, 20 / 255) * (wide | dice.chance(0.4))).square()
@@ -170,7 +204,7 @@ def draw(
 
     balance, gains = _balance(dice, wide)
     matrix = _camera_matrix(dice, wide) * balance.view(-1, 1, 1, 3)
-    matrix = torch.where(linear, matrix, torch.eye(3))
+    matrix = torch.where(linear & ~grey, matrix, torch.eye(3))
 
     error = (dice.uniform(-0.07, 0.07) + dice.uniform(-0.07, 0.07)).exp()
     noiseless = ~linear & (encoded_read == 0)
@@ -182,11 +216,16 @@ def draw(
         "to_display": (matrix / exposure.clamp(max=1.5))[:, 0],
         "shot": torch.where(linear, shot, encoded_shot),
         "read": torch.where(linear, read, encoded_read) * (not blind),
-        "gains": torch.where(linear, gains, 1),
+        "gains": torch.where(linear & ~grey, gains, 1),
         "misjudged": torch.where(wide | dice.chance(0.4), error, 1),
         "imagined": dice.uniform(0, 2 / 255).square() * (noiseless & dice.chance(0.3)),
         "told": torch.where(wide & dice.chance(0.42), strength, 1),
-        **_faults(dice, wide, linear, exposure),
+        "edges": edged * dice.uniform(-1, 1, 2).sign(),
+        "smear": dice.uniform(0, MOST_SMEAR) * dice.chance(SMEARED_SHARE) * (not blind),
+        "smear_adjacent": grey & dice.chance(0.5),
+        **filters,
+        **lens.draw(dice, wide, linear & (not blind), fringed),
+        **_faults(dice, wide, linear, grey, exposure),
     }
     table = {k: v.reshape(BATCHES, batch, *v.shape[1:]) for k, v in drawn.items()}
     return Table(Conditions(**{k: v.contiguous().to(device) for k, v in table.items()}), mix)

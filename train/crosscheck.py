@@ -18,7 +18,7 @@ from train.transform import restore
 def _measure(network: Network, batches: list[Batch]) -> dict[str, float]:
     totals = dict.fromkeys(LOSSES, 0.0)
     for batch in batches:
-        result = restore(network, batch.mosaic, batch.analysis) - batch.grain
+        result = restore(network, batch.mosaic, batch.analysis, batch.sites) - batch.grain
         for name, loss in LOSSES.items():
             totals[name] += within_margin(loss, result, batch.target, batch).item() / len(batches)
     return totals
@@ -41,8 +41,8 @@ def crosscheck(options: Namespace) -> None:
     if not paths:
         raise TrainError(f"{options.run} holds no checkpoints: name the output folder of a run")
     device = devices.choose(options.device)
-    blind = modelfile.load(paths[min(paths)]).is_classic
-    simulator = Data.load(options, device).simulator(blind=blind, held_out=True)
+    first = modelfile.load(paths[min(paths)])
+    simulator = Data.load(options, device).simulator(first, held_out=True)
     torch.manual_seed(options.seed)
     batches = [simulator.batch() for _ in range(options.batches)]
     rows = {step: _measure(modelfile.load(p).to(device), batches) for step, p in paths.items()}

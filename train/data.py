@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from train import conditions, drawings, photos
+from train.network import Network
 from train.simulate import Simulator
 
 # Drawing and scoring take a CPU a thousand times as long.
@@ -27,12 +28,19 @@ class Data:
         return Data(options, crops.to(device), held_out.to(device))
 
     def simulator(
-        self, mix: conditions.Mix = conditions.USUAL, *, blind: bool, held_out: bool = False
+        self, network: Network, mix: conditions.Mix = conditions.USUAL, *, held_out: bool = False
     ) -> Simulator:
         crops = self.held_out if held_out else self.crops
         options, device = self.options, crops.device
         torch.manual_seed(2 * options.seed + held_out)
-        table = conditions.draw(options.batch, options.shot, device, mix, blind=blind)
+        table = conditions.draw(
+            options.batch,
+            options.shot,
+            device,
+            mix,
+            blind=network.is_classic,
+            encoding=network.encoding,
+        )
         drawn = drawings.draw(min(len(crops), DRAWINGS[device.type]), crops)
         return Simulator(crops, drawn, table, options.patch)
 

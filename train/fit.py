@@ -12,10 +12,21 @@ from pathlib import Path
 
 import torch
 
-from train import TrainError, architectures, checkpoints, devices, modelfile, photos, scores
+from train import (
+    TrainError,
+    architectures,
+    checkpoints,
+    devices,
+    encoding,
+    modelfile,
+    photos,
+    scores,
+)
 from train.checkpoints import Position
 from train.conditions import MENDING, USUAL
+from train.convert import convert
 from train.data import Data
+from train.encoding import Encoding
 from train.losses import LOSSES
 from train.network import Network
 from train.optimiser import turns_after
@@ -48,7 +59,25 @@ class Pupil:
     network: Network
 
 
-def _starting_point(options: Namespace, device: torch.device) -> tuple[list[Pupil], Position]:
+def _encoding(options: Namespace, start: Network, teacher: Network | None) -> Encoding:
+    """The newest for the run's sensors, but a pupil is given what its teacher is."""
+    sensors = options.sensors or (teacher or start).encoding.sensors
+    if teacher:
+        if sensors != teacher.encoding.sensors:
+            raise TrainError("the teacher is a model for other sensors: leave out --sensors")
+        if options.no_fringes and teacher.encoding.has_shifts:
+            raise TrainError("the teacher is told of fringes: leave out --no-fringes")
+        return encoding.PACKED_1 if start.is_classic else teacher.encoding
+    if options.no_fringes or start.is_classic:
+        if sensors != encoding.PACKED_1.sensors:
+            raise TrainError("--no-fringes and the classic network are for Bayer mosaics only")
+        return encoding.PACKED_1
+    return encoding.for_sensors(sensors)
+
+
+def _starting_point(
+    options: Namespace, teacher: Network | None, device: torch.device
+) -> tuple[list[Pupil], Position]:
     """The run's own network, then its student if it has one."""
     names = {options.output: options.name or options.output.resolve().name}
     if options.student:
@@ -66,13 +95,15 @@ def _starting_point(options: Namespace, device: torch.device) -> tuple[list[Pupi
         if options.deepen:
             networks = [architectures.deepen(networks[0], options.deepen)]
         networks += [modelfile.load(options.student)] if options.student else []
+        if len({network.is_classic for network in networks}) > 1:
+            raise TrainError("a network and its --student must both be classic, or neither")
+        chosen = _encoding(options, networks[0], teacher)
+        networks = [convert(network, chosen) for network in networks]
     places = zip(names.items(), networks, strict=True)
     return [Pupil(name, folder, n.to(device)) for (folder, name), n in places], position
 
 
 def _check(networks: list[Network], teacher: Network | None, patch: int) -> None:
-    if len({network.is_classic for network in networks}) > 1:
-        raise TrainError("a network and its --student must both be classic, or neither")
     multiple = max(alignment(network) for network in (*networks, teacher) if network)
     if patch % multiple:
         raise TrainError(f"this network needs a --patch that is a multiple of {multiple}")
@@ -85,10 +116,10 @@ class Run:
             raise TrainError("a model to --mend is its own teacher: leave out --teacher")
         if options.deepen and not options.start:
             raise TrainError("--deepen adds blocks to a trained model: name it with --start")
-        self.pupils, self.position = _starting_point(options, device)
-        networks = [pupil.network for pupil in self.pupils]
         source = options.mend or options.teacher
         teacher = modelfile.load(source).to(device) if source else None
+        self.pupils, self.position = _starting_point(options, teacher, device)
+        networks = [pupil.network for pupil in self.pupils]
         _check(networks, teacher, options.patch)
         if options.mend and networks[0].is_classic:
             raise TrainError("the classic network is not trained on sensors' faults: use --start")
@@ -97,9 +128,7 @@ class Run:
             pupil.folder.mkdir(parents=True, exist_ok=True)
             if options.bf16 and device.type == "cpu":
                 pupil.network.inner_dtype = torch.bfloat16
-        simulator = self.data.simulator(
-            MENDING if options.mend else USUAL, blind=networks[0].is_classic
-        )
+        simulator = self.data.simulator(networks[0], MENDING if options.mend else USUAL)
         self.step = Step(networks, simulator, LOSSES[options.loss], teacher)
         if options.resume:
             for pupil, optimiser in zip(self.pupils, self.step.optimisers, strict=True):
@@ -182,7 +211,12 @@ class Run:
             _say(f"wrote {path}")
             # Scores are those of the file, with its rounded weights.
             exported = modelfile.load(path).to(self.device)
-            _say(scores.table({k: scores.score(exported, v.split(32)) for k, v in sets.items()}))
+            rows = {
+                f"{sensor} {kind}": scores.score(exported, pictures.split(32), sensor)
+                for sensor in exported.encoding.sensors
+                for kind, pictures in sets.items()
+            }
+            _say(scores.table(rows))
         self._save_samples()
 
 

@@ -6,7 +6,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from train import architectures, modelfile, tensorfile
+from train import architectures, encoding, modelfile, tensorfile
+from train.encoding import Encoding
+from train.lens import Fringes
+from train.network import Network
+from train.sensors import Sites
 from train.transform import Analysis, restore_whole
 
 GAINS = (2.0, 1.0, 1.6)
@@ -62,8 +66,43 @@ def _write_classic(folder: Path) -> None:
     tensorfile.write(folder / "classic-whole.safetensors", whole, "F32")
 
 
+def _tiny_unet(path: Path, form: Encoding) -> Network:
+    network = architectures.build("16,32/1,0/0")
+    network.encoding = form
+    network.weights["head.weight"] = 0.04 * torch.randn(16, 4 * len(form.planes), 3, 3)
+    for name in ("enc0.0.conv2.weight", "tail.weight"):
+        network.weights[name] *= 5
+    modelfile.save(path, network, "fixture", "Random weights, for tests")
+    return modelfile.load(path)
+
+
+def _write_shifted(folder: Path) -> None:
+    mosaic = _mosaic(27, 35)
+    red_and_blue = torch.tensor([[0.5, 0, -0.75], [-1, 0, 0.25], [0.0625, 0, -0.03125]])
+    shifts = Fringes(*red_and_blue.view(3, 1, 3, 1, 1)).over(mosaic)
+    linear, srgb = Analysis.of(GAINS, 1e-3, 1e-5), Analysis.of(None, 0.0, 1e-3)
+    grey = Analysis.of((1.0, 1.0, 1.0), 1e-3, 1e-5)
+    models = {
+        "shifted": {"linear": ("bayer", (0, 0), linear), "srgb": ("bayer", (0, 0), srgb)},
+        "xtrans": {"linear": ("xtrans", (0, 0), linear), "odd": ("xtrans", (3, 4), linear)},
+        "quad": {"odd": ("quad", (1, 3), linear), "mono": ("mono", (0, 0), grey)},
+    }
+    for model, cases in models.items():
+        form = encoding.for_sensors(tuple(dict.fromkeys(case[0] for case in cases.values())))
+        network = _tiny_unet(folder / f"{model}.safetensors", form)
+        whole = {"mosaic": mosaic[0, 0], "dy": shifts[0][0, :, :, 0], "dx": shifts[1][0, :, 0]}
+        for name, (sensor, phase, analysis) in cases.items():
+            sites = Sites.of(sensor, mosaic, phase, shifts)
+            result = restore_whole(network, mosaic, analysis, MARGIN, sites, phase)[0]
+            whole[name] = result[1:2] if sensor == "mono" else result
+        if model == "shifted":
+            whole["unshifted"] = restore_whole(network, mosaic, linear, MARGIN)[0]
+        tensorfile.write(folder / f"{model}-whole.safetensors", whole, "F32")
+
+
 def write(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(1)
     _write_unet(folder)
     _write_classic(folder)
+    _write_shifted(folder)

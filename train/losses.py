@@ -72,6 +72,8 @@ LOSSES: dict[str, Loss] = {"recipe": recipe, "l1": l1, "l2": l2, "mix": mix}
 
 def within_margin(loss: Loss, result: Tensor, target: Tensor, batch: Batch) -> Tensor:
     """The library mirrors a picture's edges, so a network need not learn to cope with a patch's."""
+    if batch.inside is not None:
+        result, target = (torch.where(batch.inside, p, batch.target) for p in (result, target))
     result, target, truth, grain = (
         picture[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
         for picture in (result, target, batch.target, batch.grain)

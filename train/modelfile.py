@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from train import TrainError, architectures, tensorfile, transform
+from train import TrainError, architectures, encoding, tensorfile
 from train.network import Layer, Network
 
 FORMAT = {"format": "neural-demosaic", "version": "1"}
@@ -40,7 +40,7 @@ def save(path: Path, network: Network, name: str, description: str, dtype: str =
         **FORMAT,
         "name": name,
         "description": description,
-        "transform": json.dumps(transform.DESCRIPTION),
+        "transform": json.dumps(network.encoding.description()),
         "graph": json.dumps([_describe(layer) for layer in network.layers]),
     }
     tensorfile.write(path, network.weights, dtype, metadata)
@@ -59,13 +59,13 @@ def _load_classic(path: Path) -> Network:
 
 def _load_unet(path: Path) -> Network:
     weights, metadata = tensorfile.read(path)
-    known = FORMAT.items() <= metadata.items()
-    if not known or json.loads(metadata["transform"]) != transform.DESCRIPTION:
-        raise ValueError("unknown format or transform")
+    if not FORMAT.items() <= metadata.items():
+        raise ValueError("unknown format")
+    form = encoding.described_by(json.loads(metadata["transform"]))
     graph = json.loads(metadata["graph"])
     for entry in graph:
         entry.update({key: tuple(value) for key, value in entry.items() if isinstance(value, list)})
-    return Network([Layer(**entry) for entry in graph], weights)
+    return Network([Layer(**entry) for entry in graph], weights, encoding=form)
 
 
 def load(path: Path) -> Network:

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from train.encoding import PACKED_1, Encoding
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -78,6 +80,7 @@ class Network:
     weights: dict[str, Tensor]
     # For all convolutions but the first and last, which see whole pixel values and need the bits.
     inner_dtype: torch.dtype | None = None
+    encoding: Encoding = PACKED_1
 
     @property
     def is_classic(self) -> bool:
@@ -94,7 +97,8 @@ class Network:
         return scale
 
     def to(self, device: torch.device) -> "Network":
-        return Network(self.layers, {k: w.detach().to(device) for k, w in self.weights.items()})
+        weights = {name: weight.detach().to(device) for name, weight in self.weights.items()}
+        return Network(self.layers, weights, encoding=self.encoding)
 
     def __call__(self, x: Tensor) -> Tensor:
         for _, value in self.trace(x):

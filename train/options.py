@@ -8,6 +8,7 @@ from pathlib import Path
 
 from train.losses import LOSSES
 from train.photos import CROP
+from train.sensors import CELLS
 
 
 def _within(kind: type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -29,6 +30,13 @@ def _shot_range(text: str) -> tuple[float, float]:
     if len(values) not in (1, 2) or not 1e-7 <= values[0] <= values[-1] <= 0.1:
         raise ArgumentTypeError("give LOW,HIGH or one number, from 1e-7 to 0.1")
     return values[0], values[-1]
+
+
+def _sensors(text: str) -> tuple[str, ...]:
+    names = text.split(",")
+    if not set(names) <= CELLS.keys():
+        raise ArgumentTypeError(f"give some of {','.join(CELLS)}")
+    return tuple(name for name in CELLS if name in names)
 
 
 def _add_pictures(parser: ArgumentParser) -> None:
@@ -60,6 +68,16 @@ def _add_fit(parser: ArgumentParser) -> None:
     origin("--architecture", default="fast", help="fast, best, classic or WIDTHS/DOWN/UP")
     origin("--start", type=Path, metavar="MODEL", help="begin with this model's weights")
     origin("--mend", type=Path, metavar="MODEL", help="improve this model on real sensors' faults")
+    add(
+        "--sensors",
+        type=_sensors,
+        help="bayer, xtrans or quad,mono (the --start model's, or bayer)",
+    )
+    add(
+        "--no-fringes",
+        action="store_true",
+        help="make a Bayer model of version 1, for old releases",
+    )
     add("--deepen", metavar="ARCHITECTURE", help="add the blocks that the --start model lacks")
     add("--teacher", type=Path, metavar="MODEL", help="also learn from this model's results")
     add("--student", type=Path, metavar="MODEL", help="also train this model, taught by the first")

@@ -30,7 +30,6 @@ class Step:
         self, networks: list[Network], simulator: Simulator, loss: Loss, teacher: Network | None
     ) -> None:
         self.networks, self.simulator, self.loss, self.teacher = networks, simulator, loss, teacher
-        self.is_classic = networks[0].is_classic
         self.optimisers = [Optimiser(network) for network in networks]
         self.loss_sums = self.optimisers[0].values.new_zeros(len(networks))
         self.streams = Streams(len(networks), self.loss_sums.device)
@@ -42,11 +41,13 @@ class Step:
 
     def _prepare(self) -> tuple[Batch, Tensor]:
         batch = self.simulator.batch()
-        x = transform.network_input(batch.mosaic, batch.analysis, is_classic=self.is_classic)
+        x = transform.network_input(self.networks[0], batch.mosaic, batch.analysis, batch.sites)
         return batch, x
 
     def _finish(self, batch: Batch, x: Tensor, output: Tensor) -> Tensor:
-        return transform.finish(x, output, batch.analysis, is_classic=self.is_classic) - batch.grain
+        return (
+            transform.finish(self.networks[0], x, output, batch.analysis, batch.sites) - batch.grain
+        )
 
     def _compare(self, batch: Batch, result: Tensor, taught: Tensor | None) -> Tensor:
         aim, hold = batch.target, self.simulator.table.mix.hold
@@ -63,7 +64,8 @@ class Step:
         results: dict[int, Tensor] = {}
         taught = None
         if self.teacher:
-            taught = transform.restore(self.teacher, batch.mosaic, batch.analysis) - batch.grain
+            taught = transform.restore(self.teacher, batch.mosaic, batch.analysis, batch.sites)
+            taught = taught - batch.grain
 
         def forward(index: int) -> None:
             results[index] = self.finish(batch, x, transform.run(self.networks[index], x))

@@ -7,20 +7,13 @@ import torch
 from torch import Tensor
 
 from train import bayer, classic
+from train.encoding import INPUT_SCALE as INPUT_SCALE
+from train.encoding import LIFT_SIGMAS
+from train.encoding import OUTPUT_SCALE as OUTPUT_SCALE
+from train.encoding import SIGMA_SCALE as SIGMA_SCALE
+from train.mirror import Mirror
 from train.network import Network
-
-INPUT_SCALE = 4
-SIGMA_SCALE = 8
-OUTPUT_SCALE = 0.25
-LIFT_SIGMAS = 4
-DESCRIPTION = {
-    "name": "packed-sqrt",
-    "version": 1,
-    "input_scale": INPUT_SCALE,
-    "sigma_scale": SIGMA_SCALE,
-    "output_scale": OUTPUT_SCALE,
-    "lift_sigmas": LIFT_SIGMAS,
-}
+from train.sensors import Sites, sample
 
 
 @dataclass(frozen=True)
@@ -50,10 +43,9 @@ class Analysis:
         return self.gains.amax(1, keepdim=True) * (LIFT_SIGMAS * self.read.sqrt() + self.shot)
 
 
-def pack(mosaic: Tensor, analysis: Analysis) -> tuple[Tensor, Tensor]:
-    """The quads' u and sigma."""
-    x = bayer.to_quads(mosaic)
-    gains, lift = bayer.per_site(analysis.gains), analysis.lift()
+def _roots(x: Tensor, analysis: Analysis, sites: Sites) -> tuple[Tensor, Tensor]:
+    """Each sample's u and sigma."""
+    gains, lift = sample(analysis.gains, sites.masks), analysis.lift()
     shot, read = analysis.shot, analysis.read
     light = x.clamp(min=0)
     u = (gains * x.clamp(max=1) + lift).clamp(min=0).sqrt()
@@ -63,12 +55,19 @@ def pack(mosaic: Tensor, analysis: Analysis) -> tuple[Tensor, Tensor]:
     return torch.where(analysis.linear, u, x), sigma * analysis.told
 
 
-def network_input(mosaic: Tensor, analysis: Analysis, *, is_classic: bool) -> Tensor:
-    if is_classic:
+def network_input(
+    network: Network, mosaic: Tensor, analysis: Analysis, sites: Sites | None
+) -> Tensor:
+    if network.is_classic:
         x = classic.network_input(mosaic, analysis.gains)
     else:
-        u, sigma = pack(mosaic, analysis)
-        x = torch.cat([INPUT_SCALE * u, SIGMA_SCALE * sigma], 1)
+        sites = sites or _plain_bayer(mosaic)
+        u, sigma = _roots(mosaic, analysis, sites)
+        u = INPUT_SCALE * u
+        planes = [u * sites.masks if network.encoding.is_masked else u, SIGMA_SCALE * sigma]
+        if network.encoding.has_shifts:
+            planes += [u * sites.dy, u * sites.dx]
+        x = torch.pixel_unshuffle(torch.cat(planes, 1), 2)
     return x.contiguous(memory_format=torch.channels_last)
 
 
@@ -77,21 +76,35 @@ def run(network: Network, x: Tensor) -> Tensor:
         return network(x)
 
 
-def finish(x: Tensor, output: Tensor, analysis: Analysis, *, is_classic: bool) -> Tensor:
+def finish(
+    network: Network, x: Tensor, output: Tensor, analysis: Analysis, sites: Sites | None
+) -> Tensor:
     """Camera RGB on the mosaic's own scale, from a network's input and output."""
     output = output.to(torch.float32, memory_format=torch.contiguous_format)
-    if is_classic:
+    if network.is_classic:
         return output + 0.5
-    base = bayer.per_colour(x[:, :4] / INPUT_SCALE).unsqueeze(2)
+    if network.encoding.is_masked:
+        base = (x[:, :4] + x[:, 4:8] + x[:, 8:12]).unsqueeze(1) / INPUT_SCALE
+    else:
+        base = bayer.per_colour(x[:, :4] / INPUT_SCALE).unsqueeze(2)
     y = torch.add(base, output.reshape(len(x), 3, 4, *x.shape[2:]), alpha=OUTPUT_SCALE)
     y = torch.pixel_shuffle(y.flatten(1, 2), 2)
-    return torch.where(analysis.linear, (y * y.abs() - analysis.lift()) / analysis.gains, y)
+    y = torch.where(analysis.linear, (y * y.abs() - analysis.lift()) / analysis.gains, y)
+    return sites.shown(y) if sites and network.encoding.is_masked else y
 
 
-def restore(network: Network, mosaic: Tensor, analysis: Analysis) -> Tensor:
-    """Camera RGB. The sides must suit the network's strides."""
-    x = network_input(mosaic, analysis, is_classic=network.is_classic)
-    return finish(x, run(network, x), analysis, is_classic=network.is_classic)
+def _plain_bayer(mosaic: Tensor) -> Sites:
+    """Unlike Sites.of, this uploads nothing, so a CUDA graph can hold it."""
+    still = torch.zeros_like(mosaic[:1])
+    return Sites(bayer.site_masks(mosaic), still, still, still[..., :1, :1].bool())
+
+
+def restore(
+    network: Network, mosaic: Tensor, analysis: Analysis, sites: Sites | None = None
+) -> Tensor:
+    """Camera RGB. The sides must suit the network's strides. No sites means RGGB, unshifted."""
+    x = network_input(network, mosaic, analysis, sites)
+    return finish(network, x, run(network, x), analysis, sites)
 
 
 def alignment(network: Network) -> int:
@@ -99,11 +112,23 @@ def alignment(network: Network) -> int:
     return 2 * max(network.scales().values())
 
 
-def restore_whole(network: Network, mosaic: Tensor, analysis: Analysis, margin: int) -> Tensor:
-    """Any size, mirrored by a margin; one that covers the halo gives the library's result."""
+def restore_whole(
+    network: Network,
+    mosaic: Tensor,
+    analysis: Analysis,
+    margin: int,
+    sites: Sites | None = None,
+    phase: tuple[int, int] = (0, 0),
+) -> Tensor:
+    """Any size, mirrored by a margin; one that covers the halo gives the library's result.
+
+    The phase is the first pixel's place in the cell. If it is odd, the grid starts a pixel earlier.
+    """
     step = alignment(network)
-    margin += -margin % step
+    top, left = (margin + -margin % step + place % 2 for place in phase)
+    mirror = Mirror.around(mosaic, top, left, margin + -margin % step, step)
+    sites = mirror.sites(sites or _plain_bayer(mosaic))
     height, width = mosaic.shape[2:]
     with torch.no_grad():
-        result = restore(network, bayer.extend(mosaic, margin, step), analysis)
-    return result[..., margin : margin + height, margin : margin + width]
+        result = restore(network, mirror.picture(mosaic), analysis, sites)
+    return result[..., top : top + height, left : left + width]

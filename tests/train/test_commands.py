@@ -14,9 +14,10 @@ import pytest
 import torch
 from PIL import Image
 
-from train import architectures, checkpoints, modelfile, photos, tensorfile
+from train import architectures, checkpoints, encoding, modelfile, photos, tensorfile
 from train.__main__ import main
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = ["--device", "cpu", "--batch", "4", "--patch", "32"]
 TINY = ["--architecture", "8,16/1,1/1"]
 
@@ -92,7 +93,7 @@ def test_warm_start_begins_at_the_model_and_a_teacher_changes_the_course(picture
 
 def test_deepening_starts_from_the_same_function_and_trains_the_new_blocks(pictures, run, tmp_path):
     model, deeper = run / "tiny.safetensors", "8,16/2,1/2"
-    network, x = modelfile.load(model), torch.rand(1, 8, 16, 16)
+    network, x = modelfile.load(model), torch.rand(1, 16, 16, 16)
     assert torch.equal(architectures.deepen(network, deeper)(x), network(x))
     assert fit(pictures, tmp_path, "--start", model, "--deepen", deeper, "--steps", 3) == 0
     trained = checkpoints.last(tmp_path)[0]
@@ -135,6 +136,27 @@ def test_a_run_paused_with_version_1_of_the_state_goes_on(pictures, tmp_path):
     assert fit(pictures, tmp_path, *TINY, "--steps", 6, "--resume", "--rate", 0.001) == 0
     assert checkpoints.last(tmp_path)[1].step == 6
     assert 0 < (weights(tmp_path) - paused).abs().max() < 0.01
+
+
+def test_a_version_1_model_stays_one_when_resumed_and_is_converted_when_started(pictures, tmp_path):
+    old = tmp_path / "old"
+    assert fit(pictures, old, *TINY, "--no-fringes", "--steps", 2, "--pause-at", 1) == 0
+    assert fit(pictures, old, *TINY, "--steps", 2, "--resume") == 0
+    assert modelfile.load(old / "old.safetensors").encoding == encoding.PACKED_1
+    assert fit(pictures, tmp_path / "new", "--start", old / "old.safetensors", "--steps", 1) == 0
+    assert modelfile.load(tmp_path / "new/new.safetensors").encoding == encoding.PACKED_2
+
+
+def test_a_pair_moves_to_other_sensors_and_is_scored_on_each(pictures, run, tmp_path, capsys):
+    pair = ["--start", run / "tiny.safetensors", "--student", FIXTURES / "xtrans.safetensors"]
+    assert fit(pictures, tmp_path / "a", *pair, "--sensors", "mono,quad", "--steps", 1) == 0
+    for model in ("a/a.safetensors", "a/student/xtrans.safetensors"):
+        assert '"sensors": ["quad", "mono"]' in tensorfile.read(tmp_path / model)[1]["transform"]
+    capsys.readouterr()
+    assert train("score", tmp_path / "a/a.safetensors", pictures, "--device", "cpu") == 0
+    head, *rows = (line.split() for line in capsys.readouterr().out.splitlines())
+    assert {"fringe100", "smeared6400"} <= set(head)
+    assert [row[1] for row in rows] == ["quad", "mono"]
 
 
 def test_time_budget_ends_the_run(pictures, tmp_path, capsys):
@@ -205,9 +227,13 @@ def test_held_out_crops_are_not_trained_on(pictures):
         (["--start", __file__], "no model file"),
         (["--start", "missing.cnn"], "missing.cnn"),
         (["--deepen", "best"], "name it with --start"),
+        (["--sensors", "xtrans", "--architecture", "classic"], "Bayer mosaics only"),
+        (["--sensors", "xtrans", "--no-fringes"], "Bayer mosaics only"),
+        (["--sensors", "bayer", "--start", FIXTURES / "quad.safetensors"], "cannot become"),
+        (["--sensors", "xtrans", "--teacher", FIXTURES / "quad.safetensors"], "other sensors"),
         (["--mend", "a.cnn", "--teacher", "b.cnn"], "its own teacher"),
-        (["--mend", Path(__file__).parents[1] / "fixtures/classic.cnn"], "classic"),
-        (["--student", Path(__file__).parents[1] / "fixtures/classic.cnn"], "both be classic"),
+        (["--mend", FIXTURES / "classic.cnn"], "classic"),
+        (["--student", FIXTURES / "classic.cnn"], "both be classic"),
     ],
 )
 def test_bad_options_get_one_line(pictures, tmp_path, capsys, arguments, cause):

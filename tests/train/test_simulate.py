@@ -40,6 +40,7 @@ def test_conditions_span_what_real_sensors_do(table):
 def test_noise_is_what_the_network_is_told(table):
     honest = {"misjudged": torch.ones_like(table.misjudged), "floor": table.floor - torch.inf}
     honest |= {name: 0 * getattr(table, name) for name in ("step", "greens", "imagined")}
+    honest |= {name: 0 * getattr(table, name) for name in ("smear", "edges")}
     batch = flat_batch(replace(table, **honest), 0.4)
     clean = bayer.from_quads(bayer.sample(batch.target))
     told = (batch.analysis.shot * clean + batch.analysis.read).mean((1, 2, 3))
@@ -61,7 +62,8 @@ def test_grain_keeps_samples_and_means_and_has_no_direction():
     picture = torch.tensor([0.05, 0.2, 0.1]).view(1, 3, 1, 1).expand(1, 3, 256, 256)
     offsets = torch.tensor([0.01, -0.02, 0.03]).view(1, 3, 1, 1).expand_as(picture)
     noise = 0.01 * torch.randn(1, 1, 256, 256) + bayer.from_quads(bayer.sample(offsets))
-    grain = simulate.grain(noise, picture, Analysis.of(GAINS, 1e-3, 1e-5))
+    masks, still = bayer.site_masks(noise), (torch.zeros(1, 1), torch.zeros(1, 1))
+    grain = simulate.grain(noise, masks, picture, picture, still, Analysis.of(GAINS, 1e-3, 1e-5))
     assert torch.allclose(bayer.from_quads(bayer.sample(grain)), noise, atol=1e-6)
     assert torch.allclose(grain.mean((2, 3)), offsets.mean((2, 3)), atol=3e-4)
     assert grain.diff(dim=2).std() == pytest.approx(grain.diff(dim=3).std(), rel=0.02)

@@ -7,6 +7,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from train import architectures, conditions, whitening
+from train.convert import convert
+from train.encoding import PACKED_1, PACKED_2, for_sensors
 from train.losses import LOSSES
 from train.optimiser import turns_after
 from train.photos import CROP
@@ -17,15 +19,21 @@ TINY = "8,16/1,1/1"
 
 
 def make_step(
-    device, architecture=TINY, loss="recipe", teacher=None, count=1, mix=conditions.USUAL
+    device,
+    architecture=TINY,
+    loss="recipe",
+    teacher=None,
+    count=1,
+    mix=conditions.USUAL,
+    form=PACKED_1,
 ):
     torch.manual_seed(0)
     coarse = torch.rand(4, 3, CROP // 8, CROP // 8)
     pictures = torch.nn.functional.interpolate(coarse, scale_factor=8, mode="bilinear").to(device)
-    table = conditions.draw(8, (1e-6, 3e-2), device, mix)
+    table = conditions.draw(8, (1e-6, 3e-2), device, mix, encoding=form)
     simulator = Simulator((pictures * 255).byte(), pictures.half(), table, 32)
-    teacher = teacher and architectures.build(teacher).to(device)
-    networks = [architectures.build(architecture).to(device) for _ in range(count)]
+    teacher = teacher and convert(architectures.build(teacher), form).to(device)
+    networks = [convert(architectures.build(architecture), form).to(device) for _ in range(count)]
     return Step(networks, simulator, LOSSES[loss], teacher)
 
 
@@ -45,11 +53,16 @@ class HostTensors(TorchDispatchMode):
 
 
 @pytest.mark.parametrize(
-    ("architecture", "loss", "teacher"), [(TINY, "recipe", TINY), ("classic", "mix", None)]
+    ("architecture", "loss", "teacher", "form"),
+    [
+        (TINY, "recipe", TINY, PACKED_2),
+        (TINY, "recipe", TINY, for_sensors(("quad", "mono"))),
+        ("classic", "mix", None, PACKED_1),
+    ],
 )
-def test_step_never_touches_the_host(architecture, loss, teacher):
+def test_step_never_touches_the_host(architecture, loss, teacher, form):
     # Tensors on the meta device have no values, so reading one raises.
-    step = make_step(torch.device("meta"), architecture, loss, teacher, count=2)
+    step = make_step(torch.device("meta"), architecture, loss, teacher, count=2, form=form)
     with HostTensors() as host:
         step(0.01)
     assert host.found == []
@@ -126,13 +139,14 @@ def test_a_teacher_steers_but_the_truth_gives_the_loss_its_value():
     assert pulls[1] < 1e-3 * pulls[0]
 
 
-def test_the_edges_of_a_patch_do_not_count():
-    step = make_step(torch.device("cpu"))
+def test_neither_the_rim_of_a_patch_nor_its_mirrored_part_counts():
+    step = make_step(torch.device("cpu"), form=for_sensors(("xtrans",)))
     batch = step.simulator.batch()
     result = (batch.target + 0.01).requires_grad_()
-    pulls = torch.autograd.grad(step.compare(batch, result, None), result)[0].abs().sum((0, 1))
-    assert (pulls[4:-4, 4:-4] > 0).all()
-    assert pulls.count_nonzero() == 24 * 24
+    pulls = torch.autograd.grad(step.compare(batch, result, None), result)[0].abs().sum(1, True)
+    counted = torch.nn.functional.pad(batch.inside[..., 4:-4, 4:-4], [4] * 4)
+    assert not batch.inside.all()
+    assert torch.equal(pulls > 0, counted)
 
 
 def test_mending_keeps_to_the_teacher_but_for_wide_rows():
