@@ -40,8 +40,9 @@ def select(batch: Batch, slots: Sequence[int] | slice, device: str = "cpu") -> B
         return tensor[slots].to(device)
 
     analysis = transform.Analysis(*map(part, vars(batch.analysis).values()))
-    tensors = {name: part(v) for name, v in vars(batch).items() if isinstance(v, Tensor)}
-    return replace(batch, analysis=analysis, **tensors)
+    return Batch(
+        part(batch.mosaic), analysis, part(batch.target), part(batch.grain), part(batch.to_display)
+    )
 
 
 def inside(pictures: Tensor, margin: int) -> Tensor:
