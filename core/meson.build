@@ -5,6 +5,7 @@ core_lib = static_library(
   'nd-core',
   [
     'colour.c',
+    'map.c',
     'recipe.c',
     'engine/backends.c',
     'engine/device.c',

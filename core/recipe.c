@@ -39,8 +39,20 @@ nd_recipe_adjust (const NdRecipe *recipe, const NdDevelop *develop, GError **err
   adjusted->notes = g_strdupv (recipe->notes);
   if (recipe->defects)
     g_array_ref (recipe->defects);
+  for (NdMapKind kind = 0; kind < ND_N_MAPS; kind++)
+    if (recipe->maps[kind].values)
+      g_bytes_ref (recipe->maps[kind].values);
   nd_recipe_set_develop (adjusted, develop);
   return adjusted;
+}
+
+gboolean
+nd_recipe_same_maps (const NdRecipe *a, const NdRecipe *b)
+{
+  for (NdMapKind kind = 0; kind < ND_N_MAPS; kind++)
+    if (!nd_map_equal (&a->maps[kind], &b->maps[kind]))
+      return FALSE;
+  return TRUE;
 }
 
 NdRecipe *
@@ -57,6 +69,8 @@ clear (gpointer data)
   nd_mosaic_unref (recipe->mosaic);
   g_clear_pointer (&recipe->defects, g_array_unref);
   g_strfreev (recipe->notes);
+  for (NdMapKind kind = 0; kind < ND_N_MAPS; kind++)
+    nd_map_clear (&recipe->maps[kind]);
 }
 
 void

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "core/map.h"
 #include "neural-demosaic.h"
 
 /* A sample that rendering replaces: hot, dead or not finite. */
@@ -15,6 +16,18 @@ typedef struct
 /* The farthest that the analysis looks from a pixel to judge and repair it. */
 #define ND_DEFECT_REACH 8
 
+/* What varies over a picture. The engines evaluate these maps for each sample. */
+typedef enum
+{
+  /* Red's dy and dx, then blue's, in pixels: the sample at (y, x) records its colour of the aligned
+   * picture at (y + dy, x + dx). Only a model for which nd_model_takes_shifts () is told them. */
+  ND_MAP_SHIFTS,
+  ND_MAP_NOISE, /* factors on the sensor's shot and read, before any gain map */
+  /* One row of factors on the variance. Its x is the stops by which a sample lies under white. */
+  ND_MAP_BRIGHTNESS,
+  ND_N_MAPS,
+} NdMapKind;
+
 struct NdRecipe
 {
   NdMosaic *mosaic;
@@ -23,6 +36,7 @@ struct NdRecipe
   double auto_wb[3];   /* what ND_WB_AUTO means for this picture */
   GArray *defects;     /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
+  NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
 };
 
 /* An empty recipe that holds the mosaic, for the analysis to fill. */
@@ -30,3 +44,5 @@ NdRecipe *nd_recipe_new (NdMosaic *mosaic);
 
 /* Stores `develop` with its white balance resolved. Sensor and auto_wb must be filled. */
 void nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop);
+
+gboolean nd_recipe_same_maps (const NdRecipe *a, const NdRecipe *b);
