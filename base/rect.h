@@ -74,3 +74,12 @@ nd_rect_intersect (const NdRect *a, const NdRect *b)
                           MIN (a->x + a->width, b->x + b->width),
                           MIN (a->y + a->height, b->y + b->height));
 }
+
+/* Whether `inner` has pixels, all of them in `outer`. No size can overflow it. */
+static inline gboolean
+nd_rect_holds (const NdRect *outer, const NdRect *inner)
+{
+  return inner->x >= outer->x && inner->y >= outer->y && inner->width > 0 && inner->height > 0
+         && (gint64) inner->x + inner->width <= outer->x + outer->width
+         && (gint64) inner->y + inner->height <= outer->y + outer->height;
+}

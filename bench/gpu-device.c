@@ -8,8 +8,8 @@
 
 #include "base/parallel.h"
 #include "base/rect.h"
-#include "core/engine/backends.h"
 #include "core/engine/models.h"
+#include "core/engine/registry.h"
 #include "core/render/parameters.h"
 #include "core/render/schedule.h"
 
@@ -102,7 +102,6 @@ int
 main (int argc, char **argv)
 {
   GError *error = NULL;
-  NdBackendKind kind;
   int index;
 
   if (argc < 5 || g_str_equal (argv[1], "cpu"))
@@ -111,7 +110,8 @@ main (int argc, char **argv)
       return 2;
     }
 
-  check (nd_backend_parse (argv[1], &kind, &index, &error), &error);
+  const NdEngineKind *kind = nd_backend_parse (argv[1], &index, &error);
+  check (kind != NULL, &error);
   const NdBackend *backend = nd_backend_get (kind, &error);
   g_autoptr (NdModels) models = backend ? nd_models_load (argv[2], &error) : NULL;
   g_autoptr (NdDevice) device =

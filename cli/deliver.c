@@ -64,12 +64,7 @@ render_bare (const NdDelivery *d, GError **error)
     return NULL;
 
   g_autoptr (GBytes) result = g_bytes_new_take (picture.pixels, picture.row_size * height);
-  const NdWriteJob job = { NULL,
-                           d->engine,
-                           d->prepared->recipe,
-                           d->prepared->source,
-                           &d->monitor,
-                           .options.keep_flux = d->write.keep_flux };
+  const NdWriteJob job = { NULL, d->engine, d->prepared->recipe, d->prepared->source, &d->monitor };
   if (!nd_job_render_picture (&job, keep_rows, &picture, error))
     return NULL;
   return g_steal_pointer (&result);

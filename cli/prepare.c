@@ -162,6 +162,9 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
     .kind = source->kind,
   };
   settings.threads = threads;
+  settings.develop.keep_flux = nd_options_keep_flux (options, source->kind)
+                               && settings.develop.depth == ND_DEPTH_FLOAT
+                               && !nd_space_describe (settings.develop.space);
   apply_same_as (&context->same_as, source, &settings, item);
   const guint decided = apply_sequence (&context->sequence, source, &settings, item);
 

@@ -137,7 +137,6 @@ render (Task *task, const NdPrepared *prepared, int thread_count, GBytes **resul
       .provenance = stamp,
       .quality = options->quality,
       .threads = item->threads,
-      .keep_flux = nd_options_keep_flux (options, item->kind),
       /* A GPU is done long before the encoder, and other frames are waiting for it. */
       .buffered = thread_count > 1 && !nd_engine_is_cpu (engine),
     },

@@ -3,7 +3,12 @@
 
 #include "core/recipe.h"
 
+#include "base/i18n.h"
+#include "base/rect.h"
+#include "core/sensor/mosaic.h"
 #include "core/settings/settings.h"
+
+#define MAX_STRETCH 16
 
 NdRecipe *
 nd_recipe_new (NdMosaic *mosaic)
@@ -11,6 +16,8 @@ nd_recipe_new (NdMosaic *mosaic)
   NdRecipe *recipe = g_atomic_rc_box_new0 (NdRecipe);
 
   recipe->mosaic = nd_mosaic_ref (mosaic);
+  recipe->framing =
+      (NdFraming) { { 0, 0, mosaic->width, mosaic->height }, mosaic->width, mosaic->height };
   return recipe;
 }
 
@@ -53,6 +60,36 @@ nd_recipe_same_maps (const NdRecipe *a, const NdRecipe *b)
     if (!nd_map_equal (&a->maps[kind], &b->maps[kind]))
       return FALSE;
   return TRUE;
+}
+
+NdRecipe *
+nd_recipe_frame (const NdRecipe *recipe, const NdFraming *framing, GError **error)
+{
+  const NdRect whole = { 0, 0, recipe->mosaic->width, recipe->mosaic->height };
+  const NdRect *crop = &framing->crop;
+
+  if (!nd_rect_holds (&whole, crop) || framing->width < crop->width
+      || framing->height < crop->height
+      || MAX (framing->width, framing->height) > MAX_STRETCH * ND_MAX_SIDE)
+    {
+      g_set_error (
+          error, ND_ERROR, ND_ERROR_SETTINGS,
+          _ ("the crop %d×%d at %d, %d must lie in the mosaic of %d×%d, and can be stretched "
+             "but not shrunk"),
+          crop->width, crop->height, crop->x, crop->y, whole.width, whole.height);
+      return NULL;
+    }
+
+  NdRecipe *framed = nd_recipe_adjust (recipe, &recipe->settings.develop, error);
+  if (framed)
+    framed->framing = *framing;
+  return framed;
+}
+
+const NdFraming *
+nd_recipe_get_framing (const NdRecipe *recipe)
+{
+  return &recipe->framing;
 }
 
 NdRecipe *

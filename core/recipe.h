@@ -37,6 +37,7 @@ struct NdRecipe
   GArray *defects;     /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
+  NdFraming framing;
 };
 
 /* An empty recipe that holds the mosaic, for the analysis to fill. */

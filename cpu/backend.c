@@ -54,6 +54,12 @@ cpu_count (GError **error)
   return choose_kernels (error) ? 1 : 0;
 }
 
+static NdSpeed
+cpu_speed (int index)
+{
+  return ND_SPEED_MODEST;
+}
+
 static gpointer
 cpu_open (int index, int threads, GError **error)
 {
@@ -160,6 +166,7 @@ nd_cpu_backend (void)
     .version = ND_VERSION,
     .describe = cpu_describe,
     .count = cpu_count,
+    .speed = cpu_speed,
     .open = cpu_open,
     .close = cpu_close,
     .network_new = cpu_network_new,

@@ -248,7 +248,9 @@ typedef struct
   NdSpace space;
   NdDepth depth;
   double pedestal; /* camera spaces put black here and keep white at 1, to hold noise under black */
-  gint64 reserved[16];
+  /* At strength 0, gives each colour the light that the sensor counted, for photometry. */
+  gboolean keep_flux;
+  gint64 reserved[15];
 } NdDevelop;
 
 typedef struct
@@ -307,6 +309,19 @@ ND_API const char *const *nd_recipe_get_notes (const NdRecipe *recipe);
  * row by row; past the last, it returns FALSE. */
 ND_API gboolean nd_recipe_get_defect (const NdRecipe *recipe, guint index, int *x, int *y);
 
+/* Which part of the mosaic is the picture, and at what size: larger where pixels are not square. */
+typedef struct
+{
+  NdRect crop;
+  int width, height;
+  gint64 reserved[4];
+} NdFraming;
+
+/* The same recipe with another picture. A new recipe's is the whole mosaic. Areas to render are
+ * parts of the picture; every other place is the mosaic's. */
+ND_API NdRecipe *nd_recipe_frame (const NdRecipe *recipe, const NdFraming *framing, GError **error);
+ND_API const NdFraming *nd_recipe_get_framing (const NdRecipe *recipe);
+
 /* White balance. The gains that these functions write have green at 1 and suit NdDevelop.wb. */
 
 #define ND_MIN_KELVIN 2000.0
@@ -331,7 +346,7 @@ ND_API gboolean nd_wb_from_area (const NdRecipe *recipe, const NdRect *area, dou
 
 typedef struct
 {
-  const char *device; /* "auto" or NULL, "cpu", "cuda", "cudnn"; "cuda:1" picks a card */
+  const char *device; /* "auto" or NULL, or one of nd_list_engines (); "cuda:1" picks a card */
   const char *model;  /* "auto" or NULL, a built-in name, a file, or a folder of .cnn files */
   int tile;           /* a tile's side in pixels; 0 lets the engine choose */
   int threads;        /* 0 uses every processor that the process may */
@@ -363,6 +378,8 @@ typedef struct
   char *problem; /* why not, or NULL */
 } NdDeviceInfo;
 
+/* The engines' names, in the order that "auto" tries them. NULL-terminated. */
+ND_API const char *const *nd_list_engines (void);
 /* An array of NdDeviceInfo *, in the order that "auto" tries them. Free it with
  * g_ptr_array_unref (). */
 ND_API GPtrArray *nd_list_devices (void);

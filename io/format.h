@@ -106,8 +106,8 @@ typedef struct
   NdWriteOptions options; /* the defaults are filled in */
 } NdWriteJob;
 
-/* Every writer gets its rows through one of these: like nd_render_rows (), and like
- * nd_source_render_rows (). */
+/* Every writer gets its rows through one of these: an area of the recipe's picture, or the
+ * source's picture. */
 gboolean nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink,
                              gpointer sink_data, GError **error);
 gboolean nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data,

@@ -78,11 +78,8 @@ const char *nd_libraw_version (void);
 gboolean nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error);
 /* The size of the crop once its pixels are stretched to squares. No side shrinks. */
 void nd_source_get_picture_size (const NdSource *source, int *width, int *height);
-/* Renders the crop with square pixels, in the size above and the mosaic's orientation. The sink's
- * rectangles start at 0, 0. */
-gboolean nd_source_render_rows (const NdSource *source, NdEngine *engine, const NdRecipe *recipe,
-                                NdSink sink, gpointer sink_data, const NdMonitor *monitor,
-                                GError **error);
+/* The recipe with that picture, in the mosaic's orientation. */
+NdRecipe *nd_source_frame (const NdSource *source, const NdRecipe *recipe, GError **error);
 
 /* Colour */
 
@@ -122,7 +119,6 @@ typedef struct
   int threads;            /* 0 uses every processor that the process may */
   /* Holds the whole picture in memory, so that the engine is free while it is encoded. */
   gboolean buffered;
-  gboolean keep_flux; /* see io/flux.h */
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Renders a writer's rows: straight, or through a buffer, and with their flux kept if asked. */
+/* Renders a writer's rows: straight, or through a buffer. */
 
 #include "base/platform.h"
-#include "io/flux.h"
+#include "io/format.h"
+
+#include <math.h>
 
 #define LARGE_PAGE (2 << 20)
 #define PAGE 4096
@@ -37,25 +39,41 @@ gboolean
 nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer sink_data,
                     GError **error)
 {
-  const NdMosaic *mosaic = nd_recipe_get_mosaic (job->recipe);
-  const NdRect rect =
-      area ? *area : (NdRect) { 0, 0, nd_mosaic_get_width (mosaic), nd_mosaic_get_height (mosaic) };
+  const NdFraming *framing = nd_recipe_get_framing (job->recipe);
+  const NdRect rect = area ? *area : (NdRect) { 0, 0, framing->width, framing->height };
   const gsize stride =
       rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
   g_autofree guint8 *memory =
       job->options.buffered ? g_try_malloc (stride * rect.height + LARGE_PAGE) : NULL;
-  g_autoptr (NdFlux) flux = NULL;
 
-  if (nd_flux_applies (job))
-    {
-      flux = nd_flux_new (job->recipe, &rect, sink, sink_data, error);
-      if (!flux)
-        return FALSE;
-      sink = nd_flux_take;
-      sink_data = flux;
-    }
   if (memory)
     return render_buffered (job, &rect, memory + -(guintptr) memory % LARGE_PAGE, stride, sink,
                             sink_data, error);
   return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
+}
+
+void
+nd_source_get_picture_size (const NdSource *source, int *width, int *height)
+{
+  *width = (int) lround (source->crop.width * MAX (source->pixel_aspect, 1));
+  *height = (int) lround (source->crop.height / MIN (source->pixel_aspect, 1));
+}
+
+NdRecipe *
+nd_source_frame (const NdSource *source, const NdRecipe *recipe, GError **error)
+{
+  NdFraming framing = { source->crop };
+
+  nd_source_get_picture_size (source, &framing.width, &framing.height);
+  return nd_recipe_frame (recipe, &framing, error);
+}
+
+gboolean
+nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data, GError **error)
+{
+  g_autoptr (NdRecipe) recipe = nd_source_frame (job->source, job->recipe, error);
+  NdWriteJob framed = *job;
+
+  framed.recipe = recipe;
+  return recipe && nd_job_render_area (&framed, NULL, sink, sink_data, error);
 }

@@ -17,7 +17,6 @@ io_lib = static_library(
   [
     'bands.c',
     'estimate.c',
-    'flux.c',
     'job.c',
     'map.c',
     'output.c',
@@ -25,7 +24,6 @@ io_lib = static_library(
     'refusals.c',
     'samples.c',
     'source.c',
-    'stretch.c',
     'write.c',
     'dng/colour.c',
     'dng/data.c',

@@ -27,6 +27,13 @@ typedef struct
   int lanes;
 } NdTiling;
 
+/* It picks the model that "auto" means. */
+typedef enum
+{
+  ND_SPEED_MODEST,
+  ND_SPEED_FAST, /* the largest model takes it well under a second a picture */
+} NdSpeed;
+
 /* Part of a tensor on the host, as [row][column][channel]. */
 typedef struct
 {
@@ -43,6 +50,7 @@ typedef struct NdBackend
   char *(*describe) (int index, GError **error);
   /* How many devices `describe` knows; 0 with ND_ERROR_DEVICE. */
   int (*count) (GError **error);
+  NdSpeed (*speed) (int index);
 
   gpointer (*open) (int index, int threads, GError **error);
   void (*close) (gpointer device);

@@ -5,8 +5,8 @@
 
 #include "base/i18n.h"
 #include "base/parallel.h"
-#include "core/engine/backends.h"
 #include "core/engine/models.h"
+#include "core/engine/registry.h"
 #include "core/recipe.h"
 
 #define SMALLEST_TILE 128
@@ -19,7 +19,7 @@ struct NdEngine
   int threads;
   NdModels *models;
 
-  NdBackendKind kind;
+  const NdEngineKind *kind;
   NdDevice *device;
   int shrunk; /* how often this device has run out of memory */
 
@@ -37,7 +37,7 @@ is_auto (const char *choice)
 
 /* "auto" is settled by the first device that opens, and never changes within a picture. */
 static gboolean
-switch_to (NdEngine *engine, NdBackendKind kind, int index, GError **error)
+switch_to (NdEngine *engine, const NdEngineKind *kind, int index, GError **error)
 {
   const NdBackend *backend = nd_backend_get (kind, error);
   g_autofree char *name = backend ? backend->describe (index, error) : NULL;
@@ -48,7 +48,7 @@ switch_to (NdEngine *engine, NdBackendKind kind, int index, GError **error)
   if (!device)
     return FALSE;
   if (!engine->models)
-    loaded = nd_models_load (nd_models_default (kind != ND_BACKEND_CPU), error);
+    loaded = nd_models_load (nd_models_default (backend->speed (index) == ND_SPEED_FAST), error);
   const NdModels *models = engine->models ? engine->models : loaded;
   if (!models || !nd_device_prepare (device, nd_models_pick (models, NULL), error))
     return FALSE;
@@ -68,21 +68,21 @@ switch_to (NdEngine *engine, NdBackendKind kind, int index, GError **error)
 
 /* Opens the first engine that works, from `kind` on. `cause` is why an earlier one was left. */
 static gboolean
-switch_to_next (NdEngine *engine, NdBackendKind kind, const GError *cause, GError **error)
+switch_to_next (NdEngine *engine, const NdEngineKind *kind, const GError *cause, GError **error)
 {
   g_autoptr (GError) first = cause ? g_error_copy (cause) : NULL;
 
-  while (kind < ND_BACKEND_CPU && !switch_to (engine, kind, 0, first ? NULL : &first))
+  while (!kind->built_in && !switch_to (engine, kind, 0, first ? NULL : &first))
     kind++;
-  if (kind == ND_BACKEND_CPU && !switch_to (engine, kind, 0, error))
+  if (kind->built_in && !switch_to (engine, kind, 0, error))
     return FALSE;
 
   if (first)
     {
-      g_autofree char *reason = kind == ND_BACKEND_CPU
-                                    ? g_strdup_printf (_ ("using the CPU: %s"), first->message)
-                                    : g_strdup_printf (_ ("using the %s engine: %s"),
-                                                       nd_backend_name (kind), first->message);
+      g_autofree char *reason =
+          kind->built_in
+              ? g_strdup_printf (_ ("using the CPU: %s"), first->message)
+              : g_strdup_printf (_ ("using the %s engine: %s"), kind->name, first->message);
       g_atomic_pointer_set (&engine->fallback_reason, g_intern_string (reason));
     }
   return TRUE;
@@ -93,7 +93,6 @@ nd_engine_new (const NdEngineOptions *options, GError **error)
 {
   static const NdEngineOptions defaults;
   g_autoptr (NdEngine) engine = g_new0 (NdEngine, 1);
-  NdBackendKind kind = 0;
   int index = 0;
 
   g_mutex_init (&engine->mutex);
@@ -109,7 +108,9 @@ nd_engine_new (const NdEngineOptions *options, GError **error)
   engine->tile = options->tile;
   engine->threads = nd_thread_count (options->threads);
 
-  if (!engine->automatic && !nd_backend_parse (options->device, &kind, &index, error))
+  const NdEngineKind *kind =
+      engine->automatic ? nd_engine_kinds : nd_backend_parse (options->device, &index, error);
+  if (!kind)
     return NULL;
   if (!is_auto (options->model))
     {
@@ -229,7 +230,7 @@ nd_engine_run (NdEngine *engine, NdRenderJob *job, GError **error)
       if (run_on_device (engine, job, &failure))
         return TRUE;
 
-      if (job->stopped || !engine->automatic || engine->kind == ND_BACKEND_CPU)
+      if (job->stopped || !engine->automatic || engine->kind->built_in)
         {
           g_propagate_error (error, g_steal_pointer (&failure));
           return FALSE;

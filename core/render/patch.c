@@ -2,6 +2,7 @@
 /* Keeps the network's two passes over an area, to develop them again and again. */
 
 #include "base/memory.h"
+#include "base/rect.h"
 #include "core/engine/engine.h"
 #include "core/recipe.h"
 #include "core/render/parameters.h"
@@ -12,7 +13,8 @@
 struct NdPatch
 {
   NdRecipe *recipe;
-  NdRect area;
+  NdRect area;             /* in the picture */
+  NdRect held;             /* in the mosaic: what any stages would need for the area */
   GBytes *denoised, *kept; /* interleaved floats; either may be NULL */
 };
 
@@ -37,7 +39,8 @@ add_pass (NdPatch *patch, NdEngine *engine, NdPass pass, const NdMonitor *monito
     return FALSE;
 
   job.passes = pass;
-  job.finish = nd_finish_untouched ();
+  job.area = patch->held;
+  job.chain = (NdChain) { .recipe = patch->recipe, .first = nd_finish_untouched () };
   job.stride = job.area.width * nd_pixel_size (ND_DEPTH_FLOAT);
   g_autofree guint8 *pixels = nd_try_alloc (job.stride * job.area.height, error);
   job.pixels = pixels;
@@ -57,6 +60,7 @@ extend (const NdPatch *start, guint passes, NdEngine *engine, const NdMonitor *m
   *patch = (NdPatch) {
     .recipe = nd_recipe_ref (start->recipe),
     .area = start->area,
+    .held = start->held,
     .denoised = start->denoised ? g_bytes_ref (start->denoised) : NULL,
     .kept = start->kept ? g_bytes_ref (start->kept) : NULL,
   };
@@ -75,7 +79,9 @@ nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
   if (!nd_job_init (&job, recipe, area, monitor, error))
     return NULL;
 
-  const NdPatch empty = { .recipe = (NdRecipe *) recipe, .area = job.area };
+  const NdPatch empty = { .recipe = (NdRecipe *) recipe,
+                          .area = job.area,
+                          .held = nd_chain_could_need (&job.chain, &job.area) };
   return extend (&empty, job.passes, engine, monitor, error);
 }
 
@@ -97,6 +103,23 @@ same_network_input (const NdRecipe *a, const NdRecipe *b)
          && !a->settings.repair_hot_pixels == !b->settings.repair_hot_pixels;
 }
 
+/* Finishes part of what the patch holds, as an engine would. */
+static void
+finish_part (const NdPatch *patch, guint passes, const NdFinish *finish, const NdRect *part,
+             guint8 *pixels, gsize stride)
+{
+  const NdRect *held = &patch->held;
+  const float *result =
+      g_bytes_get_data (passes & ND_PASS_DENOISE ? patch->denoised : patch->kept, NULL);
+  const float *kept = passes == BOTH_PASSES ? g_bytes_get_data (patch->kept, NULL) : result;
+
+  for (int y = part->y; y < part->y + part->height; y++, pixels += stride)
+    {
+      const gsize start = 3 * ((gsize) (y - held->y) * held->width + part->x - held->x);
+      nd_cpu_finish (finish, result + start, kept + start, part->width, pixels);
+    }
+}
+
 gboolean
 nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gsize stride)
 {
@@ -108,16 +131,26 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
       || (passes & ND_PASS_KEEP && !patch->kept))
     return FALSE;
 
-  const NdFinish finish = nd_recipe_finish (recipe, passes);
-  const float *result =
-      g_bytes_get_data (passes & ND_PASS_DENOISE ? patch->denoised : patch->kept, NULL);
-  const float *kept = passes == BOTH_PASSES ? g_bytes_get_data (patch->kept, NULL) : result;
+  if (!nd_rect_holds (&(NdRect) { 0, 0, recipe->framing.width, recipe->framing.height },
+                      &patch->area))
+    return FALSE;
 
-  for (int y = 0; y < patch->area.height; y++)
+  const NdChain chain = nd_chain_new (recipe, passes);
+  const NdRect needed = nd_chain_needs (&chain, &patch->area);
+  if (!nd_rect_holds (&patch->held, &needed))
+    return FALSE;
+  if (chain.count == 0)
     {
-      const gsize start = (gsize) y * patch->area.width * 3;
-      nd_cpu_finish (&finish, result + start, kept + start, patch->area.width,
-                     (guint8 *) pixels + y * stride);
+      finish_part (patch, passes, &chain.first, &needed, pixels, stride);
+      return TRUE;
     }
-  return TRUE;
+
+  g_autofree float *memory = g_try_new (float, 3 * (gsize) needed.width * needed.height);
+  const NdImage input = nd_image_new (&needed, memory);
+  if (!memory)
+    return FALSE;
+  finish_part (patch, passes, &chain.first, &needed, (guint8 *) memory,
+               input.stride * sizeof (float));
+  return nd_chain_run (&chain, &input, &patch->area, recipe->settings.threads, pixels, stride,
+                       NULL);
 }

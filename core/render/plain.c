@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Demosaicing without a network, for comparisons and thumbnails. */
 
+#include "core/render/plain.h"
+
 #include "base/memory.h"
 #include "base/rect.h"
-#include "core/engine/engine.h"
 #include "core/recipe.h"
 #include "core/render/gather.h"
 #include "core/render/parameters.h"
@@ -79,20 +80,11 @@ average (const Strip *strip, int left, int top, int side, float rgb[3])
 }
 
 gboolean
-nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void *pixels,
-                 gsize stride, GError **error)
+nd_plain_render (const NdRecipe *recipe, const NdRect *area, int reduction, const NdFinish *finish,
+                 void *pixels, gsize stride, GError **error)
 {
-  NdRenderJob job;
-
-  g_return_val_if_fail (reduction == 1 || (reduction > 0 && reduction % 2 == 0), FALSE);
-  g_return_val_if_fail (reduction <= ND_MAX_SIDE, FALSE);
-
-  if (!nd_job_init (&job, recipe, area, NULL, error))
-    return FALSE;
-
-  const NdRect grid = nd_picture_to_grid (recipe, &job.area);
+  const NdRect grid = nd_picture_to_grid (recipe, area);
   const NdPack pack = nd_recipe_pack (recipe, NULL);
-  const NdFinish finish = nd_recipe_finish (recipe, ND_PASS_KEEP);
   const int width = nd_divide_up (grid.width, reduction);
   const int height = nd_divide_up (grid.height, reduction);
   const int rows = reduction == 1 ? BILINEAR_ROWS : 1;
@@ -119,7 +111,7 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
           interpolate (&strip, grid.x + i, y, rgb + 3 * (gsize) i);
         else
           average (&strip, grid.x + i * reduction, y, reduction, rgb + 3 * (gsize) i);
-      nd_cpu_finish (&finish, rgb, rgb, width, (guint8 *) pixels + row * stride);
+      nd_cpu_finish (finish, rgb, rgb, width, (guint8 *) pixels + row * stride);
     }
   return TRUE;
 }

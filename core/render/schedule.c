@@ -4,6 +4,9 @@
  * Each lane has a thread that takes the next tile. A row of tiles is a band. The calling thread
  * only reports progress and hands finished bands to the sink, in order; while it does, the lanes
  * work on in a small ring of further bands.
+ *
+ * Without stages, the tiles are cut on the engine's grid and come back finished. With stages they
+ * are cut from the picture: the engine renders what a tile's stages need, and the lane runs those.
  */
 
 #include "core/render/schedule.h"
@@ -27,10 +30,10 @@ typedef struct
   NdDevice *device;
   NdRenderJob *job;
   NdTile tile;    /* what all tiles have in common */
-  NdRect wanted;  /* what is left of the job's area, on the grid */
+  NdRect wanted;  /* what is left of the job's area: on the grid, unless there are stages */
   NdRect covered; /* the same, aligned */
   int first_row;  /* of `wanted`, in the job's area */
-  int tile_width, tile_height;
+  int tile_width, tile_height, align;
   int columns, bands;
   int slices; /* threads that share each of a lane's copies */
   gsize pixel_size;
@@ -150,10 +153,35 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
       if (!piece->flat)
         return FALSE;
     }
-  piece->tile.pixels =
-      nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
-                        (gsize) full->width * full->height * run->pixel_size, error);
+  piece->tile.pixels = nd_device_buffer (
+      run->device, lane, ND_BUFFER_PIXELS,
+      (gsize) full->width * full->height * nd_pixel_size (piece->tile.finish.depth), error);
   return piece->tile.pixels != NULL;
+}
+
+/* The engine's tile for a part of the picture that goes through stages. */
+static NdRect
+staged_area (const Run *run, const NdRect *part)
+{
+  const NdRect needed = nd_chain_needs (&run->job->chain, part);
+  const NdRect on_grid = nd_picture_to_grid (run->job->recipe, &needed);
+
+  return nd_rect_align (&on_grid, run->align);
+}
+
+static gboolean
+deliver_staged (const Piece *piece, const NdRect *part, GError **error)
+{
+  const Run *run = piece->run;
+  const NdRect origin = nd_picture_to_grid (run->job->recipe, &(NdRect) { 0 });
+  NdImage input = nd_image_new (&piece->tile.area, piece->tile.pixels);
+  gsize stride;
+  guint8 *row = band_pixels (run, piece->band, &stride);
+
+  input.rect.x -= origin.x;
+  input.rect.y -= origin.y;
+  return nd_chain_run (&run->job->chain, &input, part, run->device->threads,
+                       row + (part->x - run->wanted.x) * run->pixel_size, stride, error);
 }
 
 static gboolean
@@ -164,12 +192,17 @@ run_tile (const Run *run, NdLane *lane, int index, GError **error)
                         run->covered.y + piece.band * run->tile_height, run->tile_width,
                         run->tile_height };
 
-  piece.tile.area = nd_rect_intersect (&full, &run->covered);
-  if (!take_buffers (&piece, lane, &full, error))
+  const NdRect part = nd_rect_intersect (&full, &run->covered);
+  const gboolean staged = run->job->chain.count > 0;
+
+  piece.tile.area = staged ? staged_area (run, &part) : part;
+  if (!take_buffers (&piece, lane, staged ? &piece.tile.area : &full, error))
     return FALSE;
   nd_parallel_for (run->slices, run->slices, gather_slice, &piece);
   if (!run->device->backend->run (lane->lane, &piece.tile, error))
     return FALSE;
+  if (staged)
+    return deliver_staged (&piece, &part, error);
   nd_parallel_for (run->slices, run->slices, deliver_slice, &piece);
   return TRUE;
 }
@@ -305,20 +338,23 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
 {
   const NdRect rest = { job->area.x, job->area.y + job->rows_done, job->area.width,
                         job->area.height - job->rows_done };
+  const gboolean staged = job->chain.count > 0;
+  const NdRect needed = nd_chain_needs (&job->chain, &rest);
   Run run = {
     .device = device,
     .job = job,
     .tile = { .type = job->recipe->mosaic->type,
               .passes = job->passes,
               .pack = nd_recipe_pack (job->recipe, &device->model->transform),
-              .finish = job->finish,
+              .finish = job->chain.first,
               .cancellable = job->monitor.cancellable },
-    .wanted = nd_picture_to_grid (job->recipe, &rest),
+    .wanted = staged ? rest : nd_picture_to_grid (job->recipe, &needed),
+    .align = tiling->align,
     .first_row = job->rows_done,
-    .pixel_size = nd_pixel_size (job->finish.depth),
+    .pixel_size = nd_pixel_size (staged ? job->chain.last.depth : job->chain.first.depth),
   };
 
-  run.covered = nd_rect_align (&run.wanted, tiling->align);
+  run.covered = staged ? run.wanted : nd_rect_align (&run.wanted, tiling->align);
   run.tile_width = nd_even_out (run.covered.width, tiling->width, tiling->align);
   run.tile_height = nd_even_out (run.covered.height, tiling->height, tiling->align);
   run.columns = nd_divide_up (run.covered.width, run.tile_width);

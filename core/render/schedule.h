@@ -4,13 +4,14 @@
 #pragma once
 
 #include "core/engine/device.h"
+#include "core/stages/chain.h"
 
 typedef struct
 {
   const NdRecipe *recipe;
   NdRect area; /* in the picture */
   guint passes;
-  NdFinish finish;
+  NdChain chain;
 
   /* The result goes to the sink if there is one, else to `pixels`. */
   guint8 *pixels;

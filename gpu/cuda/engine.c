@@ -282,6 +282,7 @@ nd_backend_v1 (void)
     .version = ND_VERSION,
     .describe = nd_card_describe,
     .count = nd_card_count,
+    .speed = nd_card_speed,
     .open = device_open,
     .close = device_close,
     .network_new = network_new,

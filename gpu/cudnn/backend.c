@@ -259,6 +259,7 @@ nd_backend_v1 (void)
     .version = ND_VERSION,
     .describe = describe,
     .count = count,
+    .speed = nd_card_speed,
     .open = open_card,
     .close = nd_card_close,
     .network_new = network_new,

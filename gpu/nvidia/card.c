@@ -19,6 +19,12 @@ nd_card_count (GError **error)
   return count;
 }
 
+NdSpeed
+nd_card_speed (int index)
+{
+  return ND_SPEED_FAST;
+}
+
 static gboolean
 inspect (int index, NdCard *card, GError **error)
 {

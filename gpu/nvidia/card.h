@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gpu/nvidia/driver.h"
+#include "net/backend.h"
 
 typedef struct
 {
@@ -14,8 +15,9 @@ typedef struct
   CUmodule ends; /* the kernels of ends.cu */
 } NdCard;
 
-/* These six fit NdBackend, and their device is an NdCard. */
+/* These seven fit NdBackend, and their device is an NdCard. */
 int nd_card_count (GError **error);
+NdSpeed nd_card_speed (int index);
 char *nd_card_describe (int index, GError **error);
 gpointer nd_card_open (int index, int threads, GError **error);
 void nd_card_close (gpointer device);

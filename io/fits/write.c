@@ -4,7 +4,6 @@
 #include "base/i18n.h"
 #include "develop/values.h"
 #include "io/fits/fits.h"
-#include "io/flux.h"
 
 #include <fitsio.h>
 #include <string.h>
@@ -114,7 +113,8 @@ write_history (fitsfile *file, const NdWriteJob *job, const Scale *scale, int *s
   add_history (file, status, "Pattern %s as stored, strength %s, hot pixels %s",
                nd_pattern_names[settings->sensor.pattern], strength,
                settings->repair_hot_pixels ? "repaired" : "kept");
-  if (nd_flux_applies (job))
+  if (settings->develop.keep_flux && settings->develop.strength == 0
+      && settings->sensor.encoding == ND_ENCODING_LINEAR)
     add_history (file, status, "Each colour keeps the flux of its own samples");
   if (nd_space_describe (settings->develop.space))
     add_history (file, status, "Developed to %s", nd_space_names[settings->develop.space]);

@@ -38,22 +38,23 @@ show_slab_progress (double fraction, gpointer data)
 
 /* Slower than band by band, as the device rests between slabs, but with half the rows in memory. */
 static gboolean
-render_slabs (const NdRect *crop, NdEngine *engine, const NdRecipe *recipe, GeglBuffer *buffer,
+render_slabs (NdEngine *engine, const NdRecipe *recipe, GeglBuffer *buffer,
               const NdMonitor *monitor, GError **error)
 {
+  const NdFraming *picture = nd_recipe_get_framing (recipe);
   const gsize stride =
-      (gsize) crop->width * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (buffer));
+      (gsize) picture->width * babl_format_get_bytes_per_pixel (gegl_buffer_get_format (buffer));
   g_autofree void *pixels = nd_try_alloc (stride * SLAB_ROWS, error);
 
-  for (int y = 0; pixels && y < crop->height; y += SLAB_ROWS)
+  for (int y = 0; pixels && y < picture->height; y += SLAB_ROWS)
     {
-      const NdRect area = { crop->x, crop->y + y, crop->width, MIN (SLAB_ROWS, crop->height - y) };
-      Slab slab = { monitor, (double) y / crop->height, (double) area.height / crop->height };
+      const NdRect area = { 0, y, picture->width, MIN (SLAB_ROWS, picture->height - y) };
+      Slab slab = { monitor, (double) y / picture->height, (double) area.height / picture->height };
       const NdMonitor part = { .progress = show_slab_progress, .data = &slab };
 
       if (!nd_render (engine, recipe, &area, pixels, stride, &part, error))
         return FALSE;
-      store_rows (&(NdRect) { 0, y, area.width, area.height }, pixels, stride, buffer, NULL);
+      store_rows (&area, pixels, stride, buffer, NULL);
     }
   return pixels != NULL;
 }
@@ -96,11 +97,14 @@ nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *reci
   if (spills && !check_swap (size + SMALL_CACHE, error))
     return NULL;
 
+  g_autoptr (NdRecipe) framed = nd_source_frame (source, recipe, error);
+  if (!framed)
+    return NULL;
+
   GeglBuffer *buffer = gegl_buffer_new (&extent, format);
   const gboolean done =
-      size < LARGE_CACHE || source->pixel_aspect != 1
-          ? nd_source_render_rows (source, engine, recipe, store_rows, buffer, monitor, error)
-          : render_slabs (&source->crop, engine, recipe, buffer, monitor, error);
+      size < LARGE_CACHE ? nd_render_rows (engine, framed, NULL, store_rows, buffer, monitor, error)
+                         : render_slabs (engine, framed, buffer, monitor, error);
   /* Another program may have filled the disk meanwhile. */
   if (!done || (spills && !check_swap (SMALL_CACHE, error)))
     g_clear_object (&buffer);

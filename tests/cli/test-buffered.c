@@ -16,13 +16,14 @@ written (NdFormat format, gboolean buffered)
 
   source->crop = (NdRect) { 3, 5, 34, 1090 };
   settings.develop.strength = 0;
+  settings.develop.keep_flux = TRUE;
   settings.develop.depth = format == ND_FORMAT_FITS ? ND_DEPTH_FLOAT : ND_DEPTH_16;
 
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
   g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
   g_autofree char *folder = g_dir_make_tmp (NULL, NULL);
   g_autofree char *path = g_build_filename (folder, "result", NULL);
-  const NdWriteOptions options = { .threads = 1, .buffered = buffered, .keep_flux = TRUE };
+  const NdWriteOptions options = { .threads = 1, .buffered = buffered };
   g_autoptr (GError) error = NULL;
   char *content;
   gsize size;

@@ -45,6 +45,12 @@ run (gpointer lane, const NdTile *tile, GError **error)
   return FALSE;
 }
 
+static NdSpeed
+speed (int index)
+{
+  return ND_SPEED_FAST;
+}
+
 const NdBackend *
 nd_backend_v1 (void)
 {
@@ -52,6 +58,7 @@ nd_backend_v1 (void)
 
   backend = *nd_cpu_backend ();
   backend.describe = describe;
+  backend.speed = speed;
   backend.run = run;
   return &backend;
 }

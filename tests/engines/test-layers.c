@@ -2,20 +2,20 @@
 /* Every engine's graph, layer by layer: against PyTorch, and on random shapes against the CPU. */
 
 #include "base/rect.h"
-#include "core/engine/backends.h"
 #include "core/engine/device.h"
+#include "core/engine/registry.h"
 #include "net/half.h"
 #include "net/model-parts.h"
 #include "tests/support/support.h"
 
 typedef struct
 {
-  NdBackendKind kind;
+  const NdEngineKind *kind;
   const char *name;
 } Case;
 
 static NdDevice *
-device_with (NdBackendKind kind, const NdModel *model)
+device_with (const NdEngineKind *kind, const NdModel *model)
 {
   g_autoptr (GError) error = NULL;
   NdDevice *device = nd_device_open (nd_backend_get (kind, NULL), 0, 2, &error);
@@ -47,7 +47,7 @@ probed (const NdDevice *device, const NdPlane *input, int tensor, NdRect rect)
 
 /* `expected` may be larger. The tolerance is relative to its largest value. */
 static void
-assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind kind,
+assert_matches (const NdPlane *actual, const NdPlane *expected, const NdEngineKind *kind,
                 const char *name)
 {
   const gsize row = (gsize) actual->rect.width * actual->channels;
@@ -65,7 +65,7 @@ assert_matches (const NdPlane *actual, const NdPlane *expected, NdBackendKind ki
       error = MAX (error, here);
     }
   g_assert_cmpfloat (largest, >, 1e-3);
-  if (error > largest * (kind == ND_BACKEND_CPU ? 1e-4 : 4e-3))
+  if (error > largest * (kind->built_in ? 1e-4 : 4e-3))
     g_test_fail_printf ("%s is off by %g in values of up to %g", name, error, largest);
 }
 
@@ -94,7 +94,7 @@ test_pytorch (gconstpointer data)
   const gboolean classic = g_str_equal (c->name, "classic");
   const char *saved = classic ? "classic-layers.safetensors" : "unet-layers.safetensors";
 
-  if (!need_device (nd_backend_name (c->kind)))
+  if (!need_device (c->kind->name))
     return;
 
   g_autoptr (NdModel) model =
@@ -210,13 +210,14 @@ test_random (gconstpointer data)
   const Case *c = data;
   g_autoptr (GRand) random = g_rand_new_with_seed (5);
 
-  if (!need_device (nd_backend_name (c->kind)))
+  if (!need_device (c->kind->name))
     return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (widths); i++)
     {
       g_autoptr (NdModel) model = random_model (random, widths[i][0], widths[i][1], widths[i][2]);
-      g_autoptr (NdDevice) reference = device_with (ND_BACKEND_CPU, model);
+      g_autoptr (NdDevice) reference =
+          device_with (nd_backend_parse ("cpu", &(int) { 0 }, NULL), model);
       g_autoptr (NdDevice) device = device_with (c->kind, model);
       /* Large enough that a block of threads gets rows from two strips. */
       const int most = g_test_quick () ? 80 : 400;
@@ -243,10 +244,10 @@ test_random (gconstpointer data)
 }
 
 static void
-add (NdBackendKind kind, const char *name, GTestDataFunc test)
+add (const NdEngineKind *kind, const char *name, GTestDataFunc test)
 {
   const Case c = { kind, name };
-  g_autofree char *path = g_strdup_printf ("/%s/layers/%s", nd_backend_name (kind), name);
+  g_autofree char *path = g_strdup_printf ("/%s/layers/%s", kind->name, name);
 
   g_test_add_data_func_full (path, g_memdup2 (&c, sizeof c), test, g_free);
 }
@@ -256,11 +257,11 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_set_nonfatal_assertions ();
-  for (NdBackendKind kind = 0; kind <= ND_BACKEND_CPU; kind++)
+  for (const NdEngineKind *kind = nd_engine_kinds; kind->name; kind++)
     {
       add (kind, "unet", test_pytorch);
       add (kind, "classic", test_pytorch);
-      if (kind != ND_BACKEND_CPU)
+      if (!kind->built_in)
         add (kind, "random", test_random);
     }
   return g_test_run ();

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The engines that exist: finding their modules, and listing their devices. */
 
-#include "core/engine/backends.h"
+#include "core/engine/registry.h"
 
 #include "base/i18n.h"
 #include "base/platform.h"
@@ -12,48 +12,63 @@
 
 #define MAX_INDEX 255
 
-const char *
-nd_backend_name (NdBackendKind kind)
-{
-  static const char *const names[] = { "cuda", "cudnn", "cpu" };
+const NdEngineKind nd_engine_kinds[] = {
+  { "cuda", .built_with = N_ ("the CUDA toolkit") },
+  { "cudnn", .built_with = N_ ("the CUDA toolkit"), .trains = TRUE },
+  { "cpu", .built_in = nd_cpu_backend },
+  { NULL },
+};
 
-  return names[kind];
+const char *const *
+nd_list_engines (void)
+{
+  static const char *names[G_N_ELEMENTS (nd_engine_kinds)];
+  static gsize listed;
+
+  if (g_once_init_enter (&listed))
+    {
+      for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+        names[i] = nd_engine_kinds[i].name;
+      g_once_init_leave (&listed, TRUE);
+    }
+  return names;
 }
 
-gboolean
-nd_backend_parse (const char *device, NdBackendKind *kind, int *index, GError **error)
+const NdEngineKind *
+nd_backend_parse (const char *device, int *index, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (device, ":", 2);
   guint64 number = 0;
 
-  for (*kind = 0; parts[0] && *kind <= ND_BACKEND_CPU; (*kind)++)
-    if (g_str_equal (parts[0], nd_backend_name (*kind))
+  for (const NdEngineKind *kind = nd_engine_kinds; parts[0] && kind->name; kind++)
+    if (g_str_equal (parts[0], kind->name)
         && (!parts[1]
-            || (*kind != ND_BACKEND_CPU
+            || (!kind->built_in
                 && g_ascii_string_to_unsigned (parts[1], 10, 0, MAX_INDEX, &number, NULL))))
       {
         *index = (int) number;
-        return TRUE;
+        return kind;
       }
+
+  g_autofree char *names = g_strjoinv (", ", (char **) nd_list_engines ());
   g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
-               _ ("unknown device “%s”. Use auto, cpu, cuda or cudnn; cuda:1 picks a card."),
-               device);
-  return FALSE;
+               _ ("unknown device “%s”. Use auto or one of %s; cuda:1 picks a card."), device,
+               names);
+  return NULL;
 }
 
 char *
-nd_backend_format (NdBackendKind kind, int index)
+nd_backend_format (const NdEngineKind *kind, int index)
 {
-  return kind == ND_BACKEND_CPU ? g_strdup (nd_backend_name (kind))
-                                : g_strdup_printf ("%s:%d", nd_backend_name (kind), index);
+  return kind->built_in ? g_strdup (kind->name) : g_strdup_printf ("%s:%d", kind->name, index);
 }
 
 /* An installed module lies in a folder beside the library; a built one in the build's gpu/. */
 static char *
-find_module (NdBackendKind kind)
+find_module (const NdEngineKind *kind)
 {
   static const char *const beside_library[] = { "neural-demosaic", "../gpu" };
-  g_autofree char *file = g_strdup_printf ("libnd-%s." ND_MODULE_SUFFIX, nd_backend_name (kind));
+  g_autofree char *file = g_strdup_printf ("libnd-%s." ND_MODULE_SUFFIX, kind->name);
   g_autofree char *own = nd_platform_own_folder ();
   const char *chosen = g_getenv ("ND_MODULE_PATH");
 
@@ -69,14 +84,14 @@ find_module (NdBackendKind kind)
 
 /* The table that an entry point of the module returns. Each starts with its version. */
 static gconstpointer
-load_table (NdBackendKind kind, const char *symbol, GError **error)
+load_table (const NdEngineKind *kind, const char *symbol, GError **error)
 {
   g_autofree char *path = find_module (kind);
   if (!path)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
-                   _ ("this build has no %s engine; building it needs the CUDA toolkit"),
-                   nd_backend_name (kind));
+                   _ ("this build has no %s engine; building it needs %s"), kind->name,
+                   _ (kind->built_with));
       return NULL;
     }
 
@@ -85,7 +100,7 @@ load_table (NdBackendKind kind, const char *symbol, GError **error)
   if (!module)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _ ("the %s engine cannot be loaded: %s"),
-                   nd_backend_name (kind), cause->message);
+                   kind->name, cause->message);
       return NULL;
     }
 
@@ -99,26 +114,30 @@ load_table (NdBackendKind kind, const char *symbol, GError **error)
 }
 
 const NdBackend *
-nd_backend_get (NdBackendKind kind, GError **error)
+nd_backend_get (const NdEngineKind *kind, GError **error)
 {
-  return kind == ND_BACKEND_CPU ? nd_cpu_backend () : load_table (kind, ND_BACKEND_ENTRY, error);
+  return kind->built_in ? kind->built_in () : load_table (kind, ND_BACKEND_ENTRY, error);
 }
 
 const NdTrainer *
 nd_get_trainer (const char *device, int *card, GError **error)
 {
-  NdBackendKind kind = ND_BACKEND_CUDNN;
+  const NdEngineKind *trainer = nd_engine_kinds;
 
+  while (!trainer->trains)
+    trainer++;
   *card = 0;
-  if (device && !g_str_equal (device, "auto") && !nd_backend_parse (device, &kind, card, error))
+
+  const NdEngineKind *named =
+      device && !g_str_equal (device, "auto") ? nd_backend_parse (device, card, error) : trainer;
+  if (!named)
     return NULL;
 
   g_autoptr (GError) cause = NULL;
-  const NdBackend *backend =
-      kind == ND_BACKEND_CPU ? NULL : nd_backend_get (ND_BACKEND_CUDNN, &cause);
+  const NdBackend *backend = named->built_in ? NULL : nd_backend_get (trainer, &cause);
   g_autofree char *name = backend ? backend->describe (*card, &cause) : NULL;
   if (name)
-    return load_table (ND_BACKEND_CUDNN, ND_TRAINER_ENTRY, error);
+    return load_table (trainer, ND_TRAINER_ENTRY, error);
   g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _ ("training needs an NVIDIA GPU and cuDNN 9: %s"),
                cause ? cause->message : _ ("it does not run on the CPU"));
   return NULL;
@@ -149,14 +168,14 @@ nd_list_devices (void)
 {
   GPtrArray *list = g_ptr_array_new_with_free_func (free_info);
 
-  for (NdBackendKind kind = 0; kind <= ND_BACKEND_CPU; kind++)
+  for (const NdEngineKind *kind = nd_engine_kinds; kind->name; kind++)
     {
       g_autoptr (GError) missing = NULL;
       const NdBackend *backend = nd_backend_get (kind, &missing);
       const int count = backend ? backend->count (&missing) : 0;
 
       if (count == 0)
-        add_info (list, g_strdup (nd_backend_name (kind)), NULL, missing);
+        add_info (list, g_strdup (kind->name), NULL, missing);
       for (int index = 0; index < count; index++)
         {
           g_autoptr (GError) problem = NULL;

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Lists the stages, plans their rectangles from the last to the first, and runs them. */
+
+#include "core/stages/chain.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/rect.h"
+#include "core/recipe.h"
+#include "core/render/parameters.h"
+#include "core/sensor/mosaic.h"
+#include "cpu/cpu.h"
+
+/* A block goes through all the stages while it is in the cache. */
+#define BLOCK 256
+#define BEFORE_STAGES (ND_FINISH_DECODE | ND_FINISH_MIX)
+
+static const NdStage *const all_stages[] = { &nd_flux_stage, &nd_frame_stage };
+G_STATIC_ASSERT (G_N_ELEMENTS (all_stages) <= ND_MAX_STAGES);
+
+static void
+split_finish (NdChain *chain)
+{
+  const NdFinish whole = chain->first;
+
+  /* With both passes, the finish of an sRGB-encoded mosaic goes through linear light. */
+  chain->last = nd_recipe_finish (chain->recipe, ND_PASS_DENOISE | ND_PASS_KEEP);
+  chain->first = nd_finish_untouched ();
+  chain->first.stages = (chain->last.stages & ND_FINISH_DECODE) | (whole.stages & ND_FINISH_MIX);
+  chain->first.keep = whole.keep;
+  memcpy (chain->first.grain, whole.grain, sizeof whole.grain);
+  memcpy (chain->first.luma, whole.luma, sizeof whole.luma);
+  chain->last.stages &= ~BEFORE_STAGES;
+}
+
+NdChain
+nd_chain_new (const NdRecipe *recipe, guint passes)
+{
+  NdChain chain = { .recipe = recipe, .first = nd_recipe_finish (recipe, passes) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (all_stages); i++)
+    if (all_stages[i]->applies (recipe))
+      chain.stages[chain.count++] = all_stages[i];
+  if (!nd_frame_stage.applies (recipe))
+    {
+      chain.x = recipe->framing.crop.x;
+      chain.y = recipe->framing.crop.y;
+    }
+  if (chain.count > 0)
+    split_finish (&chain);
+  return chain;
+}
+
+/* rects[i] is the input of stage i, and the one after them the last one's output. Returns the
+ * floats that the largest of them, and the largest scratch, take. */
+static gsize
+plan (const NdChain *chain, const NdRect *area, NdRect rects[ND_MAX_STAGES + 1])
+{
+  const NdRect whole = { 0, 0, chain->recipe->mosaic->width, chain->recipe->mosaic->height };
+  gsize most = 3 * (gsize) area->width * area->height;
+
+  rects[chain->count] =
+      (NdRect) { area->x + chain->x, area->y + chain->y, area->width, area->height };
+  for (int i = chain->count - 1; i >= 0; i--)
+    {
+      const NdRect needed = chain->stages[i]->needs (chain->recipe, &rects[i + 1]);
+
+      rects[i] = nd_rect_intersect (&needed, &whole);
+      most = MAX (most, (gsize) needed.width * needed.height * MAX (chain->stages[i]->scratch, 3));
+    }
+  return most;
+}
+
+NdRect
+nd_chain_needs (const NdChain *chain, const NdRect *area)
+{
+  NdRect rects[ND_MAX_STAGES + 1];
+
+  plan (chain, area, rects);
+  return rects[0];
+}
+
+NdRect
+nd_chain_could_need (const NdChain *chain, const NdRect *area)
+{
+  NdChain full = *chain;
+
+  full.count = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS (all_stages); i++)
+    if (all_stages[i] != &nd_frame_stage || nd_frame_stage.applies (chain->recipe))
+      full.stages[full.count++] = all_stages[i];
+  return nd_chain_needs (&full, area);
+}
+
+typedef struct
+{
+  float *memory; /* two images and the scratch, of `size` floats each */
+  gsize size;
+  GError *error;
+} Worker;
+
+typedef struct
+{
+  const NdChain *chain;
+  const NdImage *input;
+  const NdRect *area;
+  guint8 *pixels;
+  gsize stride;
+  Worker *workers;
+} Blocks;
+
+static void
+run_block (int index, int worker_index, gpointer data)
+{
+  const Blocks *blocks = data;
+  const NdChain *chain = blocks->chain;
+  const NdRect *area = blocks->area;
+  const int across = nd_divide_up (area->width, BLOCK);
+  const NdRect full = { area->x + index % across * BLOCK, area->y + index / across * BLOCK, BLOCK,
+                        BLOCK };
+  const NdRect block = nd_rect_intersect (&full, area);
+  Worker *worker = &blocks->workers[worker_index];
+  NdRect rects[ND_MAX_STAGES + 1];
+  const gsize size = plan (chain, &block, rects);
+
+  if (!worker->error && size > worker->size)
+    {
+      g_free (worker->memory);
+      worker->memory = nd_try_alloc (3 * size * sizeof (float), &worker->error);
+      worker->size = size;
+    }
+  if (worker->error)
+    return;
+
+  NdImage image = nd_image_part (blocks->input, &rects[0]);
+  for (int i = 0; i < chain->count; i++)
+    {
+      const NdImage output = nd_image_new (&rects[i + 1], worker->memory + i % 2 * size);
+      if (!chain->stages[i]->run (chain->recipe, &image, &output, worker->memory + 2 * size,
+                                  &worker->error))
+        return;
+      image = output;
+    }
+
+  guint8 *target = blocks->pixels + (block.y - area->y) * blocks->stride
+                   + (block.x - area->x) * nd_pixel_size (chain->last.depth);
+  for (int y = 0; y < block.height; y++)
+    {
+      const float *row = image.rgb + y * image.stride;
+      nd_cpu_finish (&chain->last, row, row, block.width, target + y * blocks->stride);
+    }
+}
+
+gboolean
+nd_chain_run (const NdChain *chain, const NdImage *input, const NdRect *area, int threads,
+              void *pixels, gsize stride, GError **error)
+{
+  const int count = nd_divide_up (area->width, BLOCK) * nd_divide_up (area->height, BLOCK);
+  const int n_workers = MIN (nd_thread_count (threads), count);
+  g_autofree Worker *workers = g_new0 (Worker, n_workers);
+  Blocks blocks = { chain, input, area, pixels, stride, workers };
+  gboolean done = TRUE;
+
+  nd_parallel_for (count, n_workers, run_block, &blocks);
+  for (int i = 0; i < n_workers; i++)
+    {
+      g_free (workers[i].memory);
+      if (workers[i].error)
+        {
+          g_propagate_error (done ? error : NULL, workers[i].error);
+          done = FALSE;
+        }
+    }
+  return done;
+}

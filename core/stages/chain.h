@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The stages that a recipe asks for, and the finish around them. */
+
+#pragma once
+
+#include "core/stages/stage.h"
+#include "net/finish.h"
+
+#define ND_MAX_STAGES 8
+
+typedef struct
+{
+  const NdRecipe *recipe;
+  const NdStage *stages[ND_MAX_STAGES];
+  int count;
+  int x, y; /* from the picture to the last stage's output: a crop that needs no stage */
+  /* What an engine does to the network's result. Without stages it is the whole finish; with them
+   * it gives their input, and `last` does the rest. */
+  NdFinish first, last;
+} NdChain;
+
+/* `passes` are the NdPass bits that will be run. */
+NdChain nd_chain_new (const NdRecipe *recipe, guint passes);
+/* The part of the mosaic that an area of the picture depends on. */
+NdRect nd_chain_needs (const NdChain *chain, const NdRect *area);
+/* The same with every stage turned on. */
+NdRect nd_chain_could_need (const NdChain *chain, const NdRect *area);
+/* Runs the stages, of which there is at least one, and finishes `area` of the picture into
+ * `pixels`. `input` covers what that needs. */
+gboolean nd_chain_run (const NdChain *chain, const NdImage *input, const NdRect *area, int threads,
+                       void *pixels, gsize stride, GError **error);
