@@ -17,15 +17,15 @@ missing_packages() {
 
 # install_packages ROOT NAME...: an empty ROOT is the system itself.
 install_packages() {
-  local where=$1 missing
+  local root=$1 missing
   shift
-  mapfile -t missing < <(missing_packages "$where" "$@")
+  mapfile -t missing < <(missing_packages "$root" "$@")
   ((${#missing[@]})) || return 0
 
-  say "Installing with apt, ${where:+in }${where:-on this system}:"
+  say "Installing with apt, ${root:+in }${root:-on this system}:"
   fold -s -w 96 <<<"${missing[*]}" | sed 's/^/  /' >&2
   local administer=(as_root env DEBIAN_FRONTEND=noninteractive)
-  [[ -z $where ]] || administer=(administer_root)
+  [[ -z $root ]] || administer=(administer_root)
   # The first two steps finish what an interrupted run left half done.
   # shellcheck disable=SC2016 # The inner shell expands its own arguments.
   logged apt "${administer[@]}" sh -c '
