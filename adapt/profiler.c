@@ -3,7 +3,7 @@
 
 #include "adapt/group.h"
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 
 #include <math.h>
 

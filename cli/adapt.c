@@ -4,10 +4,10 @@
 #include "cli/adapt.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "develop/values.h"
 
 #define FROM_SCRATCH "classic"
 #define REPORTS 10 /* in a run, and more in a long one */

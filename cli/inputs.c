@@ -4,9 +4,9 @@
 #include "cli/inputs.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/digest.h"
-#include "develop/values.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
 

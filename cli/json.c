@@ -3,11 +3,12 @@
 
 #include "cli/json.h"
 
-#include "develop/values.h"
+#include "base/text.h"
 
 #include <json-glib/json-glib.h>
 
 static const char *const status_names[] = { "pending", "done", "skipped", "failed" };
+static const char *const nd_origin_names[] = { "given", "read", "guessed" };
 static const char *const kind_names[] = { "picture", "raw", "fits", "dump" };
 
 static const struct
@@ -73,7 +74,7 @@ add_sensor (GString *json, const NdValues *values)
   add_string (json, "pattern", nd_pattern_names[sensor->pattern]);
   add_numbers (json, "black", sensor->black, 4);
   add_number (json, "white", sensor->white);
-  add_string (json, "encoding", nd_encoding_names[sensor->encoding]);
+  add_string (json, "encoding", nd_setting_find ("encoding")->words[sensor->encoding]);
   add_numbers (json, "wb", sensor->wb, 3);
   add_numbers (json, "matrix", sensor->matrix, 9);
   add_number (json, "shot", sensor->shot);
@@ -97,9 +98,9 @@ add_develop (GString *json, const NdSettings *settings)
   add_number (json, "grain", develop->grain);
   add_numbers (json, "wb", develop->wb, 3);
   add_number (json, "exposure", develop->exposure);
-  add_string (json, "look", nd_look_names[develop->look]);
-  add_string (json, "space", nd_space_names[develop->space]);
-  add_string (json, "depth", nd_depth_names[develop->depth]);
+  add_string (json, "look", nd_setting_find ("look")->words[develop->look]);
+  add_string (json, "space", nd_setting_find ("space")->words[develop->space]);
+  add_string (json, "depth", nd_setting_find ("depth")->words[develop->depth]);
   add (json, "repair-highlights", develop->repair_highlights ? "true" : "false");
   add (json, "repair-hot-pixels", settings->repair_hot_pixels ? "true" : "false");
   g_string_append_c (json, '}');

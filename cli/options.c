@@ -4,11 +4,11 @@
 #include "cli/options.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "develop/camera-file.h"
 #include "develop/defaults.h"
-#include "develop/values.h"
 
 #include <stdio.h>
 #include <string.h>

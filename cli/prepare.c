@@ -4,8 +4,8 @@
 #include "cli/prepare.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "develop/profiles.h"
-#include "develop/values.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 
 #include "cli/stamp.h"
 
+#include "base/text.h"
 #include "cli/digest.h"
 #include "develop/profiles.h"
-#include "develop/values.h"
 
 #include <string.h>
 

@@ -30,8 +30,11 @@ nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop)
   NdDevelop resolved = *develop;
 
   resolved.wb_mode = ND_WB_CUSTOM;
-  for (int c = 0; c < 3; c++)
-    resolved.wb[c] = gains[c] / gains[1];
+  if (develop->wb_mode == ND_WB_TEMPERATURE)
+    nd_wb_from_temperature (&recipe->settings.sensor, develop->wb[0], develop->wb[1], resolved.wb);
+  else
+    for (int c = 0; c < 3; c++)
+      resolved.wb[c] = gains[c] / gains[1];
   recipe->settings.develop = resolved;
 }
 

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "develop/profiles.h"
-#include "develop/values.h"
 
 #include <string.h>
 

@@ -207,6 +207,7 @@ typedef enum
   ND_WB_CAMERA, /* the sensor's gains */
   ND_WB_AUTO,   /* estimated from the picture */
   ND_WB_CUSTOM, /* NdDevelop.wb; the network gets them too if the sensor's are not known */
+  ND_WB_TEMPERATURE, /* NdDevelop.wb holds kelvin and tint; see nd_wb_from_temperature () */
 } NdWbMode;
 
 typedef enum
@@ -266,6 +267,85 @@ ND_API void nd_settings_init (NdSettings *settings);
 /* Checks the ranges that do not depend on a mosaic. nd_analyse () does so too. */
 ND_API gboolean nd_settings_check (const NdSettings *settings, GError **error);
 ND_API gsize nd_pixel_size (NdDepth depth);
+
+/* The table of settings. A setting has the name of the command's flag, and is written as the flag
+ * is, in every locale. */
+
+typedef enum
+{
+  ND_SETTING_NUMBERS, /* `count` of them, or one of the words */
+  ND_SETTING_INTEGER,
+  ND_SETTING_CHOICE, /* one of the words; its index is the enum's value */
+  ND_SETTING_SWITCH, /* no or yes */
+  ND_SETTING_TEXT,   /* the words, if any, are only the usual values */
+} NdSettingType;
+
+/* What a change invalidates, besides the finished pixels. */
+typedef enum
+{
+  ND_REDO_DENOISING = 1 << 0, /* a patch's denoising pass */
+  ND_REDO_NETWORK = 1 << 1,   /* all of a patch */
+  ND_REDO_ANALYSIS = 1 << 2,  /* the recipe: nd_recipe_adjust () is not enough */
+} NdRedo;
+
+/* What a picture is made from and for. Some defaults depend on it. */
+typedef enum
+{
+  ND_FOR_PHOTOGRAPH = 1 << 0, /* a camera's raw, developed to a picture outside the camera spaces */
+  ND_FOR_DISPLAY = 1 << 1,    /* a photograph in a space that has a curve */
+  ND_FOR_NEGATIVE = 1 << 2,   /* a camera's raw, as a DNG for a raw developer */
+  ND_FOR_ASTRONOMY = 1 << 3,  /* from or to FITS, to be stacked and measured */
+  ND_FOR_JPEG = 1 << 4,       /* these three are the result's format */
+  ND_FOR_DNG = 1 << 5,
+  ND_FOR_FITS = 1 << 6,
+  ND_FOR_PHOTOMETRY = 1 << 7, /* astronomy, as floats in a camera space */
+} NdPurpose;
+
+/* The library owns these, and later releases may add fields at the end. Label, help and the words'
+ * labels are in English, for dgettext () with the domain "neural-demosaic". */
+typedef struct
+{
+  const char *name;
+  NdSettingType type;
+  int count;
+  double low, high;               /* of each number; both 0 if there is no such range */
+  const char *const *words;       /* NULL-terminated, or NULL */
+  const char *const *word_labels; /* NULL if the words serve */
+  const char *syntax;             /* "auto|SHOT,READ"; NULL if the words or the range say it all */
+  const char *label, *help;
+  /* What nd_settings_init () gives. A sensor's field starts unknown, and this is a neutral value. */
+  const char *initial;
+  /* The first that has one of a job's NdPurpose bits takes the place of `initial`. */
+  struct
+  {
+    guint purposes;
+    const char *text;
+  } defaults[3];
+  guint redo;          /* NdRedo bits */
+  NdField field;       /* the bit that says whether it is known, or 0 if it is not the sensor's */
+  gboolean internal;   /* stored and compared, but not for users to set */
+  const char *keys[2]; /* in JSON, if not the name; two keys take one number each */
+} NdSettingInfo;
+
+/* NULL past the last, and for an unknown name. */
+ND_API const NdSettingInfo *nd_setting_at (guint index);
+ND_API const NdSettingInfo *nd_setting_find (const char *name);
+/* The text of its default for a job with these NdPurpose bits. */
+ND_API const char *nd_setting_get_default (const NdSettingInfo *setting, guint purposes);
+
+/* For a sensor's field, "auto" or an empty text makes it unknown. The error is ND_ERROR_SETTINGS,
+ * starts with the name, and leaves the settings as they were. Ranges are left to
+ * nd_settings_check (). */
+ND_API gboolean nd_settings_parse (NdSettings *settings, const char *name, const char *text,
+                                   GError **error);
+/* The text that nd_settings_parse () takes for that setting's value. Free it with g_free (). */
+ND_API char *nd_settings_format (const NdSettings *settings, const char *name);
+/* All settings as "name=text name=text ...", in ASCII. */
+ND_API char *nd_settings_to_string (const NdSettings *settings);
+/* Sets those that such a line names. Names that it does not know are skipped. */
+ND_API gboolean nd_settings_from_string (NdSettings *settings, const char *line, GError **error);
+/* The NdRedo bits of going from one to the other. `recorded` is the mosaic's NdSensor.known. */
+ND_API guint nd_settings_compare (const NdSettings *a, const NdSettings *b, guint recorded);
 
 /* An output space, for building its ICC profile. Light is ((v + offset) / (1 + offset)) ^ gamma
  * for a value v from `knee` up, and v / slope below. */

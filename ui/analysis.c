@@ -3,7 +3,7 @@
 
 #include "ui/analysis.h"
 
-#include "develop/values.h"
+#include "base/text.h"
 
 #include <math.h>
 

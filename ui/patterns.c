@@ -4,7 +4,7 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "ui/paint.h"
 
 #define THUMBNAIL_HEIGHT 52

@@ -1,16 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The settings' defaults and ranges. */
+/* Starts, checks, copies and compares settings, row by row of their table. */
 
 #include "core/settings/settings.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
-#include "core/sensor/cfa.h"
-
-#include <math.h>
-
-#define MAX_LEVEL 1e30
-#define MAX_GAIN_RATIO 64.0
-#define MAX_STOPS 20.0
+#include "core/settings/table.h"
 
 const char *
 nd_version (void)
@@ -21,10 +16,12 @@ nd_version (void)
 void
 nd_settings_init (NdSettings *settings)
 {
-  *settings = (NdSettings) {
-    .develop = { .strength = 100, .wb = { 1, 1, 1 }, .repair_highlights = TRUE },
-    .repair_hot_pixels = TRUE,
-  };
+  const NdSettingInfo *info;
+
+  *settings = (NdSettings) { .develop.wb = { 1, 1, 1 } };
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (!info->field)
+      nd_settings_parse (settings, info->name, info->initial, NULL);
 }
 
 gsize
@@ -34,138 +31,106 @@ nd_pixel_size (NdDepth depth)
 }
 
 static gboolean
-require (gboolean condition, const char *message, GError **error)
+check_row (const NdSettingRow *row, const NdSettings *settings, GError **error)
 {
-  if (!condition)
-    g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS, message);
-  return condition;
-}
+  const NdSettingInfo *info = &row->info;
+  const guint words = info->words ? g_strv_length ((char **) info->words) : 0;
+  const guint word = nd_setting_get_word (row, settings);
+  const gboolean ranged = info->low < info->high && (!row->mode || word == words);
 
-/* A NaN is within no range. */
-static gboolean
-all_within (const double *values, int count, double low, double high)
-{
-  for (int i = 0; i < count; i++)
-    if (!(values[i] >= low && values[i] <= high))
-      return FALSE;
-  return TRUE;
-}
-
-static gboolean
-check_gains (const double gains[3], GError **error)
-{
-  return require (
-      gains[1] > 0 && isfinite (gains[1])
-          && all_within (gains, 3, gains[1] / MAX_GAIN_RATIO, gains[1] * MAX_GAIN_RATIO),
-      _ ("white balance gains must be above 0 and within 64 times of green's"), error);
-}
-
-static gboolean
-check_levels (const NdSensor *sensor, GError **error)
-{
-  const gboolean has_black = (sensor->known & ND_FIELD_BLACK) != 0;
-  const gboolean has_white = (sensor->known & ND_FIELD_WHITE) != 0;
-
-  if (!require ((!has_black || all_within (sensor->black, 4, -MAX_LEVEL, MAX_LEVEL))
-                    && (!has_white || all_within (&sensor->white, 1, -MAX_LEVEL, MAX_LEVEL)),
-                _ ("the black and white levels must be finite numbers"), error))
-    return FALSE;
-
-  for (int i = 0; has_black && has_white && i < 4; i++)
-    if (sensor->white - sensor->black[i] < 1 / MAX_LEVEL)
-      {
-        g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
-                     _ ("the white level (%g) must be above the black level (%g)"), sensor->white,
-                     sensor->black[i]);
-        return FALSE;
-      }
-  return TRUE;
-}
-
-static gboolean
-is_colour_matrix (const double m[9])
-{
-  const double determinant = m[0] * (m[4] * m[8] - m[5] * m[7]) - m[1] * (m[3] * m[8] - m[5] * m[6])
-                             + m[2] * (m[3] * m[7] - m[4] * m[6]);
-  return all_within (m, 9, -100, 100) && fabs (determinant) > 1e-6;
-}
-
-gboolean
-nd_sensor_check (const NdSensor *sensor, GError **error)
-{
-  const guint unknown = ~sensor->known;
-
-  return require (unknown & ND_FIELD_PATTERN || nd_sensor_cfa_is_sound (sensor),
-                  _ ("the pattern must be RGGB, BGGR, GRBG or GBRG"), error)
-         && require (unknown & ND_FIELD_ENCODING || (guint) sensor->encoding <= ND_ENCODING_SRGB,
-                     _ ("the encoding must be linear or sRGB"), error)
-         && check_levels (sensor, error)
-         && (unknown & ND_FIELD_WB || check_gains (sensor->wb, error))
-         && require (unknown & ND_FIELD_MATRIX || is_colour_matrix (sensor->matrix),
-                     _ ("the colour matrix must be invertible, with entries from -100 to 100"),
-                     error)
-         && require (
-             unknown & ND_FIELD_NOISE
-                 || (all_within (&sensor->shot, 1, 0, 1) && all_within (&sensor->read, 1, 0, 1)),
-             _ ("shot and read noise must be from 0 to 1, with black 0 and white 1"), error)
-         && require (unknown & ND_FIELD_BASELINE
-                         || all_within (&sensor->baseline, 1, -MAX_STOPS, MAX_STOPS),
-                     _ ("the baseline exposure must be from -20 to 20 stops"), error);
-}
-
-gboolean
-nd_develop_check (const NdDevelop *develop, GError **error)
-{
-  return require (all_within (&develop->strength, 1, 0, 200),
-                  _ ("the strength must be from 0 to 200"), error)
-         && require (all_within (&develop->grain, 1, 0, 100), _ ("the grain must be from 0 to 100"),
-                     error)
-         && require (all_within (&develop->exposure, 1, -MAX_STOPS, MAX_STOPS),
-                     _ ("the exposure must be from -20 to 20 stops"), error)
-         && require (all_within (&develop->pedestal, 1, 0, 0.5),
-                     _ ("the pedestal must be from 0 to 0.5"), error)
-         && require ((guint) develop->wb_mode <= ND_WB_CUSTOM
-                         && (guint) develop->look <= ND_LOOK_STANDARD
-                         && (guint) develop->space <= ND_SPACE_CAMERA_LINEAR
-                         && (guint) develop->depth <= ND_DEPTH_FLOAT,
-                     _ ("unknown white balance mode, look, colour space or depth"), error)
-         && (develop->wb_mode != ND_WB_CUSTOM || check_gains (develop->wb, error));
+  if ((info->type == ND_SETTING_CHOICE && word >= words)
+      || (row->mode && !row->check && word > words))
+    return nd_usage_error (error, _ ("%s has an unknown value"), info->name);
+  for (int i = 0; ranged && i < info->count; i++)
+    {
+      const double value = G_STRUCT_MEMBER (double, settings, row->offset + i * sizeof (double));
+      /* A NaN is within no range. */
+      if (!(value >= info->low && value <= info->high))
+        return nd_usage_error (error, _ ("%s must be from %g to %g"), info->name, info->low,
+                               info->high);
+    }
+  return !row->check || row->check (settings, error);
 }
 
 gboolean
 nd_settings_check (const NdSettings *settings, GError **error)
 {
-  return nd_sensor_check (&settings->sensor, error) && nd_develop_check (&settings->develop, error);
+  const NdSettingRow *row;
+
+  for (guint i = 0; (row = nd_setting_row (i)); i++)
+    if (!(row->info.field & ~settings->sensor.known) && !check_row (row, settings, error))
+      return FALSE;
+  return TRUE;
 }
+
+/* Zeros are in every range. */
+gboolean
+nd_sensor_check (const NdSensor *sensor, GError **error)
+{
+  return nd_settings_check (&(NdSettings) { .sensor = *sensor }, error);
+}
+
+gboolean
+nd_develop_check (const NdDevelop *develop, GError **error)
+{
+  return nd_settings_check (&(NdSettings) { .develop = *develop }, error);
+}
+
+G_STATIC_ASSERT (G_STRUCT_OFFSET (NdSettings, sensor) == 0);
 
 void
 nd_sensor_copy_fields (NdSensor *to, const NdSensor *from, guint fields)
 {
+  const NdSettingRow *row;
+
   fields &= from->known;
   if (fields & ND_FIELD_PATTERN)
     {
       to->pattern = from->pattern;
-      memcpy (to->cell, from->cell, sizeof to->cell);
+      memmove (to->cell, from->cell, sizeof to->cell);
     }
-  if (fields & ND_FIELD_BLACK)
-    memcpy (to->black, from->black, sizeof to->black);
-  if (fields & ND_FIELD_WHITE)
-    to->white = from->white;
-  if (fields & ND_FIELD_ENCODING)
-    to->encoding = from->encoding;
-  if (fields & ND_FIELD_WB)
-    memcpy (to->wb, from->wb, sizeof to->wb);
-  if (fields & ND_FIELD_MATRIX)
-    {
-      memcpy (to->matrix, from->matrix, sizeof to->matrix);
-      memcpy (to->daylight, from->daylight, sizeof to->daylight);
-    }
-  if (fields & ND_FIELD_NOISE)
-    {
-      to->shot = from->shot;
-      to->read = from->read;
-    }
-  if (fields & ND_FIELD_BASELINE)
-    to->baseline = from->baseline;
+  for (guint i = 0; (row = nd_setting_row (i)); i++)
+    if (row->info.field & fields & ~ND_FIELD_PATTERN)
+      memmove (G_STRUCT_MEMBER_P (to, row->offset), G_STRUCT_MEMBER_P (from, row->offset),
+               row->info.count ? row->info.count * sizeof (double) : sizeof (int));
   to->known |= fields;
+}
+
+static gboolean
+differs (const NdSettingRow *row, const NdSettings *a, const NdSettings *b)
+{
+  if (row->free_up_to > 0)
+    return MAX (G_STRUCT_MEMBER (double, a, row->offset), row->free_up_to)
+           != MAX (G_STRUCT_MEMBER (double, b, row->offset), row->free_up_to);
+
+  g_autofree char *first = nd_settings_format (a, row->info.name);
+  g_autofree char *second = nd_settings_format (b, row->info.name);
+  return !g_str_equal (first, second);
+}
+
+/* Custom gains stand in for as-shot ones that nobody knows. */
+static NdSettings
+as_analysed (const NdSettings *settings, guint recorded)
+{
+  NdSettings seen = *settings;
+
+  if (seen.develop.wb_mode == ND_WB_CUSTOM && !((seen.sensor.known | recorded) & ND_FIELD_WB))
+    {
+      memcpy (seen.sensor.wb, seen.develop.wb, sizeof seen.sensor.wb);
+      seen.sensor.known |= ND_FIELD_WB;
+    }
+  return seen;
+}
+
+guint
+nd_settings_compare (const NdSettings *a, const NdSettings *b, guint recorded)
+{
+  const NdSettings first = as_analysed (a, recorded), second = as_analysed (b, recorded);
+  const NdSettingRow *row;
+  guint redo = 0;
+
+  for (guint i = 0; (row = nd_setting_row (i)); i++)
+    if (row->info.redo & ~redo && differs (row, &first, &second))
+      redo |= row->info.redo;
+  return redo;
 }

@@ -4,8 +4,8 @@
 #include "develop/calibration/calibration.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "develop/calibration/frame.h"
-#include "develop/values.h"
 #include "io/fits/fits.h"
 
 #include <math.h>

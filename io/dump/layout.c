@@ -2,7 +2,7 @@
 /* Where a dump's frames lie, and what is likely wrong when its length does not fit. */
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/dump/dump.h"
 
 #include <math.h>

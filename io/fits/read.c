@@ -2,7 +2,7 @@
 /* Reads a mosaic from the first image of a FITS file. Rows stay in the file's order. */
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/fits/fits.h"
 
 #include <fitsio.h>

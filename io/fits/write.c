@@ -2,7 +2,7 @@
 /* Writes three planes of floats as FITS. cfitsio makes the header; rows go straight to the file. */
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/fits/fits.h"
 
 #include <fitsio.h>
@@ -117,7 +117,7 @@ write_history (fitsfile *file, const NdWriteJob *job, const Scale *scale, int *s
       && settings->sensor.encoding == ND_ENCODING_LINEAR)
     add_history (file, status, "Each colour keeps the flux of its own samples");
   if (nd_space_describe (settings->develop.space))
-    add_history (file, status, "Developed to %s", nd_space_names[settings->develop.space]);
+    add_history (file, status, "Developed to %s", nd_setting_find ("space")->words[settings->develop.space]);
   else
     add_history (file, status, "Camera space, values are (sample - %s) / %s", zero, span);
 }

@@ -4,7 +4,7 @@
 #include "io/raw/raw.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/raw/describe.h"
 
 #include <string.h>

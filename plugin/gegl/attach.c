@@ -4,7 +4,7 @@
 #include "plugin/gegl/attach.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "plugin/gegl/properties.h"
 
 static gboolean

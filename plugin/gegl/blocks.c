@@ -4,7 +4,7 @@
 #include "plugin/gegl/blocks.h"
 
 #include "base/rect.h"
-#include "develop/values.h"
+#include "base/text.h"
 
 /* With 512×512 pixels each, they fill a 4K screen and take 220 to 350 MB. */
 #define MAX_BLOCKS 40

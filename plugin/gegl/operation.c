@@ -7,7 +7,7 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "plugin/gegl/blocks.h"
 #include "plugin/gegl/pixels.h"
 #include "plugin/gegl/properties.h"

@@ -4,7 +4,7 @@
 #include "plugin/gegl/properties.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 
 #include <gegl-plugin.h>
 
@@ -46,9 +46,9 @@ void
 nd_properties_register_enums (GTypeModule *module)
 {
   pattern_type = register_enum (module, "NdGeglPattern", nd_pattern_names, ND_PATTERN_BGGR + 1);
-  encoding_type = register_enum (module, "NdGeglEncoding", nd_encoding_names, ND_ENCODING_SRGB + 1);
-  look_type = register_enum (module, "NdGeglLook", nd_look_names, ND_LOOK_STANDARD + 1);
-  space_type = register_enum (module, "NdGeglSpace", nd_space_names, ND_SPACE_CAMERA + 1);
+  encoding_type = register_enum (module, "NdGeglEncoding", nd_setting_find ("encoding")->words, ND_ENCODING_SRGB + 1);
+  look_type = register_enum (module, "NdGeglLook", nd_setting_find ("look")->words, ND_LOOK_STANDARD + 1);
+  space_type = register_enum (module, "NdGeglSpace", nd_setting_find ("space")->words, ND_SPACE_CAMERA + 1);
 }
 
 static GParamSpec *

@@ -5,8 +5,8 @@
 #include "plugin/gimp/arguments.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "develop/defaults.h"
-#include "develop/values.h"
 
 static void
 add_text (GimpProcedure *procedure, const char *name, const char *value, const char *label,
@@ -53,7 +53,7 @@ add_develop (GimpProcedure *procedure, gboolean by_kind)
   gimp_procedure_add_double_argument (procedure, "exposure", _ ("E_xposure"),
                                       _ ("Brightens or darkens the picture, in stops"), -10, 10, 0,
                                       G_PARAM_READWRITE);
-  add_choice (procedure, "look", nd_look_names, LIST (_ ("None"), _ ("Standard")), _ ("Loo_k"),
+  add_choice (procedure, "look", nd_setting_find ("look")->words, LIST (_ ("None"), _ ("Standard")), _ ("Loo_k"),
               _ ("Standard is about as bright and contrasty as a camera's JPEG. Automatic uses it "
                  "for camera raws only."));
   add_text (procedure, "wb", "camera", _ ("_White balance"),
@@ -70,7 +70,7 @@ add_sensor (GimpProcedure *procedure)
             _ ("The number that means no light: one, or four for the top left 2×2 pixels"));
   add_text (procedure, "white", "auto", _ ("_White level"),
             _ ("The number at which the sensor clips, such as 4095 for 12 bits"));
-  add_choice (procedure, "encoding", nd_encoding_names, LIST (_ ("Linear"), _ ("sRGB curve")),
+  add_choice (procedure, "encoding", nd_setting_find ("encoding")->words, LIST (_ ("Linear"), _ ("sRGB curve")),
               _ ("E_ncoding"), _ ("How the mosaic's numbers relate to light"));
   add_text (procedure, "noise", "auto", _ ("No_ise"),
             _ ("SHOT,READ, where variance = SHOT × signal + READ, with black 0 and white 1"));
@@ -94,12 +94,12 @@ add_processing (GimpProcedure *procedure)
   add_choice (procedure, "repair-hot-pixels", LIST ("no", "yes"), LIST (_ ("Keep"), _ ("Repair")),
               _ ("Ho_t pixels"),
               _ ("Replaces stuck pixels. Automatic spares FITS frames, where they may be stars."));
-  add_choice (procedure, "space", nd_space_names,
+  add_choice (procedure, "space", nd_setting_find ("space")->words,
               LIST ("sRGB", _ ("Linear sRGB"), "Rec. 2020", "ProPhoto RGB", _ ("Camera's numbers")),
               _ ("Colour sp_ace"),
               _ ("The space that a grey image gets; an RGB image keeps its profile. The camera's "
                  "numbers have no white balance, matrix, exposure or look."));
-  add_choice (procedure, "depth", nd_depth_names, LIST (_ ("16 bits"), _ ("8 bits"), _ ("Float")),
+  add_choice (procedure, "depth", nd_setting_find ("depth")->words, LIST (_ ("16 bits"), _ ("8 bits"), _ ("Float")),
               _ ("Precisio_n"), _ ("The least precision of the image. It is never lowered."));
   add_text (procedure, "model", "auto", _ ("Model"),
             _ ("auto, a built-in model, a model's file, or a folder of .cnn files"));
@@ -208,8 +208,8 @@ nd_arguments_read_for_layer (GimpProcedureConfig *config, GimpImage *image, cons
     return FALSE;
 
   *target =
-      nd_target_choose (image, source, nd_find_name (nd_space_names, get_text (config, "space")),
-                        nd_find_name (nd_depth_names, get_text (config, "depth")));
+      nd_target_choose (image, source, nd_find_name (nd_setting_find ("space")->words, get_text (config, "space")),
+                        nd_find_name (nd_setting_find ("depth")->words, get_text (config, "depth")));
   request->settings.develop.space = target->space;
   request->settings.develop.depth = target->depth;
   request->format = target->as_float;

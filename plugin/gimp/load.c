@@ -5,7 +5,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"

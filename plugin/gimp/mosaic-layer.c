@@ -4,7 +4,7 @@
 #include "plugin/gimp/mosaic-layer.h"
 
 #include "base/i18n.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/format.h"
 #include "plugin/gimp/pixels.h"
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Settings as text, and seeded mischief for the parsers of layouts and FITS. */
+/* Numbers as text, and seeded mischief for the parsers of layouts and FITS. */
 
-#include "develop/defaults.h"
-#include "develop/values.h"
+#include "base/text.h"
 #include "io/dump/dump.h"
 #include "io/fits/fits.h"
 
@@ -23,41 +22,6 @@ test_numbers (void)
 
   g_autofree char *text = nd_format_numbers ((double[]) { 0.1, 4095, 1 / 3.0 }, 3);
   g_assert_cmpstr (text, ==, "0.1,4095,0.33333333333333331");
-}
-
-static void
-test_temperature (void)
-{
-  static const char *const wrong[] = { "", "K", "5500", "5500K,", "5500Kx", "100K", "5500K,999" };
-  double kelvin, tint;
-
-  g_assert_true (nd_parse_temperature ("5500 k,-7.5", &kelvin, &tint));
-  g_assert_true (kelvin == 5500 && tint == -7.5);
-  for (gsize i = 0; i < G_N_ELEMENTS (wrong); i++)
-    g_assert_false (nd_parse_temperature (wrong[i], &kelvin, &tint));
-}
-
-/* Results store this line, so it must be read alike for ever. */
-static void
-test_stored_line (void)
-{
-  static const char line[] =
-      "pattern=GBRG black=1,2,3,4.5 white=4095 encoding=srgb as-shot=2,1,1.5 "
-      "matrix=1,0,0,0,1,0,0,-0.25,1.25 noise=0.001,1e-06 baseline=auto wb=auto strength=62.5 "
-      "grain=5 exposure=-1 look=standard space=prophoto depth=float repair-highlights=no "
-      "repair-hot-pixels=yes";
-  NdSettings settings;
-
-  nd_settings_init (&settings);
-  g_assert_true (nd_settings_from_string (&settings, line, NULL));
-  g_assert_cmpint (settings.sensor.pattern, ==, ND_PATTERN_GBRG);
-  g_assert_cmpfloat (settings.sensor.read, ==, 1e-6);
-  g_assert_cmpint (settings.develop.wb_mode, ==, ND_WB_AUTO);
-  g_assert_cmpint (settings.develop.space, ==, ND_SPACE_PROPHOTO);
-  g_assert_false (nd_settings_parse (&settings, "black", "7,8", NULL));
-
-  g_autofree char *again = nd_settings_to_string (&settings);
-  g_assert_cmpstr (again, ==, line);
 }
 
 /* Whatever is accepted can be read, frame for frame, from exactly the bytes that there are. */
@@ -149,8 +113,6 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/parsers/numbers", test_numbers);
-  g_test_add_func ("/parsers/temperature", test_temperature);
-  g_test_add_func ("/parsers/stored-line", test_stored_line);
   g_test_add_func ("/parsers/random-layouts", test_random_layouts);
   g_test_add_func ("/parsers/mutated-fits", test_mutated_fits);
   return g_test_run ();

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 
-#include "develop/values.h"
+#include "base/text.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Asking for help ends the process, and --camera would read whatever file a path leads to. */
