@@ -7,6 +7,7 @@ adapt_lib = static_library(
     'darks.c',
     'darktable.c',
     'entry.c',
+    'fringes.c',
     'plot.c',
     'profile.c',
     'profiler.c',

@@ -4,6 +4,7 @@
 #include "adapt/simulate.h"
 
 #include "adapt/dice.h"
+#include "adapt/fringes.h"
 #include "io/raw/matrix.h"
 #include "net/half.h"
 
@@ -25,6 +26,7 @@ typedef struct
   double wb[3];
   double to_camera[9];
   double to_display[9];
+  float shifts[2][2];
 } Conditions;
 
 NdShot *
@@ -151,22 +153,21 @@ invent_dark (const NdLevel *level, int side, GRand *random, float *noise)
     }
 }
 
-/* The mosaic holds the dark noise, and the target the light. */
+/* The mosaic holds the dark noise, and the target the light with its colours aligned. */
 static void
-record (const Conditions *c, int side, GRand *random, NdShot *shot)
+record (Conditions *c, int side, GRand *random, NdShot *shot)
 {
   const float photon = (float) MAX (c->level->sensor.shot * c->gain, 1e-12);
+  g_autofree float *light = nd_fringes_project (shot->target, side, c->shifts);
 
-  for (int y = 0, i = 0; y < side; y++)
-    for (int x = 0; x < side; x++, i++)
-      {
-        float *rgb = shot->target + 3 * i;
-        const float counted = photon * nd_poisson (random, rgb[(x & 1) + (y & 1)] / photon);
+  for (int i = 0; i < side * side; i++)
+    {
+      const float counted = photon * nd_poisson (random, light[i] / photon);
 
-        shot->mosaic[i] = MIN (counted + (float) c->gain * shot->mosaic[i], 1.0f);
-        for (int k = 0; k < 3; k++)
-          rgb[k] = MIN (rgb[k], 1.0f);
-      }
+      shot->mosaic[i] = MIN (counted + (float) c->gain * shot->mosaic[i], 1.0f);
+    }
+  for (int i = 0; i < 3 * side * side; i++)
+    shot->target[i] = MIN (shot->target[i], 1.0f);
 }
 
 static NdExample
@@ -188,6 +189,7 @@ describe (const NdTransform *transform, const Conditions *c, NdUse use)
                          pack);
   for (int i = 0; i < 9; i++)
     example.to_display[i] = (float) c->to_display[i];
+  memcpy (example.shifts, c->shifts, sizeof example.shifts);
   return example;
 }
 
@@ -199,7 +201,7 @@ nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *sh
   const GPtrArray *crops = use == ND_USE_HELD_OUT ? simulator->held_out : simulator->training;
   const NdTruth *truth = crops->pdata[g_rand_int_range (random, 0, (int) crops->len)];
   NdSensor colours = truth->colours;
-  Conditions c;
+  Conditions c = { 0 };
 
   /* A classic network is not told the noise, so it must learn exactly one. */
   choose_noise (camera, use == ND_USE_HELD_OUT || simulator->transform.kind == ND_TRANSFORM_CLASSIC,
@@ -207,6 +209,8 @@ nd_simulate (const NdSimulator *simulator, NdUse use, guint32 number, NdShot *sh
   nd_sensor_copy_fields (&colours, &camera->sensor, ND_FIELD_WB | ND_FIELD_MATRIX);
   choose_colours (&colours, random, &c);
   expose (random, &c);
+  if (nd_transform_form (&simulator->transform)->shifts)
+    nd_fringes_draw (random, c.shifts);
   project (truth, &c, simulator->side, random, shot->target);
 
   if (c.level->darks->len > 0)

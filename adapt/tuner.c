@@ -108,7 +108,7 @@ open_trainer (NdTuner *tuner, GError **error)
 
   /* At strength 0 a classic network does not run. */
   tuner->anchors =
-      tuner->start->transform.kind == ND_TRANSFORM_PACKED ? ANCHORS * options.batch : 0;
+      nd_transform_form (&tuner->start->transform)->roots ? ANCHORS * options.batch : 0;
   tuner->held_out = HELD_OUT * options.batch;
   tuner->pool = POOL * options.batch;
   options.slots = tuner->held_out + tuner->anchors + tuner->pool;

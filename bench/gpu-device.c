@@ -116,7 +116,7 @@ main (int argc, char **argv)
   g_autoptr (NdModels) models = backend ? nd_models_load (argv[2], &error) : NULL;
   g_autoptr (NdDevice) device =
       models ? nd_device_open (backend, index, nd_thread_count (0), &error) : NULL;
-  check (device && nd_device_prepare (device, nd_models_pick (models, NULL), &error), &error);
+  check (device && nd_device_prepare (device, nd_models_pick (models, NULL, NULL), &error), &error);
 
   const int width = positive (argv[3]);
   const int height = positive (argv[4]);

@@ -47,7 +47,12 @@ class _Options(Structure):
 
 
 class _Example(Structure):
-    _fields_ = (("pack", c_float * 19), ("srgb", c_int), ("to_display", c_float * 9))
+    _fields_ = (
+        ("pack", c_float * 19),
+        ("srgb", c_int),
+        ("to_display", c_float * 9),
+        ("shifts", c_float * 4),
+    )
 
 
 class State(Structure):
@@ -66,7 +71,10 @@ def _example(batch: Batch, index: int) -> _Example:
     sigma_scale = transform.SIGMA_SCALE * float(a.told[index])
     scales = (transform.INPUT_SCALE, transform.OUTPUT_SCALE, sigma_scale)
     pack = (*[0] * 4, *[1] * 4, *gains, 1 if linear else 2, *noise, *scales)
-    return _Example(pack, not linear, tuple(batch.to_display[index].flatten().tolist()))
+    planes = (batch.sites.dy[index], batch.sites.dx[index]) if batch.sites else ()
+    # The trainer takes one shift for all of a patch's red, and one for its blue.
+    shifts = tuple(float(plane[0, odd, odd]) for odd in (0, 1) for plane in planes)
+    return _Example(pack, not linear, tuple(batch.to_display[index].flatten().tolist()), shifts)
 
 
 class Trainer:

@@ -67,6 +67,10 @@ load_model (NdAdaptation *run, GError **error)
                                                 : nd_model_load (name, error);
   if (!run->model)
     return FALSE;
+  if (nd_transform_form (&run->model->transform)->masks)
+    return nd_usage_error (error,
+                           _ ("only models for Bayer sensors can be adapted, and %s is none"),
+                           run->model->name);
   run->simulator.transform = run->model->transform;
   return run->simulator.side % run->model->align == 0
          || nd_usage_error (error, _ ("this network needs a --patch that is a multiple of %d"),

@@ -26,6 +26,7 @@ endforeach
 kernels_lib = static_library(
   'kernels',
   'kernels/arrange.c',
+  'kernels/guide.c',
   'kernels/processor.c',
   'kernels/reference.c',
   link_whole: vector_libs,

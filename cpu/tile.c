@@ -3,7 +3,7 @@
 
 #include "cpu/network.h"
 
-#include "net/classic.h"
+#include "net/transform/classic.h"
 
 #define CHUNK 256 /* pixels that are finished at a time */
 
@@ -20,16 +20,16 @@ cursor_at (const Ends *ends, int x, int y)
 {
   const NdTile *tile = ends->tile;
   const int halo = ends->network->model->halo;
-  const ptrdiff_t stride = tile->area.width + 2 * halo;
 
   return (NdCursor) {
+    .transform = ends->network->model->transform.kind,
     .pack = &tile->pack,
+    .guide = &tile->guide,
     .samples = tile->samples,
-    .flat = tile->flat,
     .floats = tile->type == ND_SAMPLE_FLOAT,
-    .stride = stride,
-    .offset = (y - tile->area.y + halo) * stride + x - tile->area.x + halo,
-    .site = (y & 1) * 2 + (x & 1),
+    .stride = tile->area.width + 2 * halo,
+    .column = x - tile->area.x + halo,
+    .row = y - tile->area.y + halo,
   };
 }
 
@@ -122,7 +122,7 @@ nd_cpu_run_tile (const NdCpuNetwork *network, const NdTile *tile, GError **error
   const NdModel *model = network->model;
   const NdRect *area = &tile->area;
   const int cell = model->cell;
-  const gboolean packed = model->transform.kind == ND_TRANSFORM_PACKED;
+  const gboolean packed = model->transform.kind != ND_TRANSFORM_CLASSIC;
   Ends ends = { network, network->device->kernels, tile, nd_cpu_network_channels (network, 0) };
   const NdCpuRun run = {
     .tensor = packed || tile->passes & ND_PASS_DENOISE ? model->n_layers : 0,

@@ -67,7 +67,7 @@ typedef struct NdBackend
    * ND_ERROR_MEMORY core frees the lanes and tries fewer and smaller ones. */
   gboolean (*run) (gpointer lane, const NdTile *tile, GError **error);
 
-  /* Memory for a tile's samples, flat and pixels, if the device copies faster from its own kind.
+  /* Memory for a tile's samples, guide and pixels, if the device copies faster from its own kind.
    * Both may be NULL. */
   gpointer (*host_alloc) (gpointer device, gsize size, GError **error);
   void (*host_free) (gpointer device, gpointer memory);

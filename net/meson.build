@@ -12,7 +12,7 @@ net_lib = static_library(
     'plan.c',
     'safetensors.c',
     'safetensors-write.c',
-    'transform.c',
+    'transform/transform.c',
     'weights.c',
   ],
   dependencies: base_dep,

@@ -11,8 +11,7 @@
 
 #pragma once
 
-#include "net/pack.h"
-#include "neural-demosaic.h"
+#include "net/transform/transform.h"
 
 G_BEGIN_DECLS
 
@@ -109,22 +108,6 @@ nd_padding_all (int pixels)
   return padding;
 }
 
-typedef enum
-{
-  ND_TRANSFORM_PACKED,  /* 8 channels in and 12 out, at half size: see pack.h */
-  ND_TRANSFORM_CLASSIC, /* 3 channels in and out, at full size: see classic.h */
-} NdTransformKind;
-
-typedef struct
-{
-  NdTransformKind kind;
-  float input_scale, sigma_scale, output_scale, lift_sigmas;
-} NdTransform;
-
-/* Sets the transform's part of a pack that has its noise. `told` scales the noise's sigma. */
-void nd_transform_complete (const NdTransform *transform, double top_gain, double told,
-                            NdPack *pack);
-
 typedef struct
 {
   char *name;
@@ -135,6 +118,13 @@ typedef struct
   int align; /* mosaic pixels after which the strides repeat; even, and a divisor of ND_GRID */
   int halo;  /* mosaic pixels that an aligned tile needs on each side; a multiple of `align` */
 } NdModel;
+
+/* Whether it undoes colour fringes when it is told the shifts. */
+static inline gboolean
+nd_model_takes_shifts (const NdModel *model)
+{
+  return nd_transform_form (&model->transform)->shifts;
+}
 
 /* Reads a .safetensors or a classic .cnn file, whatever its name. */
 NdModel *nd_model_load (const char *path, GError **error);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* From a sensor's sample to the network's input and back, for C and CUDA alike.
+/* The numbers that a tile's samples share, for C and CUDA alike.
  *
- * Tiles are always RGGB: site 0 is red, 1 and 2 are green, 3 is blue. The packed transform gives
- * the network input_scale * u of the four sites and then their sigmas. Output channel
- * colour * 4 + site is a correction to the quad's own u of that colour (the mean for green).
+ * A site is a place among 2×2 samples of the grid. Bayer's is always RGGB there: site 0 is red, 1
+ * and 2 are green, 3 is blue. Under other filters, the gain of a colour is that of its Bayer site.
  */
 
 #pragma once
@@ -33,32 +32,28 @@ nd_normalise (const NdPack *p, float sample, int site)
   return nd_clamp ((sample - p->black[site]) * p->scale[site], -1.0f, p->ceiling);
 }
 
-/* `x` is normalised, and `flat` is the gain map's value or 1. */
 ND_INLINE float
-nd_pack_u (const NdPack *p, float x, float flat, int site)
+nd_colour_gain (const NdPack *p, int colour)
 {
-  const float v = p->gain[site] * flat * x;
-  const float root = sqrtf (nd_max (v + p->lift, 0.0f));
-  return p->srgb ? v : root;
+  return colour == 0 ? p->gain[0] : colour == 1 ? p->gain[1] : p->gain[3];
 }
 
-/* The noise of u, before sigma_scale. */
-ND_INLINE float
-nd_pack_sigma (const NdPack *p, float x, float flat, int site)
+/* All that a transform is told of one sample. */
+typedef struct
 {
-  const float gain = p->gain[site] * flat;
-  const float light = nd_max (x, 0.0f);
-  const float variance = p->shot * (light + p->shot) + p->read;
-  const float slope = 4.0f * (gain * light + p->lift + 1e-12f);
-  const float sigma = gain * sqrtf (variance / (p->srgb ? 1.0f : slope));
-  return !p->srgb && x >= ND_CLIPPED ? 0.0f : sigma;
-}
+  float x; /* normalised */
+  int32_t colour;
+  float gain;       /* its colour's */
+  float flat;       /* the gain map's */
+  float shot, read; /* at its place */
+  float excess;     /* a factor on the variance, for its brightness */
+  float dy, dx;     /* it records the aligned picture that many pixels away */
+} NdSample;
 
-/* The value on the sensor's scale. `base` is the quad's u, and `site` any site of the colour. */
-ND_INLINE float
-nd_unpack (const NdPack *p, float base, float output, int site)
+/* A sample of a Bayer mosaic without maps. net/guide.h describes the others. */
+ND_INLINE NdSample
+nd_plain_sample (const NdPack *p, float x, int site)
 {
-  const float y = base + output * p->output_scale;
-  const float linear = (y * fabsf (y) - p->lift) * (1.0f / p->gain[site]);
-  return p->srgb ? y : linear;
+  const NdSample sample = { x, (site + 1) / 2, p->gain[site], 1, p->shot, p->read, 1, 0, 0 };
+  return sample;
 }

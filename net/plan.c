@@ -3,7 +3,6 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
-#include "net/classic.h"
 #include "net/model-parts.h"
 
 #define MAX_HALO 1024
@@ -13,7 +12,7 @@ nd_model_channels (const NdModel *model, int tensor)
 {
   if (tensor > 0)
     return model->layers[tensor - 1].out_channels;
-  return model->transform.kind == ND_TRANSFORM_PACKED ? 8 : 3;
+  return nd_transform_form (&model->transform)->inputs;
 }
 
 int
@@ -84,13 +83,13 @@ nd_model_plan (const NdModel *model, int tensor, const NdRect *wanted, NdRect *r
 gboolean
 nd_model_measure (NdModel *model, GError **error)
 {
-  const gboolean packed = model->transform.kind == ND_TRANSFORM_PACKED;
+  const NdTransformForm *form = nd_transform_form (&model->transform);
   const int last = model->n_layers;
 
-  if (nd_model_channels (model, last) != (packed ? 12 : 3) || nd_model_scale (model, last) != 1)
+  if (nd_model_channels (model, last) != form->outputs || nd_model_scale (model, last) != 1)
     return nd_model_damaged (error, _ ("its last layer does not fit its transform"));
 
-  model->cell = packed ? 2 : 1;
+  model->cell = form->cell;
   model->align = 2;
   for (int t = 1; t <= last; t++)
     {
@@ -107,7 +106,7 @@ nd_model_measure (NdModel *model, GError **error)
   const NdRect *seen = &rects[0];
   const int after = MAX (seen->x + seen->width, seen->y + seen->height) - unit.width;
   const int reach = MAX (-MIN (seen->x, seen->y), after) * model->cell;
-  model->halo = nd_round_up (reach + (packed ? 0 : ND_CLASSIC_REACH), model->align);
+  model->halo = nd_round_up (reach + form->reach, model->align);
   return model->halo <= MAX_HALO
          || nd_model_damaged (error, _ ("it looks further than %d pixels"), MAX_HALO);
 }

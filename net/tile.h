@@ -4,7 +4,7 @@
 #pragma once
 
 #include "net/finish.h"
-#include "net/pack.h"
+#include "net/guide.h"
 #include "neural-demosaic.h"
 
 typedef enum
@@ -13,19 +13,28 @@ typedef enum
   ND_PASS_KEEP = 1 << 1, /* the network is told of no noise, so it only demosaics */
 } NdPass;
 
-/* Core has already mirrored the edges, shifted the pattern to RGGB and repaired bad pixels. */
+/* Core has already mirrored the edges, moved the filter to an even phase and repaired bad pixels.
+ */
 typedef struct
 {
   NdRect area; /* all four are multiples of NdTiling.align, and the origin is the stride grid's */
   NdSampleType type;
   const void *samples; /* `area` with the model's halo on each side, in rows without gaps */
-  const float *flat;   /* the gain map's value for each sample, or NULL */
+  NdGuide guide;       /* for those samples */
   guint passes;        /* NdPass bits; with both, finish.stages has ND_FINISH_MIX */
   NdPack pack;
   NdFinish finish;
   void *pixels;              /* receives `area` at finish.depth, in rows without gaps */
   GCancellable *cancellable; /* or NULL; an engine whose tiles take long gives up early */
 } NdTile;
+
+/* The bytes to reserve for a guide. Those of a picture's tiles differ a little, and growing a
+ * buffer stalls a card. */
+static inline gsize
+nd_guide_room (gsize size)
+{
+  return (size | 0xfffff) + 1;
+}
 
 /* Hands a pass through untouched, as floats. */
 static inline NdFinish

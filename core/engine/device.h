@@ -8,7 +8,7 @@
 typedef enum
 {
   ND_BUFFER_SAMPLES,
-  ND_BUFFER_FLAT,
+  ND_BUFFER_GUIDE,
   ND_BUFFER_PIXELS,
   ND_N_BUFFERS,
 } NdBufferKind;

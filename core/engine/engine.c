@@ -50,7 +50,8 @@ switch_to (NdEngine *engine, const NdEngineKind *kind, int index, GError **error
   if (!engine->models)
     loaded = nd_models_load (nd_models_default (backend->speed (index) == ND_SPEED_FAST), error);
   const NdModels *models = engine->models ? engine->models : loaded;
-  if (!models || !nd_device_prepare (device, nd_models_pick (models, NULL), error))
+  const NdModel *known = models ? nd_models_peek (models) : NULL;
+  if (!models || (known && !nd_device_prepare (device, known, error)))
     return FALSE;
 
   if (loaded)
@@ -154,13 +155,13 @@ nd_engine_get_fallback_reason (NdEngine *engine)
 const char *
 nd_engine_get_model (NdEngine *engine, const NdRecipe *recipe)
 {
-  return nd_models_pick (engine->models, recipe)->name;
+  return nd_models_name (engine->models, recipe);
 }
 
 int
 nd_engine_get_margin (NdEngine *engine)
 {
-  const NdModel *model = nd_models_pick (engine->models, NULL);
+  const NdModel *model = nd_models_pick (engine->models, NULL, NULL);
 
   /* The halo is that of an aligned tile, and a pixel may lie anywhere in its cell of the grid. */
   return model->halo + model->align + ND_DEFECT_REACH;
@@ -191,11 +192,11 @@ choose_tiling (const NdEngine *engine, const NdRect *area, NdTiling *tiling)
 }
 
 static gboolean
-run_on_device (NdEngine *engine, NdRenderJob *job, GError **error)
+run_on_device (NdEngine *engine, const NdModel *model, NdRenderJob *job, GError **error)
 {
   NdTiling tiling;
 
-  if (!nd_device_prepare (engine->device, nd_models_pick (engine->models, job->recipe), error))
+  if (!nd_device_prepare (engine->device, model, error))
     return FALSE;
 
   choose_tiling (engine, &job->area, &tiling);
@@ -223,11 +224,14 @@ gboolean
 nd_engine_run (NdEngine *engine, NdRenderJob *job, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->mutex);
+  const NdModel *model = nd_models_pick (engine->models, job->recipe, error);
 
+  if (!model)
+    return FALSE;
   for (;;)
     {
       g_autoptr (GError) failure = NULL;
-      if (run_on_device (engine, job, &failure))
+      if (run_on_device (engine, model, job, &failure))
         return TRUE;
 
       if (job->stopped || !engine->automatic || engine->kind->built_in)

@@ -25,9 +25,15 @@ static const struct
 };
 #define N_LEVELS ((int) G_N_ELEMENTS (classic_noise))
 
+/* A built-in name is a family, with a file for each of these endings. */
+static const char *const members[] = { "", "-xtrans", "-quad" };
+
 struct NdModels
 {
-  NdModel *by_level[N_LEVELS]; /* a single model has the first place */
+  const char *family; /* interned; NULL for the user's models */
+  GMutex mutex;
+  NdModel *by_member[G_N_ELEMENTS (members)]; /* each is loaded when a recipe first needs it */
+  NdModel *by_level[N_LEVELS];                /* a single model has the first place */
 };
 
 static int
@@ -45,8 +51,17 @@ nd_list_models (void)
     {
       char **names = g_resource_enumerate_children (nd_weights_get_resource (), RESOURCE_FOLDER,
                                                     G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+      char **kept = names;
+
       for (char **name = names; *name; name++)
-        (*name)[strlen (*name) - strlen (ENDING)] = '\0';
+        if (strchr (*name, '-'))
+          g_free (*name);
+        else
+          {
+            (*name)[strlen (*name) - strlen (ENDING)] = '\0';
+            *kept++ = *name;
+          }
+      *kept = NULL;
       qsort (names, g_strv_length (names), sizeof (char *), compare_names);
       g_once_init_leave (&list, (gsize) names);
     }
@@ -67,14 +82,6 @@ nd_get_built_in_model (const char *name)
 
   return g_resource_lookup_data (nd_weights_get_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE,
                                  NULL);
-}
-
-static NdModel *
-load_built_in (const char *name, GError **error)
-{
-  g_autoptr (GBytes) bytes = nd_get_built_in_model (name);
-
-  return nd_model_from_bytes (bytes, name, error);
 }
 
 char **
@@ -151,12 +158,17 @@ NdModels *
 nd_models_load (const char *spec, GError **error)
 {
   g_autoptr (NdModels) models = g_new0 (NdModels, 1);
-  const gboolean built_in = g_strv_contains (nd_list_models (), spec);
 
-  if (!built_in && g_file_test (spec, G_FILE_TEST_IS_DIR))
+  g_mutex_init (&models->mutex);
+  if (g_strv_contains (nd_list_models (), spec))
+    {
+      models->family = g_intern_string (spec);
+      return g_steal_pointer (&models);
+    }
+  if (g_file_test (spec, G_FILE_TEST_IS_DIR))
     return load_folder (models, spec, error) ? g_steal_pointer (&models) : NULL;
 
-  if (!built_in && !g_file_test (spec, G_FILE_TEST_EXISTS))
+  if (!g_file_test (spec, G_FILE_TEST_EXISTS))
     {
       g_autofree char *names = g_strjoinv (", ", (char **) nd_list_models ());
       g_autofree char *shown = g_filename_display_name (spec);
@@ -165,7 +177,7 @@ nd_models_load (const char *spec, GError **error)
                    names);
       return NULL;
     }
-  models->by_level[0] = built_in ? load_built_in (spec, error) : nd_model_load (spec, error);
+  models->by_level[0] = nd_model_load (spec, error);
   return models->by_level[0] ? g_steal_pointer (&models) : NULL;
 }
 
@@ -174,6 +186,9 @@ nd_models_free (NdModels *models)
 {
   for (int level = 0; level < N_LEVELS; level++)
     g_clear_pointer (&models->by_level[level], nd_model_free);
+  for (gsize member = 0; member < G_N_ELEMENTS (members); member++)
+    g_clear_pointer (&models->by_member[member], nd_model_free);
+  g_mutex_clear (&models->mutex);
   g_free (models);
 }
 
@@ -187,8 +202,8 @@ equivalent_shot (const NdRecipe *recipe)
   return told * told * (sensor->shot + sensor->read / MID_GREY);
 }
 
-const NdModel *
-nd_models_pick (const NdModels *models, const NdRecipe *recipe)
+static const NdModel *
+pick_by_noise (const NdModels *models, const NdRecipe *recipe)
 {
   const double shot = recipe ? MAX (equivalent_shot (recipe), 1e-12) : 1;
   const NdModel *nearest = NULL;
@@ -204,4 +219,56 @@ nd_models_pick (const NdModels *models, const NdRecipe *recipe)
         }
     }
   return nearest;
+}
+
+static const NdModel *
+pick_member (NdModels *models, NdCfaKind sensor, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&models->mutex);
+  const int member = sensor == ND_CFA_BAYER ? 0 : sensor == ND_CFA_XTRANS ? 1 : 2;
+
+  if (models->by_member[member])
+    return models->by_member[member];
+
+  g_autofree char *name = g_strconcat (models->family, members[member], NULL);
+  g_autoptr (GBytes) bytes = nd_get_built_in_model (name);
+  if (bytes)
+    models->by_member[member] = nd_model_from_bytes (bytes, name, error);
+  else
+    g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                 _ ("this build has no “%s” model for %s sensors: it was made without %s%s"),
+                 models->family, nd_cfa_kind_name (sensor), name, ENDING);
+  return models->by_member[member];
+}
+
+const NdModel *
+nd_models_pick (NdModels *models, const NdRecipe *recipe, GError **error)
+{
+  if (!recipe)
+    return models->family ? pick_member (models, ND_CFA_BAYER, error)
+                          : pick_by_noise (models, NULL);
+
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  const NdCfaKind sensor = nd_cfa_get_kind (&cfa);
+  const NdModel *model =
+      models->family ? pick_member (models, sensor, error) : pick_by_noise (models, recipe);
+
+  if (!model || nd_transform_suits (&model->transform, sensor))
+    return model;
+  g_set_error (error, ND_ERROR, ND_ERROR_MODEL,
+               _ ("the model %s is not made for %s sensors. Use the model fast or best."),
+               model->name, nd_cfa_kind_name (sensor));
+  return NULL;
+}
+
+const NdModel *
+nd_models_peek (const NdModels *models)
+{
+  return pick_by_noise (models, NULL);
+}
+
+const char *
+nd_models_name (const NdModels *models, const NdRecipe *recipe)
+{
+  return models->family ? models->family : pick_by_noise (models, recipe)->name;
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Copies a tile out of the endless RGGB mosaic that engines see. */
+/* Copies a tile out of the endless mosaic that engines see. */
 
 #include "core/render/gather.h"
 
 #include "base/rect.h"
 #include "core/recipe.h"
+#include "core/render/guide.h"
 #include "core/sensor/mosaic.h"
 
 #include <string.h>
@@ -12,9 +13,10 @@
 static NdRect
 shift (const NdRecipe *recipe, const NdRect *rect, int direction)
 {
-  const int pattern = recipe->settings.sensor.pattern;
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  const NdCfaGrid grid = nd_cfa_get_grid (&cfa);
 
-  return (NdRect) { rect->x + direction * (pattern & 1), rect->y + direction * (pattern >> 1),
+  return (NdRect) { rect->x + direction * grid.shift_x, rect->y + direction * grid.shift_y,
                     rect->width, rect->height };
 }
 
@@ -22,6 +24,12 @@ NdRect
 nd_picture_to_grid (const NdRecipe *recipe, const NdRect *area)
 {
   return shift (recipe, area, 1);
+}
+
+NdRect
+nd_grid_to_picture (const NdRecipe *recipe, const NdRect *rect)
+{
+  return shift (recipe, rect, -1);
 }
 
 static void
@@ -80,7 +88,7 @@ void
 nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
 {
   const NdMosaic *mosaic = recipe->mosaic;
-  const NdRect area = shift (recipe, rect, -1);
+  const NdRect area = nd_grid_to_picture (recipe, rect);
   const gsize size = nd_sample_size (mosaic->type);
   const int inside_from = CLAMP (-area.x, 0, area.width);
   const int inside_to = CLAMP (mosaic->width - area.x, inside_from, area.width);
@@ -101,57 +109,13 @@ nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
     }
 }
 
-/* The two points of a gain map around a pixel, and the second one's weight. */
-typedef struct
-{
-  gsize first, second;
-  float weight;
-} Span;
-
-static Span
-span_at (int pixel, double origin, double step, int points)
-{
-  const double position = CLAMP ((pixel - origin) / step, 0, points - 1);
-  const int first = (int) position;
-
-  return (Span) { first, MIN (first + 1, points - 1), (float) (position - first) };
-}
-
-static float
-blend (float first, float second, float weight)
-{
-  return first + weight * (second - first);
-}
-
 void
 nd_gather_flat (const NdRecipe *recipe, const NdRect *rect, float *flat)
 {
-  const NdMosaic *mosaic = recipe->mosaic;
-  const NdGainMap *map = &mosaic->gain_map;
-  const float *gains = g_bytes_get_data (map->gains, NULL);
-  const NdRect area = shift (recipe, rect, -1);
-  g_autofree Span *columns = g_new (Span, area.width);
+  g_autofree void *memory = g_malloc (nd_recipe_guide (recipe, NULL, rect, NULL).size);
+  const NdGuide guide = nd_recipe_guide (recipe, NULL, rect, memory);
 
-  for (int i = 0; i < area.width; i++)
-    {
-      const int x = nd_mirror (area.x + i, mosaic->width);
-      columns[i] = span_at (x, map->x, map->step_x, map->columns);
-      columns[i].first = columns[i].first * 4 + (x & 1);
-      columns[i].second = columns[i].second * 4 + (x & 1);
-    }
-
-  for (int j = 0; j < area.height; j++)
-    {
-      const int y = nd_mirror (area.y + j, mosaic->height);
-      const Span rows = span_at (y, map->y, map->step_y, map->rows);
-      const float *above = gains + rows.first * map->columns * 4 + (y & 1 ? 2 : 0);
-      const float *below = gains + rows.second * map->columns * 4 + (y & 1 ? 2 : 0);
-
-      for (int i = 0; i < area.width; i++)
-        {
-          const Span *s = &columns[i];
-          *flat++ = blend (blend (above[s->first], above[s->second], s->weight),
-                           blend (below[s->first], below[s->second], s->weight), rows.weight);
-        }
-    }
+  for (int row = 0; row < rect->height; row++)
+    for (int column = 0; column < rect->width; column++)
+      *flat++ = nd_guide_value (&guide, &guide.gains, column, row, 0);
 }

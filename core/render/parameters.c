@@ -5,6 +5,8 @@
 
 #include "core/colour.h"
 #include "core/recipe.h"
+#include "core/render/gather.h"
+#include "core/sensor/cfa.h"
 #include "core/sensor/mosaic.h"
 
 /* The networks know gains in about this range; the rest of a balance is applied after them. */
@@ -13,7 +15,7 @@
 /* Values over white that an unclipped result keeps. It leaves the activations far from fp16's top.
  */
 #define UNCLIPPED_CEILING 64.0f
-/* Lift follows a gain map up to this gain: more would cost the rest of the picture its contrast. */
+/* Lift follows the maps up to this gain: more would cost the rest of the picture its contrast. */
 #define MAX_LIFT_GAIN 3.0
 
 static const double srgb_luminance[3] = { 0.2126, 0.7152, 0.0722 };
@@ -22,6 +24,20 @@ double
 nd_recipe_told (const NdRecipe *recipe)
 {
   return MAX (recipe->settings.develop.strength, 100) / 100;
+}
+
+/* The most by which the maps raise the sigma of black. */
+static double
+top_noise (const NdRecipe *recipe)
+{
+  const NdMap *by_place = &recipe->maps[ND_MAP_NOISE];
+  const NdMap *by_brightness = &recipe->maps[ND_MAP_BRIGHTNESS];
+  double variance = by_place->values ? nd_map_top (by_place, 1) : 1;
+
+  if (by_brightness->values)
+    variance *= ((const float *) g_bytes_get_data (by_brightness->values,
+                                                   NULL))[by_brightness->columns - 1];
+  return recipe->mosaic->top_gain * sqrt (MAX (variance, 1));
 }
 
 NdPack
@@ -36,23 +52,26 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
     .shot = (float) sensor->shot,
     .read = (float) sensor->read,
   };
+  const NdRect origin = nd_picture_to_grid (recipe, &(NdRect) { 0 });
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+  const gboolean balanced = !pack.srgb && nd_cfa_get_kind (&cfa) != ND_CFA_MONO;
   double top_gain = 0;
 
   /* Noise on an sRGB-encoded mosaic passes white as it passes black. */
   pack.ceiling = pack.srgb ? 2.0f : unclipped ? UNCLIPPED_CEILING : 1.0f;
   for (int site = 0; site < 4; site++)
     {
-      const double black = sensor->black[site ^ (int) sensor->pattern];
+      const double black = sensor->black[site ^ nd_site (origin.x, origin.y)];
       const double gain = sensor->wb[(site + 1) / 2] / sensor->wb[1];
 
       pack.black[site] = (float) black;
       pack.scale[site] = (float) (1 / (sensor->white - black));
-      pack.gain[site] = pack.srgb ? 1.0f : (float) CLAMP (gain, MIN_GAIN, MAX_GAIN);
+      pack.gain[site] = balanced ? (float) CLAMP (gain, MIN_GAIN, MAX_GAIN) : 1.0f;
       top_gain = MAX (top_gain, pack.gain[site]);
     }
 
   if (transform)
-    nd_transform_complete (transform, top_gain * MIN (recipe->mosaic->top_gain, MAX_LIFT_GAIN),
+    nd_transform_complete (transform, top_gain * MIN (top_noise (recipe), MAX_LIFT_GAIN),
                            nd_recipe_told (recipe), &pack);
   return pack;
 }

@@ -95,11 +95,13 @@ static gboolean
 same_network_input (const NdRecipe *a, const NdRecipe *b)
 {
   const NdPack packs[2] = { nd_recipe_pack (a, NULL), nd_recipe_pack (b, NULL) };
+  const NdCfa cfas[2] = { nd_sensor_get_cfa (&a->settings.sensor),
+                          nd_sensor_get_cfa (&b->settings.sensor) };
 
   /* NdPack has no padding, and equal numbers with other bits only cost a new patch. */
   /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
   return memcmp (&packs[0], &packs[1], sizeof (NdPack)) == 0 && a->mosaic == b->mosaic
-         && a->settings.sensor.pattern == b->settings.sensor.pattern
+         && nd_cfa_equal (&cfas[0], &cfas[1]) && nd_recipe_same_maps (a, b)
          && !a->settings.repair_hot_pixels == !b->settings.repair_hot_pixels;
 }
 

@@ -16,6 +16,7 @@
 #include "base/rect.h"
 #include "core/recipe.h"
 #include "core/render/gather.h"
+#include "core/render/guide.h"
 #include "core/render/parameters.h"
 #include "core/sensor/mosaic.h"
 
@@ -57,7 +58,6 @@ typedef struct
   int band;
   NdTile tile;
   guint8 *samples;
-  float *flat;
 } Piece;
 
 int
@@ -112,8 +112,6 @@ gather_slice (int slice, int worker, gpointer data)
   if (part.height == 0)
     return;
   nd_gather_samples (recipe, &part, piece->samples + start * nd_sample_size (piece->tile.type));
-  if (piece->flat)
-    nd_gather_flat (recipe, &part, piece->flat + start);
 }
 
 static void
@@ -134,6 +132,23 @@ deliver_slice (int slice, int worker, gpointer data)
             part.width * size);
 }
 
+static gboolean
+add_guide (Piece *piece, NdLane *lane, GError **error)
+{
+  const NdDevice *device = piece->run->device;
+  const NdRecipe *recipe = piece->run->job->recipe;
+  const NdRect source = nd_rect_grow (&piece->tile.area, device->model->halo);
+  const gsize size = nd_recipe_guide (recipe, &device->model->transform, &source, NULL).size;
+
+  if (size == 0)
+    return TRUE;
+
+  void *memory = nd_device_buffer (device, lane, ND_BUFFER_GUIDE, nd_guide_room (size), error);
+  if (memory)
+    piece->tile.guide = nd_recipe_guide (recipe, &device->model->transform, &source, memory);
+  return memory != NULL;
+}
+
 /* Buffers are sized for a full tile, so that they need not grow after an edge tile. */
 static gboolean
 take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
@@ -144,15 +159,8 @@ take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
 
   piece->tile.samples = piece->samples = nd_device_buffer (
       run->device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (piece->tile.type), error);
-  if (!piece->samples)
+  if (!piece->samples || !add_guide (piece, lane, error))
     return FALSE;
-  if (run->job->recipe->mosaic->gain_map.gains)
-    {
-      piece->tile.flat = piece->flat =
-          nd_device_buffer (run->device, lane, ND_BUFFER_FLAT, count * sizeof (float), error);
-      if (!piece->flat)
-        return FALSE;
-    }
   piece->tile.pixels = nd_device_buffer (
       run->device, lane, ND_BUFFER_PIXELS,
       (gsize) full->width * full->height * nd_pixel_size (piece->tile.finish.depth), error);

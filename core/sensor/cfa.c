@@ -143,7 +143,8 @@ nd_cfa_swap_red_and_blue (const NdCfa *cfa)
   return swapped;
 }
 
-/* Every flip and turn of these cells is also a shift of them. */
+/* Every flip and turn of these cells is also a shift of them. X-Trans repeats after 3 by 3
+ * pixels too, so either axis could take its shift: the rows do, as in the reference results. */
 static NdCfaKind
 place (const NdCfa *cfa, NdCfaGrid *grid)
 {
@@ -157,9 +158,9 @@ place (const NdCfa *cfa, NdCfaGrid *grid)
         for (int y = 0; y < cell->height; y += 2)
           for (int x = 0; x < cell->width; x += 2)
             {
-              const NdCfa shifted = nd_cfa_shift (cell, x + site % 2, y + site / 2);
+              const NdCfa shifted = nd_cfa_shift (cell, x + site / 2, y + site % 2);
 
-              *grid = (NdCfaGrid) { site % 2, site / 2, x, y };
+              *grid = (NdCfaGrid) { site / 2, site % 2, x, y };
               if (nd_cfa_equal (&shifted, cfa))
                 return kind;
             }

@@ -12,7 +12,8 @@
 #include <stddef.h>
 
 #include "net/finish.h"
-#include "net/pack.h"
+#include "net/guide.h"
+#include "net/transform/form.h"
 
 #define ND_PANEL 16 /* output channels whose weights lie side by side */
 #define ND_WINOGRAD_SIDE 6
@@ -50,16 +51,53 @@ typedef struct
   int count;
 } NdBlockRow;
 
-/* A place in an RGGB mosaic. */
+/* A place among a tile's samples. */
 typedef struct
 {
+  NdTransformKind transform;
   const NdPack *pack;
+  const NdGuide *guide;
   const void *samples;
-  const float *flat; /* or NULL */
-  bool floats;       /* else 16 bits */
-  ptrdiff_t stride, offset;
-  int site; /* of the sample at `offset` */
+  bool floats; /* else 16 bits */
+  ptrdiff_t stride;
+  int column, row;
 } NdCursor;
+
+#define ND_RUN 64 /* quads */
+
+/* The members of NdSample for part of a row, each side by side. */
+typedef struct
+{
+  float x[2 * ND_RUN], gain[2 * ND_RUN], flat[2 * ND_RUN];
+  float shot[2 * ND_RUN], read[2 * ND_RUN], excess[2 * ND_RUN];
+  float dy[2 * ND_RUN], dx[2 * ND_RUN];
+  int32_t colour[2 * ND_RUN];
+} NdSampleRun;
+
+ND_INLINE NdSample
+nd_run_get (const NdSampleRun *r, int i)
+{
+  return (NdSample) { r->x[i],    r->colour[i], r->gain[i], r->flat[i], r->shot[i],
+                      r->read[i], r->excess[i], r->dy[i],   r->dx[i] };
+}
+
+ND_INLINE void
+nd_run_set (NdSampleRun *r, int i, const NdSample *s)
+{
+  r->x[i] = s->x;
+  r->colour[i] = s->colour;
+  r->gain[i] = s->gain;
+  r->flat[i] = s->flat;
+  r->shot[i] = s->shot;
+  r->read[i] = s->read;
+  r->excess[i] = s->excess;
+  r->dy[i] = s->dy;
+  r->dx[i] = s->dx;
+}
+
+/* Applies the cursor's guide to `count` plain samples: their places, and with `describe` the rest.
+ * All tables share it, so that no fused multiply-add rounds a map differently. */
+void nd_run_guide (const NdCursor *at, int count, bool describe, NdSampleRun *run);
 
 typedef struct
 {
@@ -69,7 +107,7 @@ typedef struct
   /* For kernels of 3 and 5 whose inputs are a multiple of ND_PANEL. The reference has none. */
   void (*winograd) (const NdFilter *filter, const NdBlockRow *row, float *scratch);
 
-  /* `count` quads to pixels of `channels` floats, of which those past the eighth become 0. */
+  /* `count` quads to pixels of `channels` floats, of which those past the transform's become 0. */
   void (*pack) (const NdCursor *at, float sigma_scale, int count, int channels, float *out);
   /* `count` pixels of ND_PANEL floats to the upper or lower row of their quads, as RGB. */
   void (*unpack) (const NdCursor *at, const float *in, int count, int row, float *rgb);

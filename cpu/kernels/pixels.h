@@ -8,9 +8,10 @@
 #pragma once
 
 #include "cpu/kernels/kernels.h"
-#include "net/classic.h"
+#include "net/transform/classic.h"
+#include "net/transform/quads.h"
 
-#define RUN 64
+#define RUN ND_RUN
 #define PIXEL_KERNELS .pack = pack, .unpack = unpack, .classic = classic, .finish = finish
 
 ND_INLINE int
@@ -19,109 +20,144 @@ least (int a, int b)
   return a < b ? a : b;
 }
 
-/* `count` samples in a row and their gains, then padding up to 2 * RUN. */
+/* `count` samples from so far right of and below the cursor, then padding. */
 static void
-read_samples (const NdCursor *at, ptrdiff_t offset, int count, float *restrict samples,
-              float *restrict flat)
+read_samples (const NdCursor *from, int right, int down, int count, bool describe,
+              NdSampleRun *restrict run)
 {
-  offset += at->offset;
-  if (at->floats)
-    memcpy (samples, (const float *) at->samples + offset, count * sizeof (float));
+  NdCursor at = *from;
+  const NdPack p = *at.pack;
+  float values[2 * RUN];
+
+  at.column += right;
+  at.row += down;
+
+  const ptrdiff_t offset = at.row * at.stride + at.column;
+  if (at.floats)
+    memcpy (values, (const float *) at.samples + offset, count * sizeof (float));
   else
     for (int i = 0; i < count; i++)
-      samples[i] = ((const uint16_t *) at->samples)[offset + i];
+      values[i] = ((const uint16_t *) at.samples)[offset + i];
   for (int i = count; i < 2 * RUN; i++)
-    samples[i] = 0.0f;
-  for (int i = 0; i < 2 * RUN; i++)
-    flat[i] = 1.0f;
-  if (at->flat)
-    memcpy (flat, at->flat + offset, count * sizeof (float));
-}
+    values[i] = 0.0f;
 
-ND_INLINE void
-encode_site (const NdPack *shared, int srgb, int site, const float *samples, const float *flat,
-             float *restrict u, float *restrict sigma)
-{
-  NdPack p = *shared;
-
-  p.srgb = srgb;
-  for (int i = 0; i < RUN; i++)
+  const int site = at.row % 2 * 2 + at.column % 2;
+  for (int i = 0; i < 2 * RUN; i += 2)
     {
-      const int place = 2 * i + site % 2;
-      const float x = nd_normalise (&p, samples[place], site);
-      u[i] = nd_pack_u (&p, x, flat[place], site);
-      if (sigma)
-        sigma[i] = nd_pack_sigma (&p, x, flat[place], site);
+      const NdSample even = nd_plain_sample (&p, nd_normalise (&p, values[i], site), site);
+      const NdSample odd =
+          nd_plain_sample (&p, nd_normalise (&p, values[i + 1], site ^ 1), site ^ 1);
+
+      nd_run_set (run, i, &even);
+      nd_run_set (run, i + 1, &odd);
     }
+  if (at.guide->lines)
+    nd_run_guide (&at, count, describe, run);
 }
 
 /* `sigma` may be NULL. */
 ND_INLINE void
-encode_quads (const NdCursor *at, int first, int count, float u[4][RUN], float sigma[4][RUN])
+take_roots (const NdPack *shared, int srgb, const NdSampleRun *run, float *restrict u,
+            float *restrict sigma)
 {
-  float samples[2 * RUN + 1];
-  float flat[2 * RUN + 1];
+  NdPack p = *shared;
 
-  for (int site = 0; site < 4; site++)
+  p.srgb = srgb;
+  for (int i = 0; i < 2 * RUN; i++)
     {
-      if (site % 2 == 0)
-        read_samples (at, site / 2 * at->stride + 2 * (ptrdiff_t) first, 2 * count, samples, flat);
-      if (at->pack->srgb)
-        encode_site (at->pack, 1, site, samples, flat, u[site], sigma ? sigma[site] : NULL);
-      else
-        encode_site (at->pack, 0, site, samples, flat, u[site], sigma ? sigma[site] : NULL);
+      const NdSample s = nd_run_get (run, i);
+      u[i] = nd_root (&p, &s);
+      if (sigma)
+        sigma[i] = nd_root_sigma (&p, &s);
     }
+}
+
+/* The upper or lower row of `count` quads. */
+ND_INLINE void
+read_roots (const NdCursor *at, int first, int row, int count, NdSampleRun *run, float *u,
+            float *sigma)
+{
+  read_samples (at, 2 * first, row, 2 * count, sigma != NULL, run);
+  if (at->pack->srgb)
+    take_roots (at->pack, 1, run, u, sigma);
+  else
+    take_roots (at->pack, 0, run, u, sigma);
 }
 
 static void
 pack (const NdCursor *at, float sigma_scale, int count, int channels, float *out)
 {
+  const NdTransformKind transform = at->transform;
   const float input_scale = at->pack->input_scale;
-  float u[4][RUN];
-  float sigma[4][RUN];
+  NdSampleRun run;
+  float u[2 * RUN];
+  float sigma[2 * RUN];
 
-  for (int first = 0; first < count; first += RUN)
+  for (int first = 0; first < count; first += RUN, out += (ptrdiff_t) RUN * channels)
     {
       const int n = least (count - first, RUN);
 
-      encode_quads (at, first, n, u, sigma);
       memset (out, 0, sizeof (float) * n * channels);
-      for (int i = 0; i < n; i++, out += channels)
-        for (int site = 0; site < 4; site++)
-          {
-            out[site] = u[site][i] * input_scale;
-            out[4 + site] = sigma[site][i] * sigma_scale;
-          }
+      for (int row = 0; row < 2; row++)
+        {
+          read_roots (at, first, row, n, &run, u, sigma);
+          for (ptrdiff_t quad = 0; quad < n; quad++)
+            for (int side = 0; side < 2; side++)
+              {
+                const ptrdiff_t i = 2 * quad + side;
+                const NdRooted s = { u[i] * input_scale, sigma[i] * sigma_scale, run.dy[i],
+                                     run.dx[i], run.colour[i] };
+                nd_quad_encode (transform, &s, 2 * row + side, out + quad * channels);
+              }
+        }
     }
+}
+
+/* Turns the network's outputs for one colour of a row into values. */
+ND_INLINE void
+unroot_colour (const NdPack *p, NdTransformKind transform, float u[2][2 * RUN], int row, int colour,
+               float values[2 * RUN])
+{
+  for (int i = 0; i < 2 * RUN; i += 2)
+    for (int side = 0; side < 2; side++)
+      {
+        const float quad[4] = { u[0][i], u[0][i + 1], u[1][i], u[1][i + 1] };
+        const float base = nd_quad_base (transform, quad, u[row][i + side], colour);
+
+        /* A model with wild weights may overflow, and its pixels must still be numbers. */
+        values[i + side] = nd_clamp (nd_unroot (p, base, values[i + side], colour), -1e12f, 1e12f);
+      }
 }
 
 static void
 unpack (const NdCursor *at, const float *in, int count, int row, float *rgb)
 {
   const NdPack p = *at->pack;
-  float u[4][RUN];
-  float values[6][RUN] = { 0 }; /* the left pixel's colours, then the right one's */
+  const bool masked = at->transform == ND_TRANSFORM_MASKED;
+  const bool grey = at->guide->grey;
+  NdSampleRun run;
+  float u[2][2 * RUN] = { 0 };
+  float values[3][2 * RUN] = { 0 };
 
   for (int first = 0; first < count; first += RUN)
     {
       const int n = least (count - first, RUN);
 
-      encode_quads (at, first, n, u, NULL);
-      for (int i = 0; i < RUN; i++)
-        u[1][i] = (u[1][i] + u[2][i]) / 2.0f;
-      for (int i = 0; i < n; i++, in += ND_PANEL)
+      for (int j = 0; j < 2; j++)
+        if (j == row || !masked)
+          read_roots (at, first, j, n, &run, u[j], NULL);
+      for (int i = 0; i < 2 * n; i += 2, in += ND_PANEL)
         for (int k = 0; k < 6; k++)
-          values[k][i] = in[k % 3 * 4 + 2 * row + k / 3];
-      for (int k = 0; k < 6; k++)
-        {
-          const int site = k % 3 == 2 ? 3 : k % 3;
-          /* A model with wild weights may overflow, and its pixels must still be numbers. */
-          for (int i = 0; i < RUN; i++)
-            values[k][i] = nd_clamp (nd_unpack (&p, u[site][i], values[k][i], site), -1e12f, 1e12f);
-        }
-      for (int i = 0; i < n; i++, rgb += 6)
-        for (int k = 0; k < 6; k++)
-          rgb[k] = values[k][i];
+          values[k / 2][i + k % 2] = in[k / 2 * 4 + 2 * row + k % 2];
+#pragma GCC unroll 3
+      for (int colour = 0; colour < 3; colour++)
+        if (masked)
+          unroot_colour (&p, ND_TRANSFORM_MASKED, u, row, colour, values[colour]);
+        else
+          unroot_colour (&p, ND_TRANSFORM_PACKED, u, row, colour, values[colour]);
+      for (int i = 0; i < 2 * n; i++, rgb += 3)
+        for (int colour = 0; colour < 3; colour++)
+          rgb[colour] = values[grey ? 1 : colour][i];
     }
 }
 
@@ -135,7 +171,7 @@ classic (const NdCursor *at, float offset, int count, float *rgb)
   };
   const NdPack *p = at->pack;
   float plane[2 * REACH + 1][2 * RUN];
-  float flat[2 * RUN];
+  NdSampleRun run;
 
   for (int first = 0; first < count; first += RUN)
     {
@@ -143,18 +179,14 @@ classic (const NdCursor *at, float offset, int count, float *rgb)
 
       for (int y = 0; y <= 2 * REACH; y++)
         {
-          read_samples (at, (y - REACH) * at->stride + first - REACH, n + 2 * REACH, plane[y],
-                        flat);
+          read_samples (at, first - REACH, y - REACH, n + 2 * REACH, false, &run);
           for (int x = 0; x < n + 2 * REACH; x++)
-            {
-              const int site = at->site ^ ((y + REACH) % 2 * 2 + (x + REACH) % 2);
-              plane[y][x] = nd_normalise (p, plane[y][x], site) * flat[x] * p->gain[site];
-            }
+            plane[y][x] = run.x[x] * run.flat[x] * run.gain[x];
         }
       for (int x = 0; x < n; x++, rgb += 3)
         {
           nd_classic_pixel (p, (float *) plane + REACH * (2 * RUN + 1) + x, 2L * RUN,
-                            at->site ^ (x % 2), rgb);
+                            at->row % 2 * 2 + (at->column + x) % 2, rgb);
           for (int c = 0; c < 3; c++)
             rgb[c] += offset;
         }

@@ -9,7 +9,8 @@
 
 #include "gpu/cuda/sums.cuh"
 
-template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> struct Convolution
+template <int End, int Transform, int Kernel, int Narrow, int Pairs, int Groups, int Rows>
+struct Convolution
 {
   static constexpr NdConvShape shape = { Kernel, Narrow, Pairs, Groups, Rows };
   static constexpr int tiles = 2 * Pairs;
@@ -21,6 +22,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
   static constexpr int group_weights = nd_conv_weights (shape);
   static constexpr int stage_size = nd_conv_stage (shape);
   static constexpr int buffers = nd_conv_buffers (shape, __CUDA_ARCH__ / 10);
+  static constexpr bool alternates = !Narrow && buffers == 2;
   static constexpr int input_chunks = planes * pitch * (height + Kernel - 1);
   static constexpr int loads = (input_chunks + ND_CONV_THREADS - 1) / ND_CONV_THREADS;
 
@@ -35,9 +37,21 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
                     origin.y - Kernel / 2 + pixel / pitch);
   }
 
+  /* Fills the input's plane in every stage. */
+  template <bool Guided>
   ND_INLINE void
-  load_stage (const NdLayerArguments &a, int2 origin, const uint32_t (&offsets)[loads],
-              const uint4 *weights, int stages, int stage)
+  pack (const NdLayerArguments &a, int2 origin)
+  {
+#pragma unroll(Guided ? 1 : loads)
+    for (int i = 0; i < loads; i++)
+      if (const int pixel = threadIdx.x + i * ND_CONV_THREADS; pixel < input_chunks)
+        nd_pack_quad<Guided> (a.tile, (NdTransformKind) Transform, source_of (a, origin, i),
+                              nd_shared + pixel, Narrow, stage_size);
+  }
+
+  ND_INLINE void
+  load_stage (const NdLayerArguments &a, const uint32_t (&offsets)[loads], const uint4 *weights,
+              int stages, int stage)
   {
     uint4 *buffer = nd_shared + stage % buffers * stage_size;
     uint4 *own = buffer + threadIdx.x % planes * plane + threadIdx.x / planes;
@@ -48,18 +62,11 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
           copy_chunk (buffer + planes * plane + group * group_weights + chunk,
                       weights + (group * stages + stage) * group_weights + chunk);
 
-    UNROLLED (i, loads)
-      if (threadIdx.x + i * ND_CONV_THREADS < input_chunks)
-        {
-          uint4 *target = own + i * (ND_CONV_THREADS / planes);
-          if constexpr (End == ND_END_PACK)
-            {
-              const int2 at = source_of (a, origin, i);
-              *target = nd_pack_quad (a.tile, at.x, at.y);
-            }
-          else
-            copy_chunk (target, (const uint4 *) a.input.data + (offsets[i] + 2 * stage));
-        }
+    if constexpr (End != ND_END_PACK)
+      UNROLLED (i, loads)
+        if (threadIdx.x + i * ND_CONV_THREADS < input_chunks)
+          copy_chunk (own + i * (ND_CONV_THREADS / planes),
+                      (const uint4 *) a.input.data + (offsets[i] + planes * stage));
     commit_copies ();
   }
 
@@ -98,6 +105,17 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
             to_halves<tiles> (sums[i / 2], i % 2);
   }
 
+  template <bool Guided>
+  ND_INLINE void
+  load_roots (const NdLayerArguments &a, int x, int y, int site, float (&own)[2 * Rows])
+  {
+    UNROLLED (i, 2 * Rows)
+      {
+        const int2 at = nearest (a.output, x + i % 2 * 8, y + i / 2);
+        own[i] = nd_load_root<Guided> (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, site);
+      }
+  }
+
   /* The weights give each of a quad's four lanes the three colours of one site. */
   ND_INLINE void
   finish (const NdLayerArguments &a, const Sums &sums, int x, int y)
@@ -105,12 +123,10 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
     const int site = threadIdx.x % 4;
     float own[2 * Rows];
 
-    UNROLLED (i, 2 * Rows)
-      {
-        const int2 at = nearest (a.output, x + i % 2 * 8, y + i / 2);
-        const NdSample s = nd_load_sample (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, site);
-        own[i] = nd_pack_u (&a.tile.pack, s.x, s.flat, site);
-      }
+    if (a.tile.guide.lines)
+      load_roots<true> (a, x, y, site, own);
+    else
+      load_roots<false> (a, x, y, site, own);
     UNROLLED (i, 2 * Rows)
       {
         const int2 at = make_int2 (x + i % 2 * 8, y + i / 2);
@@ -121,7 +137,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
         UNROLLED (other, 4)
           u[other] = __shfl_sync (~0U, own[i], other, 4);
         if (contains (a.output, at.x, at.y))
-          nd_store_unpacked (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, u, output);
+          nd_store_unpacked (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, u, own[i], output);
       }
   }
 
@@ -135,7 +151,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
     const int2 corner = make_int2 (warp % 2 * 16, Groups == 2 ? 0 : warp / 2 * Rows);
     const int2 origin =
         make_int2 (a.output.x + blockIdx.y * ND_CONV_WIDTH, a.output.y + blockIdx.z * height);
-    const int stages = Narrow ? 1 : a.input.channels / 16;
+    const int stages = Narrow ? Narrow : a.input.channels / 16;
     const uint4 *weights = (const uint4 *) a.weights + blockIdx.x * Groups * stages * group_weights;
     uint32_t offsets[loads];
     Sums sums = {};
@@ -148,21 +164,23 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
             + threadIdx.x % planes;
       }
 
-    /* Both buffers start free. */
+    /* All buffers start free. */
     UNROLLED (stage, buffers)
       if (stage < stages)
-        load_stage (a, origin, offsets, weights, stages, stage);
+        load_stage (a, offsets, weights, stages, stage);
+    if constexpr (End == ND_END_PACK)
+      a.tile.guide.lines ? pack<true> (a, origin) : pack<false> (a, origin);
     for (int stage = 0; stage < stages; stage++)
       {
         const uint4 *buffer = nd_shared + stage % buffers * stage_size;
 
-        if (buffers == 2 && stage == 0 && stages > 1)
+        if (alternates && stage == 0 && stages > 1)
           await_copies<1> ();
         else
           await_copies<0> ();
         __syncthreads ();
-        if (buffers == 2 && stage > 0 && stage + 1 < stages)
-          load_stage (a, origin, offsets, weights, stages, stage + 1);
+        if (alternates && stage > 0 && stage + 1 < stages)
+          load_stage (a, offsets, weights, stages, stage + 1);
         multiply_stage (sums,
                         buffer + corner.y * pitch + corner.x + lane % 16
                             + lane / 16 * (Narrow ? 1 : plane),
@@ -170,7 +188,7 @@ template <int End, int Kernel, int Narrow, int Pairs, int Groups, int Rows> stru
         if (buffers == 1 && stage + 1 < stages)
           {
             __syncthreads ();
-            load_stage (a, origin, offsets, weights, stages, stage + 1);
+            load_stage (a, offsets, weights, stages, stage + 1);
           }
       }
 

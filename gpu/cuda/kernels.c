@@ -14,8 +14,8 @@
 #define BLOCK_START 6
 #define CONV_START 2
 
-#define CONVOLUTION(name, blocks, end, ...)                                                        \
-  { #name, ND_FAMILY_CONV, 0, blocks, end, { __VA_ARGS__ } },
+#define CONVOLUTION(name, blocks, end, transform, ...)                                             \
+  { #name, ND_FAMILY_CONV, 0, blocks, end, (NdTransformKind) (transform), { __VA_ARGS__ } },
 
 const NdKernel nd_kernels[] = {
   { "hopper_block32", ND_FAMILY_HOPPER_BLOCK, 32, 2 },

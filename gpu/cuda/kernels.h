@@ -20,9 +20,10 @@ typedef struct
 {
   const char *name;
   NdFamily family;
-  int channels; /* in and out, for the streaming families */
-  int blocks;   /* that fit on a processor, for the streaming families */
-  int end;      /* for ND_FAMILY_CONV, as is the shape */
+  int channels;              /* in and out, for the streaming families */
+  int blocks;                /* that fit on a processor, for the streaming families */
+  int end;                   /* for ND_FAMILY_CONV, as is the shape */
+  NdTransformKind transform; /* for ND_END_PACK */
   NdConvShape shape;
 } NdKernel;
 

@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/rect.h"
 #include "gpu/cuda/weights.h"
+#include "gpu/nvidia/lane.h"
 
 static gboolean
 is_conv3 (const NdLayer *layer)
@@ -25,7 +26,7 @@ can_fuse_ends (const NdModel *model)
 {
   const NdLayer *last = &model->layers[model->n_layers - 1];
 
-  return model->transform.kind == ND_TRANSFORM_PACKED && model->n_layers > 1
+  return model->transform.kind != ND_TRANSFORM_CLASSIC && model->n_layers > 1
          && nd_model_last_use (model, 0) == 0 && is_conv3 (&model->layers[0]) && is_conv3 (last)
          && is_bare (last) && last->residual == ND_NO_TENSOR;
 }
@@ -54,9 +55,11 @@ fits_tiled (const NdCudaProgram *program, const NdKernel *kernel, int index)
                   : last               ? ND_END_FINISH
                                        : ND_END_NONE;
   const int outputs = nd_kernel_outputs (kernel);
+  const int narrow = layer->input == 0 ? program->channels[0] / 8 : 0;
 
   if (layer->op != ND_OP_CONV || layer->stride != 1 || layer->kernel != kernel->shape.kernel
-      || kernel->end != end || kernel->shape.narrow != (layer->input == 0))
+      || kernel->end != end || kernel->shape.narrow != narrow
+      || (end == ND_END_PACK && kernel->transform != program->model->transform.kind))
     return FALSE;
   /* A tensor narrower than the step suits no kernel that would read it. */
   if (outputs < ND_CHANNEL_STEP)
@@ -158,7 +161,8 @@ nd_program_new (const NdKernelSet *kernels, const NdModel *model, int tensor, gb
   program->tensor = tensor;
   program->whole_pass = fuse_ends && tensor == model->n_layers && can_fuse_ends (model);
   for (int t = 0; t <= tensor; t++)
-    program->channels[t] = t == 0 ? 8 : nd_round_up (nd_model_channels (model, t), ND_CHANNEL_STEP);
+    program->channels[t] = t == 0 ? nd_gpu_input_channels (model)
+                                  : nd_round_up (nd_model_channels (model, t), ND_CHANNEL_STEP);
 
   for (int index = 0; index < tensor;)
     {

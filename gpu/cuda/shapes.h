@@ -10,6 +10,7 @@
 #pragma once
 
 #include "gpu/nvidia/views.h"
+#include "net/transform/quads.h"
 
 #ifdef __CUDACC__
 #define ND_SHAPE static constexpr __host__ __device__
@@ -40,7 +41,7 @@ typedef struct
 typedef struct
 {
   int kernel;
-  int narrow; /* the input has 8 channels, so that a step of 16 takes two pixels at once */
+  int narrow; /* 0, or the chunks of the graph's input: a step takes one from each of two pixels */
   int pairs;  /* of 8-channel output tiles */
   int groups; /* warps that share pixels and differ in channels: 1 or 2 */
   int rows;
@@ -53,17 +54,22 @@ enum
   ND_END_FINISH, /* the output becomes finished pixels */
 };
 
-/* name, blocks to a processor, end, then the shape; in order of preference */
+/* name, blocks to a processor, end, the transform that it packs, then the shape; in order of
+ * preference */
+#define ND_FIRST_KERNELS(X, name, transform, inputs)                                               \
+  X (head_wide_##name, 4, ND_END_PACK, transform, 3, (inputs) / 8, 2, 2, 4)                        \
+  X (head_##name, 4, ND_END_PACK, transform, 3, (inputs) / 8, 2, 1, 4)                             \
+  X (conv3_first_##name, 3, ND_END_NONE, 0, 3, (inputs) / 8, 2, 1, 4)
 #define ND_CONV_KERNELS(X)                                                                         \
-  X (head_wide, 4, ND_END_PACK, 3, 1, 2, 2, 4)                                                     \
-  X (head, 4, ND_END_PACK, 3, 1, 2, 1, 4)                                                          \
-  X (tail, 5, ND_END_FINISH, 3, 0, 1, 1, 4)                                                        \
-  X (conv3_wide, 2, ND_END_NONE, 3, 0, 2, 2, 8)                                                    \
-  X (conv3, 2, ND_END_NONE, 3, 0, 2, 1, 8)                                                         \
-  X (conv3_first, 3, ND_END_NONE, 3, 1, 2, 1, 4)                                                   \
-  X (conv5_last, 3, ND_END_NONE, 5, 0, 1, 1, 8)                                                    \
-  X (conv5, 2, ND_END_NONE, 5, 0, 2, 1, 8)                                                         \
-  X (conv9_first, 2, ND_END_NONE, 9, 1, 2, 1, 8)
+  ND_FIRST_KERNELS (X, packed, ND_TRANSFORM_PACKED, ND_PACKED_INPUTS)                              \
+  ND_FIRST_KERNELS (X, shifted, ND_TRANSFORM_SHIFTED, ND_SHIFTED_INPUTS)                           \
+  ND_FIRST_KERNELS (X, masked, ND_TRANSFORM_MASKED, ND_MASKED_INPUTS)                              \
+  X (tail, 5, ND_END_FINISH, 0, 3, 0, 1, 1, 4)                                                     \
+  X (conv3_wide, 2, ND_END_NONE, 0, 3, 0, 2, 2, 8)                                                 \
+  X (conv3, 2, ND_END_NONE, 0, 3, 0, 2, 1, 8)                                                      \
+  X (conv5_last, 3, ND_END_NONE, 0, 5, 0, 1, 1, 8)                                                 \
+  X (conv5, 2, ND_END_NONE, 0, 5, 0, 2, 1, 8)                                                      \
+  X (conv9_first, 2, ND_END_NONE, 0, 9, 1, 2, 1, 8)
 
 ND_SHAPE int
 nd_conv_height (NdConvShape s)
@@ -81,7 +87,7 @@ nd_conv_steps (NdConvShape s)
 ND_SHAPE int
 nd_conv_pitch (NdConvShape s)
 {
-  return ND_CONV_WIDTH + s.kernel - 1 + s.narrow;
+  return ND_CONV_WIDTH + s.kernel - 1 + (s.narrow > 0);
 }
 
 /* Two planes lie half the banks apart, for the copies that fill both at once. */
@@ -91,7 +97,7 @@ nd_conv_plane (NdConvShape s)
   return (nd_conv_pitch (s) * (nd_conv_height (s) + s.kernel - 1) + 3) / 8 * 8 + 4;
 }
 
-/* One group's weights for one stage, which is 16 input channels. */
+/* One group's weights for one stage, which is 16 input channels, or 8 narrow ones. */
 ND_SHAPE int
 nd_conv_weights (NdConvShape s)
 {
@@ -104,11 +110,12 @@ nd_conv_stage (NdConvShape s)
   return (s.narrow ? 1 : 2) * nd_conv_plane (s) + s.groups * nd_conv_weights (s);
 }
 
-/* Turing copies synchronously, so a second buffer would gain nothing, and would not fit. */
+/* A narrow input is there all at once. Turing copies synchronously, so a second buffer would gain
+ * nothing, and would not fit. */
 ND_SHAPE int
 nd_conv_buffers (NdConvShape s, int capability)
 {
-  return s.narrow || capability < 80 ? 1 : 2;
+  return s.narrow ? s.narrow : capability < 80 ? 1 : 2;
 }
 
 /* Down and up: a warp has 32 pixels of the coarse level by 64 channels. */

@@ -65,7 +65,7 @@ append_tiled (GByteArray *bytes, NdConvShape shape, int end, const NdLayer *laye
   const int steps = nd_conv_steps (shape);
 
   for (int group = 0; group < outputs; group += 16 * shape.pairs)
-    for (int stage = 0; stage < inputs; stage += 16)
+    for (int stage = 0; stage < inputs; stage += shape.narrow ? 8 : 16)
       for (int n = 0; n < steps * shape.kernel * shape.pairs; n++)
         {
           const int step = n / (shape.kernel * shape.pairs);
@@ -79,7 +79,7 @@ append_tiled (GByteArray *bytes, NdConvShape shape, int end, const NdLayer *laye
               const int out = end == ND_END_FINISH ? by_site (channel) : channel;
               const int k = pair_input (i);
 
-              pair[i] = shape.narrow ? weight (layer, out, row, 2 * step + k / 8, k % 8)
+              pair[i] = shape.narrow ? weight (layer, out, row, 2 * step + k / 8, stage + k % 8)
                                      : weight (layer, out, row, step, stage + k);
             }
         }

@@ -2,7 +2,7 @@
 /* The two ends of a graph: from samples to its input, and from its output to finished pixels. */
 
 #include "gpu/nvidia/pixels.cuh"
-#include "net/classic.h"
+#include "net/transform/classic.h"
 
 #define KERNEL(name)                                                                               \
   extern "C" __global__ void __launch_bounds__ (ND_ENDS_THREADS)                                   \
@@ -34,7 +34,8 @@ KERNEL (packed_input)
 {
   int x, y;
   if (locate (a.tensor.x, a.tensor.y, a.tensor.width, x, y))
-    *nd_tensor_at (a.tensor, x, y) = nd_pack_quad (a.tile, x, y);
+    nd_pack_quad (a.tile, a.tile.transform, make_int2 (x, y), nd_tensor_at (a.tensor, x, y),
+                  a.tensor.channels / 8, 1);
 }
 
 KERNEL (packed_output)
@@ -45,15 +46,17 @@ KERNEL (packed_output)
 
   const __half *channels = (const __half *) nd_tensor_at (a.tensor, x / 2, y / 2);
   float u[4];
+  float own = 0;
   float output[3];
+#pragma unroll
   for (int site = 0; site < 4; site++)
     {
-      const NdSample s = nd_load_sample (a.tile, (x & ~1) + site % 2, (y & ~1) + site / 2, site);
-      u[site] = nd_pack_u (&a.tile.pack, s.x, s.flat, site);
+      u[site] = nd_load_root (a.tile, (x & ~1) + site % 2, (y & ~1) + site / 2, site);
+      own = site == site_of (x, y) ? u[site] : own;
     }
   for (int c = 0; c < 3; c++)
     output[c] = __half2float (channels[4 * c + site_of (x, y)]);
-  nd_store_unpacked (a.tile, x, y, u, output);
+  nd_store_unpacked (a.tile, x, y, u, own, output);
 }
 
 KERNEL (classic_balance)
@@ -63,8 +66,7 @@ KERNEL (classic_balance)
     return;
 
   const NdSample s = nd_load_sample (a.tile, x, y, site_of (x, y));
-  ((float *) a.balanced)[nd_sample_index (a.tile, x, y)] =
-      s.x * s.flat * a.tile.pack.gain[site_of (x, y)];
+  ((float *) a.balanced)[nd_sample_index (a.tile, x, y)] = s.x * s.flat * s.gain;
 }
 
 KERNEL (classic_input)

@@ -22,8 +22,8 @@ nd_gpu_lane_init (NdGpuLane *lane, const NdCard *card, const NdModel *model, NdG
 void
 nd_gpu_lane_clear (NdGpuLane *lane)
 {
-  NdCardBuffer *buffers[] = { &lane->samples, &lane->flat, &lane->balanced,
-                              &lane->input,   &lane->kept, &lane->pixels };
+  NdCardBuffer *buffers[] = { &lane->samples, &lane->guide, &lane->balanced,
+                              &lane->input,   &lane->kept,  &lane->pixels };
 
   nd_card_enter (lane->card, NULL);
   if (lane->stream)
@@ -50,13 +50,13 @@ gboolean
 nd_gpu_lane_pass (NdGpuLane *lane, const NdGpuTile *tile, GError **error)
 {
   const NdModel *model = lane->model;
-  const gboolean packed = model->transform.kind == ND_TRANSFORM_PACKED;
+  const gboolean packed = model->transform.kind != ND_TRANSFORM_CLASSIC;
   const NdRect wanted = { 0, 0, tile->width / model->cell, tile->height / model->cell };
   NdRect rects[ND_MAX_LAYERS + 1];
   NdGpuTensor output;
 
   nd_model_plan (model, model->n_layers, &wanted, rects);
-  NdGpuTensor input = nd_gpu_tensor (0, &rects[0], 8);
+  NdGpuTensor input = nd_gpu_tensor (0, &rects[0], nd_gpu_input_channels (model));
   if (!nd_card_reserve (&lane->input, nd_gpu_tensor_size (&input), error))
     return FALSE;
   input.data = lane->input.data;
@@ -104,12 +104,25 @@ queue_upload (const NdGpuLane *lane, NdCardBuffer *buffer, const void *data, gsi
          && (!data || ND_CU (error, cuMemcpyHtoDAsync, buffer->data, data, size, lane->stream));
 }
 
+/* Moves it to the card. */
+static gboolean
+queue_guide (NdGpuLane *lane, NdGuide *guide, GError **error)
+{
+  if (!nd_card_reserve (&lane->guide, nd_guide_room (guide->size), error)
+      || !queue_upload (lane, &lane->guide, guide->lines, guide->size, error))
+    return FALSE;
+  guide->address = lane->guide.data;
+  return TRUE;
+}
+
 static gboolean
 queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
 {
   const NdRect source = nd_rect_grow (&tile->area, lane->model->halo);
   const gsize count = (gsize) source.width * source.height;
   NdGpuTile view = {
+    .guide = tile->guide,
+    .transform = lane->model->transform.kind,
     .width = tile->area.width,
     .height = tile->area.height,
     .halo = lane->model->halo,
@@ -127,11 +140,10 @@ queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
     return nd_driver_check (CUDA_ERROR_OUT_OF_MEMORY, "", error);
 
   if (!queue_upload (lane, &lane->samples, tile->samples, count * view.sample_size, error)
-      || (tile->flat && !queue_upload (lane, &lane->flat, tile->flat, count * 4, error))
+      || (tile->guide.lines && !queue_guide (lane, &view.guide, error))
       || !nd_card_reserve (&lane->pixels, size, error))
     return FALSE;
   view.samples = lane->samples.data;
-  view.flat = tile->flat ? lane->flat.data : 0;
   view.pixels = lane->pixels.data;
 
   if (lane->model->transform.kind == ND_TRANSFORM_CLASSIC

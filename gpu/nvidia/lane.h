@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "base/rect.h"
 #include "gpu/nvidia/card.h"
 #include "gpu/nvidia/views.h"
 #include "net/backend.h"
@@ -10,8 +11,9 @@
 typedef struct NdGpuLane NdGpuLane;
 
 /* Queues the graph on the lane's stream, from `input` as far as `tensor`, and describes where the
- * result will be. `input` has 8 channels and covers what nd_model_plan () asks for, but need not
- * be aligned to the strides. `output` must cover `wanted` and last until the stream's next graph.
+ * result will be. `input` has nd_gpu_input_channels () and covers what nd_model_plan () asks for,
+ * but need not be aligned to the strides. `output` must cover `wanted` and last until the stream's
+ * next graph.
  */
 typedef gboolean (*NdGpuGraph) (NdGpuLane *lane, const NdGpuTensor *input, int tensor,
                                 const NdRect *wanted, NdGpuTensor *output, GError **error);
@@ -26,7 +28,7 @@ struct NdGpuLane
   NdGpuGraph graph;
   NdGpuPass pass; /* nd_gpu_lane_pass () unless the engine changes it */
   CUstream stream;
-  NdCardBuffer samples, flat, balanced, input, kept, pixels;
+  NdCardBuffer samples, guide, balanced, input, kept, pixels;
 };
 
 /* `lane` starts as zeros, and may be cleared after a failure. Both enter the card. */
@@ -42,6 +44,13 @@ gboolean nd_gpu_lane_pass (NdGpuLane *lane, const NdGpuTile *tile, GError **erro
 /* NdBackend.probe, on a lane. */
 gboolean nd_gpu_lane_probe (NdGpuLane *lane, const NdPlane *input, int tensor, NdPlane *output,
                             GError **error);
+
+/* As stored. */
+static inline int
+nd_gpu_input_channels (const NdModel *model)
+{
+  return nd_round_up (nd_model_channels (model, 0), 8);
+}
 
 static inline NdGpuTensor
 nd_gpu_tensor (CUdeviceptr data, const NdRect *rect, int channels)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gpu/nvidia/views.h"
+#include "net/transform/quads.h"
 
 #include <cuda_fp16.h>
 
@@ -37,38 +38,53 @@ nd_sample_index (const NdGpuTile &tile, int x, int y)
   return (size_t) (y + tile.halo) * (tile.width + 2 * tile.halo) + (x + tile.halo);
 }
 
-struct NdSample
-{
-  float x; /* normalised */
-  float flat;
-};
-
+/* Without `Guided` the tile must have no guide, and no branch comes between a thread's loads. */
+template <bool Guided = true>
 ND_INLINE NdSample
 nd_load_sample (const NdGpuTile &tile, int x, int y, int site)
 {
   const size_t i = nd_sample_index (tile, x, y);
   const float raw = tile.sample_size == 4 ? __ldg ((const float *) tile.samples + i)
                                           : (float) __ldg ((const uint16_t *) tile.samples + i);
-  return { nd_normalise (&tile.pack, raw, site),
-           tile.flat ? __ldg ((const float *) tile.flat + i) : 1.0f };
+  NdSample s = nd_plain_sample (&tile.pack, nd_normalise (&tile.pack, raw, site), site);
+
+  if (Guided && tile.guide.lines)
+    {
+      nd_guide_place (&tile.guide, &tile.pack, x + tile.halo, y + tile.halo, &s);
+      nd_guide_describe (&tile.guide, x + tile.halo, y + tile.halo, &s);
+    }
+  return s;
 }
 
-/* The packed transform's eight channels. */
-ND_INLINE uint4
-nd_pack_quad (const NdGpuTile &tile, int quad_x, int quad_y)
+template <bool Guided = true>
+ND_INLINE float
+nd_load_root (const NdGpuTile &tile, int x, int y, int site)
 {
-  float u[4];
-  float sigma[4];
+  const NdSample s = nd_load_sample<Guided> (tile, x, y, site);
+  return nd_root (&tile.pack, &s);
+}
+
+/* Stores a quad's input as `chunks` times eight channels, which lie `step` apart. */
+template <bool Guided = true>
+ND_INLINE void
+nd_pack_quad (const NdGpuTile &tile, NdTransformKind transform, int2 quad, uint4 *target,
+              int chunks, int step)
+{
+  float input[ND_MAX_INPUTS] = {};
 
 #pragma unroll
   for (int site = 0; site < 4; site++)
     {
-      const NdSample s = nd_load_sample (tile, 2 * quad_x + site % 2, 2 * quad_y + site / 2, site);
-      u[site] = tile.pack.input_scale * nd_pack_u (&tile.pack, s.x, s.flat, site);
-      sigma[site] = tile.pack.sigma_scale * nd_pack_sigma (&tile.pack, s.x, s.flat, site);
+      const NdSample s =
+          nd_load_sample<Guided> (tile, 2 * quad.x + site % 2, 2 * quad.y + site / 2, site);
+      const NdRooted rooted = nd_rooted (&tile.pack, &s);
+      nd_quad_encode (transform, &rooted, site, input);
     }
-  return make_uint4 (nd_two_halves (u[0], u[1]), nd_two_halves (u[2], u[3]),
-                     nd_two_halves (sigma[0], sigma[1]), nd_two_halves (sigma[2], sigma[3]));
+#pragma unroll
+  for (int chunk = 0; chunk < ND_MAX_INPUTS / 8; chunk++)
+    if (const float *v = input + 8 * chunk; chunk < chunks)
+      target[chunk * step] = make_uint4 (nd_two_halves (v[0], v[1]), nd_two_halves (v[2], v[3]),
+                                         nd_two_halves (v[4], v[5]), nd_two_halves (v[6], v[7]));
 }
 
 /* Finishes and stores a pixel. `result` is this pass's, on the sensor's scale. */
@@ -103,12 +119,18 @@ nd_store_pixel (const NdGpuTile &tile, int x, int y, const float result[3])
         ((uint8_t *) tile.pixels)[i + c] = nd_quantise (rgb[c], 255.0f);
 }
 
-/* Undoes the packed transform for a pixel, given its quad's u and the network's three outputs. */
+/* Undoes the transform for a pixel, given its quad's u, its own, and the network's three outputs.
+ */
 ND_INLINE void
-nd_store_unpacked (const NdGpuTile &tile, int x, int y, const float u[4], const float output[3])
+nd_store_unpacked (const NdGpuTile &tile, int x, int y, const float u[4], float own,
+                   const float output[3])
 {
-  const float result[3] = { nd_unpack (&tile.pack, u[0], output[0], 0),
-                            nd_unpack (&tile.pack, (u[1] + u[2]) / 2, output[1], 1),
-                            nd_unpack (&tile.pack, u[3], output[2], 3) };
+  float result[3];
+
+#pragma unroll
+  for (int c = 0; c < 3; c++)
+    result[c] = nd_unroot (&tile.pack, nd_quad_base (tile.transform, u, own, c), output[c], c);
+  if (tile.guide.grey)
+    result[0] = result[2] = result[1];
   nd_store_pixel (tile, x, y, result);
 }

@@ -8,14 +8,14 @@ gboolean
 nd_gpu_lane_probe (NdGpuLane *lane, const NdPlane *input, int tensor, NdPlane *output,
                    GError **error)
 {
-  NdGpuTensor first = nd_gpu_tensor (0, &input->rect, 8);
+  NdGpuTensor first = nd_gpu_tensor (0, &input->rect, nd_gpu_input_channels (lane->model));
   const gsize pixels = (gsize) first.width * first.height;
   g_autofree guint16 *halves = g_malloc0 (nd_gpu_tensor_size (&first));
   NdGpuTensor last;
 
   for (gsize i = 0; i < pixels; i++)
     for (int c = 0; c < input->channels; c++)
-      halves[i * 8 + c] = nd_float_to_half (input->values[i * input->channels + c]);
+      halves[i * first.channels + c] = nd_float_to_half (input->values[i * input->channels + c]);
   if (!nd_card_enter (lane->card, error)
       || !nd_card_upload (&lane->input, halves, nd_gpu_tensor_size (&first), error))
     return FALSE;

@@ -7,7 +7,8 @@
 #pragma once
 
 #include "net/finish.h"
-#include "net/pack.h"
+#include "net/guide.h"
+#include "net/transform/form.h"
 
 /* Halves, as [row][column][channel] without gaps. */
 typedef struct
@@ -21,7 +22,8 @@ typedef struct
 typedef struct
 {
   uint64_t samples;
-  uint64_t flat; /* or 0 */
+  NdGuide guide;
+  NdTransformKind transform;
   uint64_t kept; /* the other pass's result as float RGB, with ND_FINISH_MIX */
   uint64_t pixels;
   int32_t width, height, halo;

@@ -5,7 +5,8 @@
 
 #include "base/rect.h"
 #include "cpu/cpu.h"
-#include "net/classic.h"
+#include "net/transform/classic.h"
+#include "net/transform/quads.h"
 
 static float *
 at (const NdPlane *plane, int x, int y)
@@ -40,9 +41,10 @@ pack_quads (const Learner *learner, const Slot *slot, const NdPlane *input)
     for (int x = both.x; x < both.x + both.width; x++)
       for (int site = 0; site < 4; site++)
         {
-          const float value = nd_normalise (pack, sample_of (learner, slot, x, y, site), site);
-          at (input, x, y)[site] = pack->input_scale * nd_pack_u (pack, value, 1, site);
-          at (input, x, y)[4 + site] = pack->sigma_scale * nd_pack_sigma (pack, value, 1, site);
+          const NdSample s =
+              nd_example_sample (&slot->example, sample_of (learner, slot, x, y, site), site);
+          const NdRooted rooted = nd_rooted (pack, &s);
+          nd_quad_encode (learner->model->transform.kind, &rooted, site, at (input, x, y));
         }
 }
 
@@ -99,11 +101,11 @@ run_value (const Learner *learner, const Slot *slot, const NdPlane planes[2], in
   if (cell == 2)
     {
       const float *u = at (&planes[0], x / 2, y / 2);
-      const int site = colour + colour / 2;
-      const float base = (colour == 1 ? (u[1] + u[2]) / 2 : u[site]) / pack->input_scale;
+      const NdSample wanted = nd_plain_sample (pack, target, colour + colour / 2);
+      const float base = nd_packed_base (u, colour) / pack->input_scale;
 
-      value = nd_unpack (pack, base, output, site);
-      miss = base + output * pack->output_scale - nd_pack_u (pack, target, 1, site);
+      value = nd_unroot (pack, base, output, colour);
+      miss = base + output * pack->output_scale - nd_root (pack, &wanted);
     }
   for (int j = 0; gradient && j < last->kernel; j++)
     for (int i = 0; i < length; i++)

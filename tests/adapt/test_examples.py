@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import shift, uniform_filter1d
 from support.dng import SHORT, write_dng
 from support.scene import Sensor
 
@@ -20,6 +20,7 @@ SHOT = np.dtype(
         *((name, "f4") for name in ("ceiling", "shot", "read", "lift", "in", "out", "sigma")),
         ("srgb", "i4"),
         ("to_display", "f4", (3, 3)),
+        ("shifts", "f4", (2, 2)),
         ("mosaic", "f4", (SIDE, SIDE)),
         ("target", "f4", (SIDE, SIDE, 3)),
     ]
@@ -71,6 +72,30 @@ def test_noise_is_the_profiles(shots, photos, write_profile, shot):
     assert held_out["shot"] == pytest.approx(shot)
     assert held_out["lift"] == pytest.approx(held_out["gain"].max(1) * (4 * 1e-5**0.5 + shot))
     assert 0.5 < training["shot"].min() / shot < training["shot"].max() / shot < 2
+
+
+def test_a_model_that_takes_shifts_is_shown_fringes(shots, photos, write_profile, repo):
+    write_profile({"shot": 0, "read": 1e-10})
+    assert not shots(photos)[0]["shifts"].any()
+    held_out = shots(photos, "--model", repo / "tests/fixtures/shifted.safetensors")[0]
+    fringed = held_out["shifts"].any((1, 2))
+    assert 0.25 < fringed.mean() < 0.75
+    assert np.abs(noise(held_out[~fringed])).max() < 1e-4
+
+    misses = []
+    for shot in held_out[fringed & (held_out["target"].max((1, 2, 3)) < 1)]:
+        for odd in (0, 1):
+            sites = np.s_[8 + odd : -8 : 2, 8 + odd : -8 : 2]
+            aligned = shot["target"][..., 2 * odd]
+            guesses = np.stack([shift(aligned, -shot["shifts"][odd])[sites], aligned[sites]])
+            misses.append(np.abs(guesses - shot["mosaic"][sites]).mean((1, 2)))
+    as_told, unshifted = np.mean(misses, 0)
+    assert as_told < 0.2 * unshifted
+
+
+def test_a_model_for_another_sensor_is_refused(adapt, photos, repo):
+    model = repo / "tests/fixtures/xtrans.safetensors"
+    assert "only models for Bayer" in adapt(photos, "--model", model, status=2).stderr
 
 
 def test_banding_comes_on_top_of_the_read_noise(shots, photos, write_profile):

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-#include "net/classic.h"
+#include "net/transform/classic.h"
+#include "net/transform/quads.h"
 
 #define TIMED_COUNT 384
 
@@ -157,6 +158,32 @@ run_winograd (const NdKernels *kernels, const Case *c)
       row.out[y][i] = UNTOUCHED;
 }
 
+/* Any colours and signs, and maps that share their lines and points. */
+static NdGuide
+make_guide (int columns, int rows)
+{
+  const int count = columns + rows;
+  const int points = 4 * count;
+  NdGuideLine *lines = (NdGuideLine *) case_floats (points + 16, 1, 2);
+  const NdGuideMap map = { count, 4, 8 };
+
+  for (int i = 0; i < count; i++)
+    {
+      lines[i].index = i < columns ? 2 * between (0, 3) : 0x1924 >> 2 * between (0, 3);
+      lines[i].weight = between (0, 1) ? 1 : -1;
+      lines[count + i] = (NdGuideLine) { i < columns ? 0 : points, uniform (0, 1) };
+    }
+  return (NdGuide) { .lines = lines,
+                     .columns = columns,
+                     .grey = between (0, 1),
+                     .gains = map,
+                     .shifts = map,
+                     .noise = map,
+                     .brightness = points,
+                     .last_level = 15,
+                     .levels_a_stop = 2 };
+}
+
 void
 case_pixels (Case *c, const Shape *shape)
 {
@@ -178,12 +205,18 @@ case_pixels (Case *c, const Shape *shape)
     }
 
   const ptrdiff_t stride = 2 * (c->count + reach);
-  const size_t size = stride * (2 * reach + 1);
+  const size_t size = stride * (2 * reach + 2);
   float *samples = case_floats (size, 0, 4095);
-  c->cursor = (NdCursor) { &c->pack,      samples,
-                           NULL,          !c->timed && between (0, 1),
-                           stride,        reach * stride + reach,
-                           between (0, 3) };
+  const NdTransformKind kinds[] = { ND_TRANSFORM_PACKED, ND_TRANSFORM_SHIFTED,
+                                    ND_TRANSFORM_MASKED };
+  c->cursor = (NdCursor) { kinds[shape ? 0 : between (0, 2)],
+                           &c->pack,
+                           &c->guide,
+                           samples,
+                           !c->timed && between (0, 1),
+                           stride,
+                           reach + between (0, 1),
+                           reach + between (0, 1) };
   if (!c->cursor.floats)
     {
       uint16_t *whole = (uint16_t *) case_floats (size / 2, 0, 0);
@@ -192,12 +225,12 @@ case_pixels (Case *c, const Shape *shape)
       c->cursor.samples = whole;
     }
   if (!c->timed && between (0, 1))
-    c->cursor.flat = case_floats (size, 1, 2);
+    c->guide = make_guide ((int) stride, 2 * reach + 2);
 
-  c->channels = shape ? shape->inputs : 8 * between (1, 2);
+  c->channels = shape ? shape->inputs : ND_MAX_INPUTS + 8 * between (0, 1);
   c->row = between (0, 1);
   c->in[0] = case_floats (c->count * ND_PANEL, -1, 1);
-  make_output (c, c->count * 17);
+  make_output (c, c->count * (c->channels + 1));
 }
 
 void

@@ -29,6 +29,7 @@ typedef struct
   float *scratch;
 
   NdPack pack;
+  NdGuide guide;
   NdCursor cursor;
   int channels, row;
   NdFinish finish;

@@ -1,7 +1,7 @@
-foreach name : ['layers', 'pictures']
+foreach name : ['layers', 'pictures', 'transforms']
   test(
     'engines-' + name,
-    executable('test-' + name, f'test-@name@.c', dependencies: support_dep),
+    executable('test-' + name, f'test-@name@.c', 'random.c', dependencies: support_dep),
     env: test_env,
     depends: gpu_modules,
     protocol: 'tap',

@@ -4,8 +4,8 @@
 #include "base/rect.h"
 #include "core/engine/device.h"
 #include "core/engine/registry.h"
-#include "net/half.h"
 #include "net/model-parts.h"
+#include "tests/engines/random.h"
 #include "tests/support/support.h"
 
 typedef struct
@@ -118,47 +118,6 @@ test_pytorch (gconstpointer data)
   g_free (input.values);
 }
 
-/* Halves, so that every engine starts from the same numbers. */
-static float *
-random_values (GRand *random, gsize count, double size)
-{
-  float *values = g_new (float, count);
-
-  for (gsize i = 0; i < count; i++)
-    values[i] =
-        nd_half_to_float (nd_float_to_half ((float) g_rand_double_range (random, -size, size)));
-  return values;
-}
-
-/* Appends a layer that reads the one before. */
-static NdLayer *
-add_layer (NdModel *model, GRand *random, NdOp op, int kernel, int channels)
-{
-  const int input = model->n_layers++;
-  const int stride = kernel == 2 ? 2 : 1;
-  const int scale = nd_model_scale (model, input);
-  const int ins = nd_model_channels (model, input);
-  const int taps = op == ND_OP_DECONV ? 1 : kernel * kernel;
-
-  model->layers[input] = (NdLayer) {
-    .name = g_strdup_printf ("layer %d (%d×%d, %d to %d)", input, kernel, kernel, ins, channels),
-    .op = op,
-    .input = input,
-    .residual = ND_NO_TENSOR,
-    .in_channels = ins,
-    .out_channels = channels,
-    .kernel = kernel,
-    .stride = stride,
-    .dilation = 1,
-    .groups = 1,
-    .padding = nd_padding_all ((kernel - 1) / 2),
-    .scale = op == ND_OP_DECONV ? scale / stride : scale * stride,
-    .weights =
-        random_values (random, (gsize) channels * kernel * kernel * ins, sqrt (3.0 / ins / taps)),
-  };
-  return &model->layers[input];
-}
-
 static void
 add_block (NdModel *model, GRand *random)
 {
@@ -179,10 +138,11 @@ add_bias_and_prelu (NdLayer *layer, GRand *random)
 
 /* A U-Net of two levels. The decorated kind has what the shipped models lack. */
 static NdModel *
-random_model (GRand *random, int top, int bottom, gboolean decorated)
+random_model (GRand *random, NdTransformKind transform, int top, int bottom, gboolean decorated)
 {
   NdModel *model = g_new0 (NdModel, 1);
 
+  model->transform.kind = transform;
   model->layers = g_new0 (NdLayer, 16);
   add_layer (model, random, ND_OP_CONV, 3, top);
   add_block (model, random);
@@ -207,6 +167,8 @@ static void
 test_random (gconstpointer data)
 {
   static const int widths[][3] = { { 32, 64 }, { 64, 128 }, { 24, 40, TRUE }, { 96, 128, TRUE } };
+  static const NdTransformKind transforms[] = { ND_TRANSFORM_PACKED, ND_TRANSFORM_SHIFTED,
+                                                ND_TRANSFORM_MASKED };
   const Case *c = data;
   g_autoptr (GRand) random = g_rand_new_with_seed (5);
 
@@ -215,7 +177,8 @@ test_random (gconstpointer data)
 
   for (gsize i = 0; i < G_N_ELEMENTS (widths); i++)
     {
-      g_autoptr (NdModel) model = random_model (random, widths[i][0], widths[i][1], widths[i][2]);
+      g_autoptr (NdModel) model = random_model (random, transforms[i % G_N_ELEMENTS (transforms)],
+                                                widths[i][0], widths[i][1], widths[i][2]);
       g_autoptr (NdDevice) reference =
           device_with (nd_backend_parse ("cpu", &(int) { 0 }, NULL), model);
       g_autoptr (NdDevice) device = device_with (c->kind, model);
@@ -230,7 +193,8 @@ test_random (gconstpointer data)
           NdRect needed[ND_MAX_LAYERS + 1];
 
           nd_model_plan (model, tensor, &rect, needed);
-          NdPlane input = { nd_rect_align (&needed[0], model->align / model->cell), 8, NULL };
+          NdPlane input = { nd_rect_align (&needed[0], model->align / model->cell),
+                            nd_model_channels (model, 0), NULL };
           input.values = random_values (random, plane_count (&input), 1);
 
           const NdPlane expected = probed (reference, &input, tensor, rect);

@@ -16,6 +16,7 @@ from bench import training_peer
 from bench.library import LibraryError
 from bench.trainer import PARTS, Options, State, Trainer
 from train import architectures, modelfile, transform
+from train.sensors import Sites
 
 SMALL = Options(batch=2, width=32, height=32, slots=6)
 SLOTS = (0, 2)
@@ -99,6 +100,22 @@ def test_evaluating_gives_the_pictures_and_changes_nothing(start, examples, name
         assert torch.equal(trainer.read("weights"), weights_of(network))
     assert training_peer.inside(results - expected, 8).abs().max() < 1e-4
     assert torch.allclose(errors, training_peer.inside(squares, 8).mean((1, 2, 3)), 1e-3, 0)
+
+
+@pytest.mark.parametrize("half", [False, True], ids=["fp32", "fp16"])
+def test_the_network_is_told_the_shifts(repo, start, examples, half):
+    network = modelfile.load(repo / "tests/fixtures/shifted.safetensors")
+    batch = training_peer.select(examples, [*SLOTS])
+    shifts = torch.tensor([[[0.5, 0, -1.5], [-2, 0, 0.25]], [[1, 0, 0.75], [0.3, 0, -1]]])
+    dy, dx = shifts.view(2, 2, 3, 1, 1)
+    batch = replace(batch, sites=Sites.of("bayer", batch.mosaic, shifts=(dy, dx)))
+    expected = transform.restore(network, batch.mosaic, batch.analysis, batch.sites)
+
+    with start(network, half=half) as trainer:
+        trainer.store(batch)
+        results = trainer.evaluate((0, 1))[1]
+    assert (results - expected).abs().max() < (1e-2 if half else 1e-4)
+    assert (results - transform.restore(network, batch.mosaic, batch.analysis)).abs().max() > 0.05
 
 
 def test_a_checkpoint_resumes(start):

@@ -70,6 +70,7 @@ test_refusals (void)
     { "'neural-demosaic'", "'other'", ND_ERROR_MODEL, "not a Neural Demosaic model" },
     { "'version':'1'", "'version':'2'", ND_ERROR_UNSUPPORTED, "format version 2" },
     { "packed-sqrt", "packed-log", ND_ERROR_UNSUPPORTED, "packed-log" },
+    { "packed-sqrt", "masked-sqrt", ND_ERROR_MODEL, "sensors" },
     { "sigma_scale", "sigma", ND_ERROR_MODEL, "sigma_scale" },
     { "\\'relu\\'", "\\'gelu\\'", ND_ERROR_UNSUPPORTED, "gelu" },
     { "[\\'input\\']", "[\\'tail\\']", ND_ERROR_MODEL, "no earlier layer" },
@@ -164,7 +165,8 @@ test_halves (void)
 static void
 test_written_again (void)
 {
-  static const char *const names[] = { "unet.safetensors", "classic.cnn" };
+  static const char *const names[] = { "unet.safetensors", "classic.cnn", "shifted.safetensors",
+                                       "quad.safetensors" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     {

@@ -5,6 +5,7 @@
 
 #include "gpu/cudnn/batch.h"
 #include "net/example.h"
+#include "net/transform/form.h"
 
 /* A slot is an NdExample, then from this offset the mosaic, then the target. */
 #define ND_SLOT_HEADER 256
@@ -33,7 +34,8 @@ typedef struct
   uint64_t pool, slot_size;
   uint64_t slots; /* an int32_t for each example */
   int32_t width, height, margin;
-  int32_t cell; /* 2 for the packed transform, 1 for the classic one */
+  NdTransformKind transform;
+  int32_t cell; /* the transform's */
   int32_t loss; /* an NdLoss */
   NdBatch input, output;
   uint64_t output_gradient;

@@ -27,8 +27,8 @@ site_at (int y, int x)
   return (y & 1) * 2 + (x & 1);
 }
 
-ND_INLINE float
+ND_INLINE NdSample
 sample_at (const NdExampleArguments &a, const Slot &slot, int y, int x)
 {
-  return nd_normalise (&slot.example->pack, slot.mosaic[y * a.width + x], site_at (y, x));
+  return nd_example_sample (slot.example, slot.mosaic[y * a.width + x], site_at (y, x));
 }

@@ -52,6 +52,7 @@ nd_examples_connect (NdExamples *examples, const NdTape *tape, const NdAdam *ada
 {
   const NdModel *model = tape->network->model;
 
+  examples->arguments.transform = model->transform.kind;
   examples->arguments.cell = model->cell;
   examples->arguments.input = tape->tensors[0];
   examples->arguments.output = tape->tensors[model->n_layers];

@@ -4,21 +4,29 @@
 #pragma once
 
 #include "gpu/cudnn/train/example.cuh"
-#include "net/classic.h"
+#include "net/transform/classic.h"
+#include "net/transform/quads.h"
 
-ND_INLINE NdGroup
-packed_pixel (const NdExampleArguments &a, const Slot &slot, int y, int x)
+/* `first` is the pixel's first group of channels. */
+ND_INLINE void
+store_quad (const NdExampleArguments &a, const Slot &slot, int y, int x, uint32_t first)
 {
-  const NdPack *pack = &slot.example->pack;
-  NdGroup values;
+  float input[ND_MAX_INPUTS] = {};
 
   for (int site = 0; site < 4; site++)
     {
-      const float sample = sample_at (a, slot, 2 * y + site / 2, 2 * x + site % 2);
-      values.channel[site] = pack->input_scale * nd_pack_u (pack, sample, 1, site);
-      values.channel[4 + site] = pack->sigma_scale * nd_pack_sigma (pack, sample, 1, site);
+      const NdSample s = sample_at (a, slot, 2 * y + site / 2, 2 * x + site % 2);
+      const NdRooted rooted = nd_rooted (&slot.example->pack, &s);
+      nd_quad_encode (a.transform, &rooted, site, input);
     }
-  return values;
+  for (int group = 0; group < a.input.channels / 8; group++)
+    {
+      NdGroup values;
+
+      for (int c = 0; c < 8; c++)
+        values.channel[c] = input[8 * group + c];
+      nd_store_group (a.input.data, a.input.half, first + group, values);
+    }
 }
 
 /* About the edge pixel, so that red stays on red. */
@@ -40,7 +48,7 @@ classic_pixel (const NdExampleArguments &a, const Slot &slot, int y, int x)
     {
       const int row = mirror (y + i / side - ND_CLASSIC_REACH, a.height);
       const int column = mirror (x + i % side - ND_CLASSIC_REACH, a.width);
-      balanced[i] = sample_at (a, slot, row, column) * pack->gain[site_at (row, column)];
+      balanced[i] = sample_at (a, slot, row, column).x * pack->gain[site_at (row, column)];
     }
   nd_classic_pixel (pack, balanced + side * side / 2, side, site_at (y, x), rgb);
   return { { rgb[0] - ND_CLASSIC_OFFSET, rgb[1] - ND_CLASSIC_OFFSET, rgb[2] - ND_CLASSIC_OFFSET } };
@@ -54,6 +62,9 @@ ND_KERNEL (example_input, NdExampleArguments)
     return;
 
   const Slot slot = own_slot (a);
-  nd_store_group (a.input.data, a.input.half, nd_index (a.input, blockIdx.y, y, x) / 8,
-                  a.cell == 2 ? packed_pixel (a, slot, y, x) : classic_pixel (a, slot, y, x));
+  const uint32_t first = nd_index (a.input, blockIdx.y, y, x) / 8;
+  if (a.transform == ND_TRANSFORM_CLASSIC)
+    nd_store_group (a.input.data, a.input.half, first, classic_pixel (a, slot, y, x));
+  else
+    store_quad (a, slot, y, x, first);
 }

@@ -4,7 +4,8 @@
 #pragma once
 
 #include "gpu/cudnn/train/example.cuh"
-#include "net/classic.h"
+#include "net/transform/classic.h"
+#include "net/transform/packed.h"
 
 constexpr float ERROR_FLOOR = 4e-5f;
 constexpr float LEVEL_WEIGHT = 0.03f;
@@ -32,18 +33,20 @@ result_at (const NdExampleArguments &a, const Slot &slot, int y, int x)
   Colour result;
 
   for (int site = 0; site < 4; site++)
-    u[site] =
-        nd_pack_u (pack, sample_at (a, slot, (y & ~1) + site / 2, (x & ~1) + site % 2), 1, site);
+    {
+      const NdSample s = sample_at (a, slot, (y & ~1) + site / 2, (x & ~1) + site % 2);
+      u[site] = nd_root (pack, &s);
+    }
   for (int c = 0; c < 3; c++)
     {
       const float output = nd_load (a.output.data, a.output.half, output_index (a, y, x, c));
-      const int site = c == 2 ? 3 : c;
-      const float base = c == 1 ? (u[1] + u[2]) / 2 : u[site];
+      const float base = nd_packed_base (u, c);
       const float root = fabsf (base + output * pack->output_scale);
-      const float slope = pack->output_scale * (pack->srgb ? 1 : 2 * root / pack->gain[site]);
+      const float slope =
+          pack->output_scale * (pack->srgb ? 1 : 2 * root / nd_colour_gain (pack, c));
 
       result.value[c] =
-          a.cell == 2 ? nd_unpack (pack, base, output, site) : output + ND_CLASSIC_OFFSET;
+          a.cell == 2 ? nd_unroot (pack, base, output, c) : output + ND_CLASSIC_OFFSET;
       result.slope[c] = a.cell == 2 ? slope : 1;
     }
   return result;

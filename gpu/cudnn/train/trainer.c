@@ -4,8 +4,8 @@
 #include "base/i18n.h"
 #include "gpu/cudnn/train/examples.h"
 #include "net/backend.h"
-#include "net/classic.h"
 #include "net/half.h"
+#include "net/transform/classic.h"
 
 #define MAX_BATCH 4096
 #define MAX_SIDE 4096
@@ -36,7 +36,7 @@ check_options (const NdModel *model, const NdTrainerOptions *o, GError **error)
 
   for (int i = 0; i < model->n_layers; i++)
     weights += nd_layer_weight_count (&model->layers[i]);
-  if (weights == 0)
+  if (weights == 0 || nd_transform_form (&model->transform)->masks)
     return refuse (error, "model");
   if (o->batch < 1 || o->batch > MAX_BATCH || o->slots < 1)
     return refuse (error, "batch, slots");

@@ -9,9 +9,19 @@
 #pragma once
 
 #include "net/pack.h"
+#include "net/transform/form.h"
 
 #define ND_CLASSIC_OFFSET 0.5f
 #define ND_CLASSIC_REACH 3 /* pixels that nd_classic_pixel () reads on each side */
+
+static const NdTransformForm nd_classic_form = {
+  .name = "classic",
+  .version = 1,
+  .inputs = 3,
+  .outputs = 3,
+  .cell = 1,
+  .reach = ND_CLASSIC_REACH,
+};
 
 /* Green at the red or blue site `p`. */
 ND_INLINE float
