@@ -107,7 +107,9 @@ nd_camera_cut_dark (const NdSimulatedCamera *camera, const NdLevel *level, NdMos
   if (!choose_settings (camera, level, nd_mosaic_get_sensor (mosaic), &settings, error))
     return NULL;
 
-  const int left = (int) settings.sensor.pattern & 1, top = (int) settings.sensor.pattern >> 1;
+  const NdCfa cfa = nd_sensor_get_cfa (&settings.sensor);
+  const NdCfaGrid grid = nd_cfa_get_grid (&cfa);
+  const int left = grid.shift_x, top = grid.shift_y;
   g_autoptr (GArray) places = nd_crops_place (nd_mosaic_get_width (mosaic) - left,
                                               nd_mosaic_get_height (mosaic) - top, most, error);
   g_autoptr (NdRecipe) recipe = places ? nd_analyse (mosaic, &settings, error) : NULL;

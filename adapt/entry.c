@@ -35,12 +35,12 @@ measure_black (const GArray *darks, NdSensor *sensor)
   for (guint i = 0; i < darks->len; i++)
     {
       const NdPoint *point = &g_array_index (darks, NdPoint, i);
-      sum[point->place] += point->level;
-      count[point->place]++;
+      sum[point->site] += point->level;
+      count[point->site]++;
     }
-  for (int place = 0; place < 4; place++)
-    if (count[place] > 0 && sum[place] / count[place] < sensor->white)
-      sensor->black[place] = sum[place] / count[place];
+  for (int site = 0; site < 4; site++)
+    if (count[site] > 0 && sum[site] / count[site] < sensor->white)
+      sensor->black[site] = sum[site] / count[site];
 }
 
 static void
@@ -49,13 +49,13 @@ add_samples (GArray *samples, const GArray *points, const NdSensor *sensor, gboo
   for (guint i = 0; i < points->len; i++)
     {
       const NdPoint *point = &g_array_index (points, NdPoint, i);
-      const double scale = pow (sensor->white - sensor->black[point->place], -2);
+      const double scale = pow (sensor->white - sensor->black[point->site], -2);
       const Sample sample = {
-        dark ? 0 : MAX (nd_level (sensor, point->level, point->place), 0),
+        dark ? 0 : MAX (nd_level (sensor, point->level, point->site), 0),
         point->variance * scale,
-        MAX (nd_level (sensor, point->other_level, point->place), 0),
+        MAX (nd_level (sensor, point->other_level, point->site), 0),
         dark ? 0 : point->other_variance * scale,
-        nd_place_colour (sensor->pattern, point->place),
+        point->colour,
       };
       g_array_append_val (samples, sample);
     }
@@ -231,9 +231,8 @@ add_hot_pixels (JsonObject *entry, const NdGroup *group)
   for (GList *item = sorted; item && json_array_get_length (places) < MOST_HOT_PIXELS;
        item = item->next)
     {
-      const div_t place = div (GPOINTER_TO_INT (item->data), group->width);
-      json_array_add_element (places,
-                              nd_json_new_numbers ((double[]) { place.rem, place.quot }, 2));
+      const div_t site = div (GPOINTER_TO_INT (item->data), group->width);
+      json_array_add_element (places, nd_json_new_numbers ((double[]) { site.rem, site.quot }, 2));
     }
   json_object_set_int_member (entry, "hot-pixel-count", g_hash_table_size (hot));
   json_object_set_array_member (entry, "hot-pixels", places);

@@ -3,7 +3,6 @@
 
 #include "adapt/group.h"
 #include "base/i18n.h"
-#include "base/text.h"
 
 #include <math.h>
 
@@ -201,9 +200,11 @@ static void
 describe_sensor (JsonObject *profile, const NdGroup *group, JsonNode *entry)
 {
   static const char *const keys[] = { "black", "white", "shot", "read" };
+  const NdCfa cfa = nd_sensor_get_cfa (&group->sensor);
+  g_autofree char *pattern = nd_cfa_format (&cfa);
 
   if (group->sensor.known & ND_FIELD_PATTERN)
-    json_object_set_string_member (profile, "pattern", nd_pattern_names[group->sensor.pattern]);
+    json_object_set_string_member (profile, "pattern", pattern);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
     json_object_set_member (profile, keys[i], json_node_copy (nd_json_member (entry, keys[i])));
 }

@@ -4,10 +4,11 @@
 #include "adapt/readings.h"
 
 #include "base/quantile.h"
+#include "core/sensor/cfa.h"
 
 #include <math.h>
 
-#define SIDE 8 /* of a block's samples of one place */
+#define SIDE 8 /* of a block's samples of one site */
 #define AREA (SIDE * SIDE)
 #define MOST_BLOCKS 8192
 #define MOST_FLOORED 4 /* samples at the frame's lowest number */
@@ -31,41 +32,76 @@ sample_at (const NdMosaic *mosaic, int x, int y)
 }
 
 static double
-estimated_variance (const NdSensor *sensor, double level, int place)
+estimated_variance (const NdSensor *sensor, double level, int site)
 {
-  const double range = sensor->white - sensor->black[place];
+  const double range = sensor->white - sensor->black[site];
 
-  return (sensor->shot * MAX (level - sensor->black[place], 0) + sensor->read * range) * range;
+  return (sensor->shot * MAX (level - sensor->black[site], 0) + sensor->read * range) * range;
 }
 
+/* The distance between two samples that share their colour and their site. */
+static int
+pitch_of (const NdRecipe *recipe)
+{
+  return MAX (nd_sensor_get_cfa (sensor_of (recipe)).width, 2);
+}
+
+/* A block has four patches, one for each site. They start at 2×2 pixels that hold every colour. */
 typedef struct
 {
   int step, columns, count;
+  int pitch;
+  int x[4], y[4], colour[4]; /* by site */
 } Grid;
+
+static void
+choose_patches (const NdCfa *cfa, Grid *grid)
+{
+  guint colours = 0;
+
+  for (int i = 0; i < cfa->width * cfa->height && colours != 7; i++)
+    {
+      colours = 0;
+      for (int k = 0; k < 4; k++)
+        {
+          const int x = i % cfa->width + k % 2, y = i / cfa->width + k / 2, site = nd_site (x, y);
+
+          grid->x[site] = x % grid->pitch;
+          grid->y[site] = y % grid->pitch;
+          grid->colour[site] = nd_cfa_at (cfa, x, y);
+          colours |= 1U << grid->colour[site];
+        }
+    }
+}
 
 static Grid
 grid_for (const NdRecipe *recipe)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (recipe);
+  const NdCfa cfa = nd_sensor_get_cfa (sensor_of (recipe));
   const int width = nd_mosaic_get_width (mosaic), height = nd_mosaic_get_height (mosaic);
-  const int step = 2 * MAX (SIDE, (int) ceil (sqrt ((double) width * height / MOST_BLOCKS) / 2));
-  const int columns = (width + step - 2 * SIDE) / step;
+  const int pitch = pitch_of (recipe);
+  const int step =
+      pitch * MAX (SIDE, (int) ceil (sqrt ((double) width * height / MOST_BLOCKS) / pitch));
+  const int columns = (width + step - pitch * SIDE) / step;
+  Grid grid = { step, columns, columns * ((height + step - pitch * SIDE) / step), pitch };
 
-  return (Grid) { step, columns, columns * ((height + step - 2 * SIDE) / step) };
+  choose_patches (&cfa, &grid);
+  return grid;
 }
 
 /* Returns the mean. */
 static double
-load_patch (const NdRecipe *recipe, const Grid *grid, int block, int place, Patch patch)
+load_patch (const NdRecipe *recipe, const Grid *grid, int block, int site, Patch patch)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (recipe);
-  const int left = block % grid->columns * grid->step + place % 2;
-  const int top = block / grid->columns * grid->step + place / 2;
+  const int left = block % grid->columns * grid->step + grid->x[site];
+  const int top = block / grid->columns * grid->step + grid->y[site];
   double sum = 0;
 
   for (int y = 0; y < SIDE; y++)
     for (int x = 0; x < SIDE; x++)
-      sum += patch[y][x] = sample_at (mosaic, left + 2 * x, top + 2 * y);
+      sum += patch[y][x] = sample_at (mosaic, left + grid->pitch * x, top + grid->pitch * y);
   return sum / AREA;
 }
 
@@ -184,12 +220,12 @@ read_patch (const NdView *view, const Grid *grid, int block, double lowest, NdPo
   const NdSensor *sensor = sensor_of (view->recipe);
   const double weight = view->before ? view->gain * view->gain : 0;
   Patch patch, other;
-  double level = load_patch (view->recipe, grid, block, point->place, patch);
+  double level = load_patch (view->recipe, grid, block, point->site, patch);
   gboolean whole = is_whole (patch, sensor, lowest);
 
   if (view->before)
     {
-      level += weight * load_patch (view->before, grid, block, point->place, other);
+      level += weight * load_patch (view->before, grid, block, point->site, other);
       whole &= is_whole (other, sensor, lowest);
       for (int k = 0; k < AREA; k++)
         patch[k / SIDE][k % SIDE] -= view->gain * other[k / SIDE][k % SIDE];
@@ -200,7 +236,7 @@ read_patch (const NdView *view, const Grid *grid, int block, double lowest, NdPo
   return whole && isfinite (point->variance);
 }
 
-/* The other three places say whether a patch is flat: they share its texture and motion, and not
+/* The other three sites say whether a patch is flat: they share its texture and motion, and not
  * its noise, so the choice does not lower the result. */
 double
 nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
@@ -215,27 +251,28 @@ nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
       gboolean whole[4];
       double busy[4], busy_sum = 0, level_sum = 0;
 
-      for (int place = 0; place < 4; place++)
+      for (int site = 0; site < 4; site++)
         {
-          found[place].place = place;
-          whole[place] = read_patch (view, &grid, block, lowest, &found[place], &busy[place]);
-          busy_sum += busy[place];
-          level_sum += found[place].level;
+          found[site].site = site;
+          found[site].colour = grid.colour[site];
+          whole[site] = read_patch (view, &grid, block, lowest, &found[site], &busy[site]);
+          busy_sum += busy[site];
+          level_sum += found[site].level;
         }
-      for (int place = 0; place < 4; place++)
+      for (int site = 0; site < 4; site++)
         {
-          NdPoint *point = &found[place];
+          NdPoint *point = &found[site];
 
           point->other_level = (float) ((level_sum - point->level) / 3);
-          point->other_variance = (float) ((busy_sum - busy[place]) / 3);
-          usable += whole[place];
-          if (whole[place] && point->variance > 0
+          point->other_variance = (float) ((busy_sum - busy[site]) / 3);
+          usable += whole[site];
+          if (whole[site] && point->variance > 0
               && (!choosy
                   || point->other_variance <= ND_FLAT
                                                   * estimated_variance (sensor_of (view->recipe),
-                                                                        point->other_level, place)))
+                                                                        point->other_level, site)))
             {
-              g_array_append_val (points, found[place]);
+              g_array_append_val (points, found[site]);
               taken++;
             }
         }
@@ -251,8 +288,8 @@ line_variance (const NdView *view, gboolean rows)
   const NdMosaic *mosaic = nd_recipe_get_mosaic (view->recipe);
   const NdMosaic *before = view->before ? nd_recipe_get_mosaic (view->before) : NULL;
   const int width = nd_mosaic_get_width (mosaic), height = nd_mosaic_get_height (mosaic);
-  const int dx = rows ? 0 : 2, dy = rows ? 2 : 0;
-  const int lines = (rows ? height : width) - 2, length = rows ? width : height;
+  const int pitch = pitch_of (view->recipe), dx = rows ? 0 : pitch, dy = rows ? pitch : 0;
+  const int lines = (rows ? height : width) - pitch, length = rows ? width : height;
   g_autofree double *sums = g_new0 (double, MAX (lines, 1));
   double squares = 0, shared = 0;
 
@@ -264,7 +301,7 @@ line_variance (const NdView *view, gboolean rows)
         if (before)
           step -= view->gain * (sample_at (before, x, y) - sample_at (before, x - dx, y - dy));
         step = isfinite (step) ? step : 0;
-        sums[(rows ? y : x) - 2] += step;
+        sums[(rows ? y : x) - pitch] += step;
         squares += step * step;
       }
   for (int i = 0; i < lines; i++)

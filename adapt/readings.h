@@ -11,8 +11,8 @@
 typedef struct
 {
   float level, variance;
-  float other_level, other_variance; /* means of the block's other places, texture included */
-  int place;                         /* as in NdSensor.black */
+  float other_level, other_variance; /* means of the block's other sites, texture included */
+  int site, colour;
 } NdPoint;
 
 /* A frame, less `gain` times the one before it if that is not NULL. */

@@ -24,9 +24,11 @@ nd_recipe_new (NdMosaic *mosaic)
 void
 nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop)
 {
-  const double *gains = develop->wb_mode == ND_WB_CAMERA ? recipe->settings.sensor.wb
-                        : develop->wb_mode == ND_WB_AUTO ? recipe->auto_wb
-                                                         : develop->wb;
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  const NdWbMode mode = nd_cfa_get_kind (&cfa) == ND_CFA_MONO ? ND_WB_CAMERA : develop->wb_mode;
+  const double *gains = mode == ND_WB_CAMERA ? recipe->settings.sensor.wb
+                        : mode == ND_WB_AUTO ? recipe->auto_wb
+                                             : develop->wb;
   NdDevelop resolved = *develop;
 
   resolved.wb_mode = ND_WB_CUSTOM;

@@ -39,13 +39,15 @@ static void
 turn_sensor (const Turn *turn, NdSensor *sensor)
 {
   const NdSensor stored = *sensor;
+  NdCfa cfa = nd_sensor_get_cfa (sensor);
 
+  cfa = nd_cfa_flip (&cfa, turn->flip_x ? turn->width : 0, turn->flip_y ? turn->height : 0);
+  if (turn->transpose)
+    cfa = nd_cfa_transpose (&cfa);
+  nd_sensor_set_cfa (sensor, &cfa);
+  sensor->known = stored.known;
   for (int site = 0; site < 4; site++)
-    {
-      sensor->black[site] = stored.black[stored_site (turn, site)];
-      if (stored_site (turn, site) == (int) stored.pattern)
-        sensor->pattern = site;
-    }
+    sensor->black[site] = stored.black[stored_site (turn, site)];
 }
 
 static NdRect

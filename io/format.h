@@ -41,15 +41,8 @@ nd_sample_at (const void *data, NdSampleType type, gsize index)
                                : ((const float *) data)[index];
 }
 
-/* 0 for red, 1 for green, 2 for blue. */
-static inline int
-nd_site_colour (NdPattern pattern, int site)
-{
-  return ((site ^ (int) pattern) + 1) / 2;
-}
-
-/* FALSE unless the four sites' colours form a Bayer pattern. */
-gboolean nd_pattern_from_colours (const int colours[4], NdPattern *pattern);
+/* Gives the sensor the filter of the four sites' colours. FALSE unless that is Bayer's. */
+gboolean nd_sensor_set_bayer (NdSensor *sensor, const int colours[4]);
 /* What is known of a picture whose samples cannot pass `top`. */
 NdSensor nd_sensor_with_top (guint top);
 

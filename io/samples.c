@@ -25,16 +25,17 @@ nd_samples_clear (NdSamples *samples)
 }
 
 gboolean
-nd_pattern_from_colours (const int colours[4], NdPattern *pattern)
+nd_sensor_set_bayer (NdSensor *sensor, const int colours[4])
 {
-  for (int red = 0; red < 4; red++)
-    if (colours[red] == 0 && colours[red ^ 1] == 1 && colours[red ^ 2] == 1
-        && colours[red ^ 3] == 2)
-      {
-        *pattern = red;
-        return TRUE;
-      }
-  return FALSE;
+  guint8 bytes[4];
+  NdCfa cfa;
+
+  for (int site = 0; site < 4; site++)
+    bytes[site] = (guint8) colours[site];
+  if (!nd_cfa_init (&cfa, 2, 2, bytes) || nd_cfa_get_kind (&cfa) != ND_CFA_BAYER)
+    return FALSE;
+  nd_sensor_set_cfa (sensor, &cfa);
+  return TRUE;
 }
 
 /* Finds the channel that holds each site's samples. A sparse picture also tells its pattern. */
@@ -60,15 +61,22 @@ find_channels (const NdSamples *samples, int channels[4], NdSensor *sensor)
   if (equal)
     return TRUE;
 
-  for (int red = 0; red < 4; red++)
-    if (((used[red] & ~1U) | ((used[red ^ 1] | used[red ^ 2]) & ~2U) | (used[red ^ 3] & ~4U)) == 0)
-      {
-        for (int site = 0; site < 4; site++)
-          channels[site] = nd_site_colour (red, site);
-        sensor->pattern = red;
-        sensor->known |= ND_FIELD_PATTERN;
-        return TRUE;
-      }
+  for (NdPattern pattern = 0; pattern <= ND_PATTERN_BGGR; pattern++)
+    {
+      const NdCfa cfa = nd_cfa_from_pattern (pattern);
+      guint stray = 0;
+
+      for (int site = 0; site < 4; site++)
+        {
+          channels[site] = nd_cfa_at (&cfa, site % 2, site / 2);
+          stray |= used[site] & ~(1U << channels[site]);
+        }
+      if (!stray)
+        {
+          nd_sensor_set_cfa (sensor, &cfa);
+          return TRUE;
+        }
+    }
   return FALSE;
 }
 

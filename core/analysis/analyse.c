@@ -3,34 +3,26 @@
  * guessed. */
 
 #include "base/i18n.h"
-#include "core/analysis/light.h"
+#include "core/analysis/analysis.h"
 #include "core/analysis/measure.h"
 #include "core/colour.h"
 #include "core/recipe.h"
 #include "core/settings/settings.h"
 
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
-/* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
-#define ENOUGH_BLOCKS 64
 /* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note.
  */
 #define NOISE_AGREES 1.12
 #define NOISE_IS_WRONG 1.5
 
-typedef struct
-{
-  NdRecipe *recipe;
-  NdSensor *sensor; /* the recipe's; `known` holds what was given or read */
-  const NdSurvey *survey;
-  int threads;
-  GPtrArray *notes;
-} Analysis;
+static const NdSensor neutral = {
+  .known = ND_FIELD_WB | ND_FIELD_MATRIX,
+  .wb = { 1, 1, 1 },
+  .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 },
+};
 
-static const char *const pattern_names[] = { "RGGB", "GRBG", "GBRG", "BGGR" };
-
-G_GNUC_PRINTF (2, 3)
-static void
-note (const Analysis *analysis, const char *format, ...)
+void
+nd_analysis_note (const NdAnalysis *analysis, const char *format, ...)
 {
   va_list arguments;
 
@@ -45,7 +37,7 @@ note (const Analysis *analysis, const char *format, ...)
 
 /* A field that a file has filled with nonsense, such as a matrix of zeros, counts as missing. */
 static void
-merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
+merge (const NdAnalysis *analysis, const NdSensor *given, const NdSensor *read)
 {
   NdRecipe *recipe = analysis->recipe;
 
@@ -59,70 +51,52 @@ merge (const Analysis *analysis, const NdSensor *given, const NdSensor *read)
       if (nd_sensor_check (&alone, &error))
         recipe->read |= alone.known;
       else
-        note (analysis, _ ("a value in the file was ignored: %s"), error->message);
+        nd_analysis_note (analysis, _ ("a value in the file was ignored: %s"), error->message);
     }
 
-  *analysis->sensor = (NdSensor) { .wb = { 1, 1, 1 }, .matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+  *analysis->sensor = neutral;
+  analysis->sensor->known = 0;
   nd_sensor_copy_fields (analysis->sensor, read, recipe->read);
   nd_sensor_copy_fields (analysis->sensor, given, recipe->given);
 }
 
-static gboolean
-resolve_diagonal (const Analysis *analysis, GError **error)
-{
-  NdSensor *sensor = analysis->sensor;
-
-  if (analysis->recipe->given & ND_FIELD_PATTERN)
-    return TRUE;
-
-  const double score = nd_measure_diagonal (analysis->survey, analysis->threads);
-  const NdPattern found = score >= 0 ? ND_PATTERN_RGGB : ND_PATTERN_GRBG;
-
-  if (sensor->known & ND_FIELD_PATTERN)
-    {
-      if (fabs (score) > ND_DIAGONAL_CERTAIN && sensor->pattern != found
-          && sensor->pattern != (found ^ 3))
-        note (analysis,
-              _ ("the picture contradicts the file's pattern %s; if it shows a grid, give %s or %s "
-                 "as the pattern"),
-              pattern_names[sensor->pattern], pattern_names[found], pattern_names[found ^ 3]);
-      return TRUE;
-    }
-  if (fabs (score) < ND_DIAGONAL_SHOWN && analysis->survey->count >= ENOUGH_BLOCKS)
-    {
-      g_set_error_literal (
-          error, ND_ERROR, ND_ERROR_INPUT,
-          _ ("this looks like a monochrome picture, not a Bayer mosaic; if it is a "
-             "mosaic, give its pattern"));
-      return FALSE;
-    }
-  sensor->pattern = found;
-  return TRUE;
-}
-
 static void
-check_black (const Analysis *analysis)
+check_black (const NdAnalysis *analysis)
 {
   const NdSensor *sensor = analysis->sensor;
-  const NdBlack found = nd_measure_black (analysis->survey, sensor->pattern, sensor->white);
+  const NdBlack found = nd_measure_black (analysis->survey, sensor->white);
   const double lowest =
       MIN (MIN (sensor->black[0], sensor->black[1]), MIN (sensor->black[2], sensor->black[3]));
   const double black = nd_mean_black (sensor), slack = 0.004 * (sensor->white - black);
 
   if (found.darkest < lowest - MAX (slack, found.spread / 4))
-    note (analysis,
-          _ ("the file's black level is %s, but the picture goes down to %s; if shadows are "
-             "crushed, give a lower one"),
-          NUMBER (black), NUMBER (found.darkest));
+    nd_analysis_note (
+        analysis,
+        _ ("the file's black level is %s, but the picture goes down to %s; if shadows are "
+           "crushed, give a lower one"),
+        NUMBER (black), NUMBER (found.darkest));
   else if (found.level > black + MAX (2 * slack, 4 * found.doubt))
-    note (analysis,
-          _ ("the file's black level is %s, but the picture suggests %s; if shadows are pale or "
-             "magenta, give that one"),
-          NUMBER (black), NUMBER (found.level));
+    nd_analysis_note (
+        analysis,
+        _ ("the file's black level is %s, but the picture suggests %s; if shadows are pale or "
+           "magenta, give that one"),
+        NUMBER (black), NUMBER (found.level));
+}
+
+static double
+guess_black (const NdAnalysis *analysis)
+{
+  const NdSurvey *survey = analysis->survey;
+  const NdBlack found = nd_measure_black (survey, analysis->sensor->white);
+
+  if (found.level != 0 || nd_cfa_get_kind (&survey->cfa) != ND_CFA_MONO
+      || survey->count < ND_ENOUGH_BLOCKS)
+    return found.level;
+  return nd_measure_pedestal (survey, analysis->sensor, found.darkest, analysis->threads);
 }
 
 static void
-resolve_levels (const Analysis *analysis)
+resolve_levels (const NdAnalysis *analysis)
 {
   NdSensor *sensor = analysis->sensor;
   const NdSurvey *survey = analysis->survey;
@@ -137,10 +111,11 @@ resolve_levels (const Analysis *analysis)
 
   if (!(sensor->known & ND_FIELD_ENCODING) && !from_camera)
     {
-      sensor->encoding = nd_measure_encoding (survey, sensor->pattern, scale.full);
+      sensor->encoding = nd_measure_encoding (survey, scale.full);
       if (sensor->encoding == ND_ENCODING_SRGB)
-        note (analysis, _ ("the mosaic is taken as sRGB-encoded; if it comes straight from a "
-                           "sensor, give linear as the encoding"));
+        nd_analysis_note (analysis,
+                          _ ("the mosaic is taken as sRGB-encoded; if it comes straight from a "
+                             "sensor, give linear as the encoding"));
     }
 
   const gboolean linear = sensor->encoding == ND_ENCODING_LINEAR;
@@ -148,22 +123,22 @@ resolve_levels (const Analysis *analysis)
 
   if (linear && !(sensor->known & ND_FIELD_BLACK))
     {
-      const double found = nd_measure_black (survey, sensor->pattern, sensor->white).level;
+      const double found = guess_black (analysis);
       const double level = scale.whole ? round (found) : found;
       const gboolean usable = scale.unit ? level < -0.02 : level < 0.9 * sensor->white;
 
-      for (int place = 0; place < 4; place++)
-        sensor->black[place] = usable ? MAX (level, -1e30) : 0;
+      for (int site = 0; site < 4; site++)
+        sensor->black[site] = usable ? MAX (level, -1e30) : 0;
     }
   /* A FITS file's black of 0 says where its numbers start, and is no claim about the sensor. */
   else if (linear && from_camera && analysis->recipe->read & ND_FIELD_BLACK
-           && survey->count >= ENOUGH_BLOCKS)
+           && survey->count >= ND_ENOUGH_BLOCKS)
     check_black (analysis);
 }
 
 /* Levels that are sound one by one can still be the wrong way round. */
 static gboolean
-check_levels (const Analysis *analysis, GError **error)
+check_levels (const NdAnalysis *analysis, GError **error)
 {
   const gboolean by_user = (analysis->recipe->given & (ND_FIELD_BLACK | ND_FIELD_WHITE)) != 0;
   NdSensor levels = *analysis->sensor;
@@ -178,27 +153,29 @@ check_levels (const Analysis *analysis, GError **error)
 
   const NdSurvey *survey = analysis->survey;
   if (by_user && (survey->high < nd_mean_black (&levels) || survey->low > levels.white))
-    note (analysis,
-          _ ("the samples run from about %s to %s, outside the black and white levels; give those "
-             "in the file's own units"),
-          NUMBER (survey->low), NUMBER (survey->high));
+    nd_analysis_note (
+        analysis,
+        _ ("the samples run from about %s to %s, outside the black and white levels; give those "
+           "in the file's own units"),
+        NUMBER (survey->low), NUMBER (survey->high));
   return TRUE;
 }
 
 static void
-resolve_colour (const Analysis *analysis, const NdDevelop *develop)
+resolve_colour (const NdAnalysis *analysis, const NdDevelop *develop)
 {
   NdRecipe *recipe = analysis->recipe;
   NdSensor *sensor = analysis->sensor;
 
-  if (!(sensor->known & ND_FIELD_PATTERN))
+  /* Whatever a file or a preset says, nothing may tint a monochrome picture. */
+  if (nd_cfa_get_kind (&analysis->survey->cfa) == ND_CFA_MONO)
     {
-      sensor->pattern = nd_guess_red_and_blue (analysis->survey, sensor);
-      note (analysis,
-            _ ("the pattern %s is a guess; if red and blue are swapped, give %s as the pattern"),
-            pattern_names[sensor->pattern], pattern_names[sensor->pattern ^ 3]);
+      nd_sensor_copy_fields (sensor, &neutral, ND_FIELD_WB | ND_FIELD_MATRIX);
+      memcpy (recipe->auto_wb, neutral.wb, sizeof recipe->auto_wb);
+      return;
     }
 
+  nd_resolve_red_and_blue (analysis);
   nd_measure_balance (analysis->survey, sensor, recipe->auto_wb);
   if (!(sensor->known & ND_FIELD_WB) && develop->wb_mode == ND_WB_CUSTOM)
     {
@@ -207,15 +184,14 @@ resolve_colour (const Analysis *analysis, const NdDevelop *develop)
     }
   /* A photograph that was mosaicked has been balanced already. */
   else if (!(sensor->known & ND_FIELD_WB)
-           && (sensor->encoding == ND_ENCODING_LINEAR
-               || nd_measure_green_cast (analysis->survey, sensor->pattern)))
+           && (sensor->encoding == ND_ENCODING_LINEAR || nd_measure_green_cast (analysis->survey)))
     memcpy (sensor->wb, recipe->auto_wb, sizeof sensor->wb);
   sensor->wb[0] /= sensor->wb[1];
   sensor->wb[2] /= sensor->wb[1];
   sensor->wb[1] = 1;
 
   if (!(sensor->known & ND_FIELD_MATRIX) && !nd_space_is_camera (develop->space))
-    note (analysis, _ ("colour is uncalibrated, as no camera matrix is known"));
+    nd_analysis_note (analysis, _ ("colour is uncalibrated, as no camera matrix is known"));
 }
 
 /* The larger of the two sigmas over the smaller. */
@@ -229,7 +205,7 @@ disagreement (const NdSensor *sensor, const NdNoise *noise, double level)
 }
 
 static void
-resolve_noise (const Analysis *analysis)
+resolve_noise (const NdAnalysis *analysis)
 {
   NdSensor *sensor = analysis->sensor;
 
@@ -244,11 +220,12 @@ resolve_noise (const Analysis *analysis)
       const double tolerance =
           fmax (analysis->recipe->mosaic->sensor.noise_tolerance, NOISE_AGREES);
 
-      if (noise.blocks < ENOUGH_BLOCKS || MAX (dark, bright) < tolerance)
+      if (noise.blocks < ND_ENOUGH_BLOCKS || MAX (dark, bright) < tolerance)
         return;
       if (MIN (dark, bright) > NOISE_IS_WRONG)
-        note (analysis, _ ("the noise profile does not fit the picture, so the measured "
-                           "noise is used"));
+        nd_analysis_note (analysis,
+                          _ ("the noise profile does not fit the picture, so the measured "
+                             "noise is used"));
       analysis->recipe->read &= ~ND_FIELD_NOISE;
     }
   sensor->shot = noise.shot;
@@ -263,24 +240,15 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   if (!nd_settings_check (settings, error))
     return NULL;
 
-  g_autoptr (NdSurvey) survey = nd_survey_new (mosaic, settings->threads, error);
-  if (!survey)
-    return NULL;
-  if (survey->count == 0)
-    {
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
-                           _ ("the picture has too few samples that are finite numbers"));
-      return NULL;
-    }
-
   g_autoptr (NdRecipe) recipe = nd_recipe_new (mosaic);
   g_autoptr (GPtrArray) notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   NdSensor *sensor = &recipe->settings.sensor;
-  const Analysis analysis = { recipe, sensor, survey, settings->threads, notes };
+  NdAnalysis analysis = { recipe, sensor, NULL, settings->threads, notes };
 
   recipe->settings = *settings;
   merge (&analysis, &settings->sensor, &mosaic->sensor);
-  if (!resolve_diagonal (&analysis, error))
+  g_autoptr (NdSurvey) survey = analysis.survey = nd_resolve_filter (&analysis, error);
+  if (!survey)
     return NULL;
   resolve_levels (&analysis);
   if (!check_levels (&analysis, error))

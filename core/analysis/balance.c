@@ -73,17 +73,18 @@ collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double 
 
       if (nd_level (sensor, block->high, 0) > clipped)
         continue;
-      for (int place = 0; place < 4; place++)
+      for (int group = 0; group < 4; group++)
         {
-          const double mean = block->mean[place];
-          const double above = nd_level (sensor, mean + block->deviation[place], place);
+          const double mean = block->mean[group];
+          const double above =
+              nd_group_level (survey, sensor, mean + block->deviation[group], group);
 
-          light[place] = nd_light (sensor, nd_level (sensor, mean, place));
-          edge[place] = nd_light (sensor, above) - light[place];
-          light[place] = MAX (light[place], 0);
+          light[group] = nd_light (sensor, nd_group_level (survey, sensor, mean, group));
+          edge[group] = nd_light (sensor, above) - light[group];
+          light[group] = MAX (light[group], 0);
         }
-      nd_places_to_colours (sensor->pattern, light, lights[count]);
-      nd_places_to_colours (sensor->pattern, edge, edges[count++]);
+      nd_groups_to_colours (survey, light, lights[count]);
+      nd_groups_to_colours (survey, edge, edges[count++]);
     }
   return count;
 }

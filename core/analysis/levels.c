@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Finds the black level and the encoding from the green cast that sensors have. */
 
-#include "base/quantile.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
 
@@ -13,29 +12,10 @@
 #define DARKEST_SHARE 0.005
 #define LEAST_SLOPE 0.15
 
-static double
-brightness (const NdBlock *block)
-{
-  return (block->mean[0] + block->mean[1] + block->mean[2] + block->mean[3]) / 4;
-}
-
-static double
-brightness_quantile (const NdSurvey *survey, double share)
-{
-  g_autofree double *values = g_new (double, survey->count);
-  int count = 0;
-
-  /* Padding is no part of the picture. */
-  for (int i = 0; i < survey->count; i++)
-    if (survey->blocks[i].low != 0 || survey->blocks[i].high != 0)
-      values[count++] = brightness (&survey->blocks[i]);
-  return count ? nd_quantile (values, count, share) : 0;
-}
-
 gboolean
-nd_measure_green_cast (const NdSurvey *survey, NdPattern pattern)
+nd_measure_green_cast (const NdSurvey *survey)
 {
-  const double median = brightness_quantile (survey, 0.5);
+  const double median = nd_survey_brightness (survey, 0.5);
   int cast = 0, count = 0;
 
   for (int i = 0; i < survey->count; i++)
@@ -43,8 +23,8 @@ nd_measure_green_cast (const NdSurvey *survey, NdPattern pattern)
       const NdBlock *block = &survey->blocks[i];
       double c[3];
 
-      nd_places_to_colours (pattern, block->mean, c);
-      if (brightness (block) >= median && block->high < survey->high)
+      nd_groups_to_colours (survey, block->mean, c);
+      if (nd_block_brightness (block) >= median && block->high < survey->high)
         {
           cast += c[1] > CAST * (c[0] + c[2]) / 2;
           count++;
@@ -68,10 +48,10 @@ has_8_bits (const NdSurvey *survey, double white)
 
 /* Deeper data is a sensor's. With 8 bits, no cast means a photograph that was mosaicked. */
 NdEncoding
-nd_measure_encoding (const NdSurvey *survey, NdPattern pattern, double white)
+nd_measure_encoding (const NdSurvey *survey, double white)
 {
   return survey->high > PHOTO_HIGHLIGHTS * white && has_8_bits (survey, white)
-                 && !nd_measure_green_cast (survey, pattern)
+                 && !nd_measure_green_cast (survey)
              ? ND_ENCODING_SRGB
              : ND_ENCODING_LINEAR;
 }
@@ -82,10 +62,10 @@ typedef struct
   double excess; /* of green over that */
   double tint;   /* the distance between red and blue */
   double least, spread;
-} Group;
+} Part;
 
-static Group
-average (const NdSurvey *survey, NdPattern pattern, double from, double to, double clipped)
+static Part
+average (const NdSurvey *survey, double from, double to, double clipped)
 {
   double sum[3] = { 0 }, tint = 0, spread = 0;
   int count = 0;
@@ -95,30 +75,30 @@ average (const NdSurvey *survey, NdPattern pattern, double from, double to, doub
       const NdBlock *block = &survey->blocks[i];
       double c[3];
 
-      if (brightness (block) < from || brightness (block) > to || block->high > clipped
-          || (block->low == 0 && block->high == 0))
+      if (nd_block_brightness (block) < from || nd_block_brightness (block) > to
+          || block->high > clipped || (block->low == 0 && block->high == 0))
         continue;
-      nd_places_to_colours (pattern, block->mean, c);
+      nd_groups_to_colours (survey, block->mean, c);
       for (int k = 0; k < 3; k++)
         sum[k] += c[k];
       tint += fabs (c[0] - c[2]);
-      spread += block->deviation[pattern ^ 1];
+      spread += block->deviation[survey->greens[0]];
       count++;
     }
 
   const double n = MAX (count, 1), base = (sum[0] + sum[2]) / 2 / n;
-  return (Group) { base, sum[1] / n - base, tint / n, MIN (sum[0], MIN (sum[1], sum[2])) / n,
-                   spread / n };
+  return (Part) { base, sum[1] / n - base, tint / n, MIN (sum[0], MIN (sum[1], sum[2])) / n,
+                  spread / n };
 }
 
 /* The cast grows with the light, so black lies where a line through the picture's mean and its
  * darkest parts has none. Flare and haze have a cast too, and are not taken for a pedestal. */
 NdBlack
-nd_measure_black (const NdSurvey *survey, NdPattern pattern, double white)
+nd_measure_black (const NdSurvey *survey, double white)
 {
-  const double limit = brightness_quantile (survey, DARKEST_SHARE);
-  const Group dark = average (survey, pattern, -INFINITY, limit, INFINITY);
-  const Group rest = average (survey, pattern, limit, INFINITY, ND_NEARLY_WHITE * white);
+  const double limit = nd_survey_brightness (survey, DARKEST_SHARE);
+  const Part dark = average (survey, -INFINITY, limit, INFINITY);
+  const Part rest = average (survey, limit, INFINITY, ND_NEARLY_WHITE * white);
   const double rise = rest.base - dark.base;
   NdBlack black = { 0, dark.base, dark.least, dark.spread };
 

@@ -3,18 +3,18 @@
 
 #pragma once
 
-#include "neural-demosaic.h"
+#include "core/sensor/cfa.h"
 
 #include <math.h>
 
 /* Sensors bend or clip a little under their stated white. */
 #define ND_NEARLY_WHITE 0.97
 
-/* Black 0, white 1, in the mosaic's encoding. `place` is an index of NdSensor.black. */
+/* Black 0, white 1, in the mosaic's encoding. */
 static inline double
-nd_level (const NdSensor *sensor, double sample, int place)
+nd_level (const NdSensor *sensor, double sample, int site)
 {
-  return (sample - sensor->black[place]) / (sensor->white - sensor->black[place]);
+  return (sample - sensor->black[site]) / (sensor->white - sensor->black[site]);
 }
 
 static inline double
@@ -29,22 +29,6 @@ nd_light (const NdSensor *sensor, double level)
   if (sensor->encoding == ND_ENCODING_LINEAR)
     return level;
   return level <= 0.04045 ? level / 12.92 : pow ((level + 0.055) / 1.055, 2.4);
-}
-
-/* 0 is red, 1 green and 2 blue. */
-static inline int
-nd_place_colour (NdPattern pattern, int place)
-{
-  return ((place ^ (int) pattern) + 1) / 2;
-}
-
-/* From four places to red, green and blue. */
-static inline void
-nd_places_to_colours (NdPattern pattern, const double places[4], double colour[3])
-{
-  colour[0] = places[pattern];
-  colour[1] = (places[pattern ^ 1] + places[pattern ^ 2]) / 2;
-  colour[2] = places[pattern ^ 3];
 }
 
 /* The gains that make a camera's colour grey, within what the settings accept. */

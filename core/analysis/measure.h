@@ -10,8 +10,18 @@
 #define ND_DIAGONAL_SHOWN 3.0
 #define ND_DIAGONAL_CERTAIN 8.0
 
-/* A standard score: positive for the greens of RGGB and BGGR, negative for GRBG and GBRG. */
-double nd_measure_diagonal (const NdSurvey *survey, int threads);
+/* Standard scores: positive for the greens of RGGB and BGGR, negative for GRBG and GBRG. */
+typedef struct
+{
+  double score;
+  double clear; /* from those blocks alone whose colour is more than a sensor's uneven gains */
+} NdDiagonal;
+
+/* It needs a survey by site. */
+NdDiagonal nd_measure_diagonal (const NdSurvey *survey, int threads);
+
+/* Whether the picture shows a cell larger than Bayer's. Red and blue may be swapped in `cfa`. */
+gboolean nd_measure_cell (const NdSurvey *survey, int threads, NdCfa *cfa);
 
 typedef struct
 {
@@ -25,10 +35,10 @@ typedef struct
 NdScale nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least,
                           int threads);
 
-/* Whether a mosaic has the excess of green that sensors give and white balance takes away. Only
- * the pattern's diagonal counts, as for the black level. */
-gboolean nd_measure_green_cast (const NdSurvey *survey, NdPattern pattern);
-NdEncoding nd_measure_encoding (const NdSurvey *survey, NdPattern pattern, double white);
+/* Whether a mosaic has the excess of green that sensors give and white balance takes away. It does
+ * not matter yet which is red and which blue, nor does it for the black level. */
+gboolean nd_measure_green_cast (const NdSurvey *survey);
+NdEncoding nd_measure_encoding (const NdSurvey *survey, double white);
 
 typedef struct
 {
@@ -38,10 +48,10 @@ typedef struct
   double spread;  /* the samples' standard deviation there */
 } NdBlack;
 
-NdBlack nd_measure_black (const NdSurvey *survey, NdPattern pattern, double white);
+NdBlack nd_measure_black (const NdSurvey *survey, double white);
 
-/* The pattern as it is, or with red and blue swapped, whichever gives the likelier picture. */
-NdPattern nd_guess_red_and_blue (const NdSurvey *survey, const NdSensor *sensor);
+/* Whether the survey's filter gives a likelier picture with red and blue swapped. */
+gboolean nd_guess_swapped (const NdSurvey *survey, const NdSensor *sensor);
 
 void nd_measure_balance (const NdSurvey *survey, const NdSensor *sensor, double wb[3]);
 
@@ -53,6 +63,11 @@ typedef struct
 } NdNoise;
 
 NdNoise nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads);
+
+/* For a monochrome sensor, which has no cast: the level at which the noise would vanish, or 0 if
+ * the picture does not show one. `darkest` is NdBlack's. */
+double nd_measure_pedestal (const NdSurvey *survey, const NdSensor *sensor, double darkest,
+                            int threads);
 
 /* An array of NdDefect, sorted by row. Without `hot`, only samples that are not finite. */
 GArray *nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, int threads);

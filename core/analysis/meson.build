@@ -1,8 +1,11 @@
 analysis_sources = files(
   'analyse.c',
   'balance.c',
+  'cell.c',
   'defects.c',
+  'filter.c',
   'levels.c',
+  'neighbours.c',
   'noise.c',
   'pattern.c',
   'rows.c',

@@ -14,6 +14,11 @@
 #define LEAST_TRUST 0.02 /* textured blocks keep a say where no flat ones are as bright */
 #define ROUNDS 30
 #define MOST_CUT 0.07 /* the share of a block's samples that may lie at a limit */
+/* A pedestal is at least this share of the darkest parts, and of the bright ones. */
+#define PEDESTAL_OF_DARK 0.75
+#define PEDESTAL_OF_BRIGHT 0.05
+/* Texture steepens the line and so raises its zero, and pale shadows beat crushed ones. */
+#define PEDESTAL_MARGIN 0.85
 
 /* Keeps the blocks whose noise is whole. A picture that is nearly all clamped at black has too few,
  * and there the variance that clamping took from a Gaussian is put back. */
@@ -128,4 +133,26 @@ nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
   noise.read = MIN (noise.read, 1);
 
   return noise;
+}
+
+double
+nd_measure_pedestal (const NdSurvey *survey, const NdSensor *sensor, double darkest, int threads)
+{
+  const double range = sensor->white - darkest;
+  NdSensor raised = *sensor;
+
+  if (darkest <= 0 || range <= 0)
+    return 0;
+  for (int site = 0; site < 4; site++)
+    raised.black[site] = darkest;
+
+  const NdNoise noise = nd_measure_noise (survey, &raised, threads);
+  /* The slope shows only where the variance doubles within the picture. */
+  if (noise.shot * noise.bright <= 2 * (noise.shot * noise.dark + noise.read) - noise.read)
+    return 0;
+
+  const double level = darkest - noise.read / noise.shot * range;
+  return level > MAX (PEDESTAL_OF_DARK * darkest, PEDESTAL_OF_BRIGHT * noise.bright * range)
+             ? PEDESTAL_MARGIN * level
+             : 0;
 }

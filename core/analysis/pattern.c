@@ -8,12 +8,15 @@
 
 /* Where red equals blue, the brighter diagonal is taken for green. Greens differ by less. */
 #define BRIGHTNESS_WEIGHT 0.1
+/* The sites of a monochrome sensor differ too, by less than this share of a picture's contrast. */
+#define UNEVEN_GAINS 0.04
 
 typedef struct
 {
   const NdSurvey *survey;
-  double window[ND_BLOCK]; /* even and odd entries each sum to 1 */
-  double *votes;
+  double window[ND_BLOCK];
+  double faint;
+  NdDiagonal *votes;
 } Ballot;
 
 /* The two greens agree and red and blue do not. The window makes the four means those of one
@@ -28,34 +31,39 @@ vote (int index, int worker, gpointer data)
 
   for (int y = 0; y < ND_BLOCK; y++)
     for (int x = 0; x < ND_BLOCK; x++)
-      m[(y & 1) * 2 + (x & 1)] += ballot->window[y] * ballot->window[x] * block->samples[y][x];
-  for (int place = 0; place < 4; place++)
-    texture += block->deviation[place] / 4 + fabs (m[place]) * 1e-5;
+      m[nd_site (x, y)] += ballot->window[y] * ballot->window[x] * block->samples[y][x];
+  for (int site = 0; site < 4; site++)
+    texture += block->deviation[site] / 4 + fabs (m[site]) * 1e-5;
 
   const double falling = fabs (m[0] - m[3]), rising = fabs (m[1] - m[2]);
   const double brighter = BRIGHTNESS_WEIGHT * (m[1] + m[2] - m[0] - m[3]);
   const double colour = falling + rising + fabs (brighter);
   const double total = colour * colour + texture * texture / 4;
+  const double lean = falling - rising + brighter, cast = total > 0 ? lean * colour / total : 0;
 
-  ballot->votes[index] = total > 0 ? (falling - rising + brighter) * colour / total : 0;
+  ballot->votes[index] = (NdDiagonal) { cast, fabs (lean) > ballot->faint ? cast : 0 };
 }
 
-double
+NdDiagonal
 nd_measure_diagonal (const NdSurvey *survey, int threads)
 {
-  g_autofree double *votes = g_new (double, survey->count);
-  Ballot ballot = { survey, { 0 }, votes };
-  double sum = 0, squares = 0.25; /* votes that agree but are all tiny prove nothing */
+  g_autofree NdDiagonal *votes = g_new (NdDiagonal, survey->count);
+  const double contrast = nd_survey_brightness (survey, 0.9) - nd_survey_brightness (survey, 0.1);
+  Ballot ballot = { survey, { 0 }, UNEVEN_GAINS * contrast, votes };
+  NdDiagonal sum = { 0 };
+  NdDiagonal squares = { 0.25, 0.25 }; /* votes that agree but are all tiny prove nothing */
 
   for (int i = 0; i < ND_BLOCK; i++)
-    ballot.window[i] = pow (sin (G_PI * (i + 0.5) / ND_BLOCK), 2) * 4 / ND_BLOCK;
+    ballot.window[i] = nd_block_window (i);
   nd_parallel_for (survey->count, threads, vote, &ballot);
   for (int i = 0; i < survey->count; i++)
     {
-      sum += votes[i];
-      squares += votes[i] * votes[i];
+      sum.score += votes[i].score;
+      sum.clear += votes[i].clear;
+      squares.score += votes[i].score * votes[i].score;
+      squares.clear += votes[i].clear * votes[i].clear;
     }
-  return sum / sqrt (squares);
+  return (NdDiagonal) { sum.score / sqrt (squares.score), sum.clear / sqrt (squares.clear) };
 }
 
 enum
@@ -71,11 +79,13 @@ static int
 collect_traits (const NdSurvey *survey, const NdSensor *sensor, double (*traits)[TRAITS])
 {
   g_autofree double *greens = g_new (double, survey->count);
-  const int green = (int) sensor->pattern ^ 1;
+  const int green = survey->greens[0];
+  const double black = nd_group_black (survey, sensor, green);
   int count = 0;
 
   for (int i = 0; i < survey->count; i++)
-    greens[i] = nd_light (sensor, nd_level (sensor, survey->blocks[i].mean[green], green));
+    greens[i] =
+        nd_light (sensor, nd_group_level (survey, sensor, survey->blocks[i].mean[green], green));
   const double dark = MAX (0.02 * nd_quantile (greens, survey->count, 0.95), 1e-9);
 
   for (int i = 0; i < survey->count; i++)
@@ -83,15 +93,16 @@ collect_traits (const NdSurvey *survey, const NdSensor *sensor, double (*traits)
       const NdBlock *block = &survey->blocks[i];
       double light[4], c[3];
 
-      for (int place = 0; place < 4; place++)
-        light[place] = nd_light (sensor, nd_level (sensor, block->mean[place], place));
-      nd_places_to_colours (sensor->pattern, light, c);
+      for (int group = 0; group < 4; group++)
+        light[group] =
+            nd_light (sensor, nd_group_level (survey, sensor, block->mean[group], group));
+      nd_groups_to_colours (survey, light, c);
       if (MIN (c[0], MIN (c[1], c[2])) <= dark || c[1] > ND_NEARLY_WHITE)
         continue;
       traits[count][WARMTH] = log (c[0] / c[2]);
       traits[count][GREENNESS] = log (c[1] * c[1] / (c[0] * c[2]));
-      traits[count++][TEXTURE] = log (
-          block->deviation[green] / fmax (block->mean[green] - sensor->black[green], 1e-30) + 0.01);
+      traits[count++][TEXTURE] =
+          log (block->deviation[green] / fmax (block->mean[green] - black, 1e-30) + 0.01);
     }
   return count;
 }
@@ -114,8 +125,8 @@ standardise (double (*traits)[TRAITS], int count, int trait)
 /* Blue things (sky, water, shade) are smoother than warm ones, and the strongest colours are red,
  * yellow and leaf green. No white balance changes these three, and their weights are a logistic
  * fit to photographs. Under daylight, sensors also see less red than blue, which breaks ties. */
-NdPattern
-nd_guess_red_and_blue (const NdSurvey *survey, const NdSensor *sensor)
+gboolean
+nd_guess_swapped (const NdSurvey *survey, const NdSensor *sensor)
 {
   g_autofree void *memory = g_new (double, (gsize) survey->count *TRAITS);
   double (*traits)[TRAITS] = memory;
@@ -134,5 +145,5 @@ nd_guess_red_and_blue (const NdSurvey *survey, const NdSensor *sensor)
     }
 
   const double odds = 2.8 * rough + tanh (skewed) + tanh (vivid) - 0.1 * tanh (4 * warmth);
-  return odds >= 0 ? sensor->pattern : (NdPattern) (sensor->pattern ^ 3);
+  return !(odds >= 0);
 }

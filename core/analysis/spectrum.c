@@ -7,6 +7,7 @@
 #include "core/analysis/light.h"
 
 #define BRIGHT 0.6 /* no sensor saturates under this level */
+#define NEAR_CARRIER 0.15
 
 typedef float Square[ND_BLOCK][ND_BLOCK];
 
@@ -47,18 +48,52 @@ make_basis (Square basis)
     }
 }
 
-/* Neither band touches the axes, where row and column banding lies. */
-static void
-make_bands (Square quiet, Square busy)
+/* Whether a colour's samples hold the wave that goes `k` and `l` times through the cell. */
+static gboolean
+is_carrier (const NdCfa *cfa, int k, int l)
 {
+  double real[3] = { 0 }, imaginary[3] = { 0 };
+
+  for (int y = 0; y < cfa->height; y++)
+    for (int x = 0; x < cfa->width; x++)
+      {
+        const double angle =
+            2 * G_PI * ((double) k * x / cfa->width + (double) l * y / cfa->height);
+        real[cfa->colours[y][x]] += cos (angle);
+        imaginary[cfa->colours[y][x]] += sin (angle);
+      }
+  return hypot (real[ND_RED], imaginary[ND_RED]) + hypot (real[ND_BLUE], imaginary[ND_BLUE]) > 1e-6;
+}
+
+/* Marks the frequencies near one, which is in shares of the highest. */
+static void
+exclude (double u, double v, gboolean excluded[ND_BLOCK][ND_BLOCK])
+{
+  for (int y = 0; y < ND_BLOCK; y++)
+    for (int x = 0; x < ND_BLOCK; x++)
+      excluded[y][x] |= hypot (x / (ND_BLOCK - 1.0) - u, y / (ND_BLOCK - 1.0) - v) <= NEAR_CARRIER;
+}
+
+/* Neither band touches the axes, where row and column banding lies, nor the corners, where the
+ * sites' differences do. */
+static void
+make_bands (const NdCfa *cfa, Square quiet, Square busy)
+{
+  gboolean excluded[ND_BLOCK][ND_BLOCK] = { 0 };
   float quiet_count = 0, busy_count = 0;
+
+  for (int corner = 0; corner < 4; corner++)
+    exclude (corner & 1, corner >> 1, excluded);
+  for (int l = 0; l <= cfa->height / 2 && !nd_cfa_fits_sites (cfa); l++)
+    for (int k = 0; k <= cfa->width / 2; k++)
+      if (is_carrier (cfa, k, l) || is_carrier (cfa, k, -l))
+        exclude (2.0 * k / cfa->width, 2.0 * l / cfa->height, excluded);
 
   for (int y = 0; y < ND_BLOCK; y++)
     for (int x = 0; x < ND_BLOCK; x++)
       {
         const double u = x / (ND_BLOCK - 1.0), v = y / (ND_BLOCK - 1.0);
-        const double to_corner = hypot (MIN (u, 1 - u), MIN (v, 1 - v));
-        const gboolean usable = x > 0 && y > 0 && to_corner > 0.15;
+        const gboolean usable = x > 0 && y > 0 && !excluded[y][x];
         const gboolean is_quiet = hypot (u, v) >= 0.95 && MIN (u, v) > 0.35;
 
         quiet_count += quiet[y][x] = (float) (usable && is_quiet);
@@ -106,32 +141,45 @@ band_energy (const Square spectrum, const Square band)
 /* Texture in linear light is a factor on each colour, and in sRGB nearly a term. The gains have a
  * mean square of 1, which keeps read noise as it is. Returns the level that sets the shot noise. */
 static double
-equalise (const NdBlock *block, const NdSensor *sensor, Square out)
+equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, Square out)
 {
-  double level[4], gain[4], spread = G_MAXDOUBLE, squares = 0, lit = 0;
+  double level[4], range[4], gain[4], scale[4], offset[4];
+  double spread = G_MAXDOUBLE, squares = 0, lit = 0;
+  int counts[4] = { 0 };
+  NdGroups groups;
 
-  for (int place = 0; place < 4; place++)
+  nd_block_get_groups (survey, block, groups);
+  for (int k = 0; k < ND_BLOCK_AREA; k++)
+    counts[groups[k / ND_BLOCK][k % ND_BLOCK]]++;
+  for (int group = 0; group < 4; group++)
     {
-      level[place] = nd_level (sensor, block->mean[place], place);
-      spread = MIN (spread, block->deviation[place] / (sensor->white - sensor->black[place]));
+      level[group] = nd_group_level (survey, sensor, block->mean[group], group);
+      range[group] = sensor->white - nd_group_black (survey, sensor, group);
+      spread = MIN (spread, block->deviation[group] / range[group]);
     }
-  for (int place = 0; place < 4; place++)
+  for (int group = 0; group < 4; group++)
     {
       /* Near black, the mean is too unsure to divide by. */
-      const double size = MAX (level[place], 0) + spread / 2 + 2e-4;
+      const double size = MAX (level[group], 0) + spread / 2 + 2e-4;
+      const double share = (double) counts[group] / ND_BLOCK_AREA;
 
-      gain[place] = sensor->encoding == ND_ENCODING_LINEAR ? 1 / size : pow (size + 0.01, -0.2);
-      squares += gain[place] * gain[place] / 4;
-      lit += gain[place] * gain[place] * level[place] / 4;
+      gain[group] = sensor->encoding == ND_ENCODING_LINEAR ? 1 / size : pow (size + 0.01, -0.2);
+      squares += gain[group] * gain[group] * share;
+      lit += gain[group] * gain[group] * level[group] * share;
     }
-  for (int place = 0; place < 4; place++)
-    {
-      const double scale = gain[place] / sqrt (squares) / (sensor->white - sensor->black[place]);
+  for (int group = 0; group < 4; group++)
+    scale[group] = gain[group] / sqrt (squares) / range[group];
+  for (int site = 0; site < 4; site++)
+    offset[site] = sensor->black[site] - nd_group_black (survey, sensor, site);
 
-      for (int y = place / 2; y < ND_BLOCK; y += 2)
-        for (int x = place % 2; x < ND_BLOCK; x += 2)
-          out[y][x] = (float) ((block->samples[y][x] - block->mean[place]) * scale);
-    }
+  for (int y = 0; y < ND_BLOCK; y++)
+    for (int x = 0; x < ND_BLOCK; x++)
+      {
+        const int group = groups[y][x];
+        const double sample = block->samples[y][x] - offset[nd_site (x, y)];
+
+        out[y][x] = (float) ((sample - block->mean[group]) * scale[group]);
+      }
   return MAX (lit / squares, 0);
 }
 
@@ -158,11 +206,11 @@ read_block (int index, int worker, gpointer data)
   reading->floored = (double) floored / ND_BLOCK_AREA;
   reading->clipped = (double) clipped / ND_BLOCK_AREA;
   reading->bright = INFINITY;
-  for (int place = 0; place < 4; place++)
-    if (nd_level (sensor, block->mean[place], place) > BRIGHT)
+  for (int group = 0; group < 4; group++)
+    if (nd_group_level (spectra->survey, sensor, block->mean[group], group) > BRIGHT)
       reading->bright =
-          fmin (reading->bright, pow (block->deviation[place] / (sensor->white - black), 2));
-  reading->level = equalise (block, sensor, square);
+          fmin (reading->bright, pow (block->deviation[group] / (sensor->white - black), 2));
+  reading->level = equalise (spectra->survey, block, sensor, square);
   transform (spectra->basis, square, half);
   transform (spectra->basis, half, square);
   /* One number all over is padding. */
@@ -177,7 +225,7 @@ nd_read_spectra (const NdSurvey *survey, const NdSensor *sensor, int threads)
   Spectra spectra = { survey, sensor, .readings = g_new (NdReading, survey->count) };
 
   make_basis (spectra.basis);
-  make_bands (spectra.quiet, spectra.busy);
+  make_bands (&survey->cfa, spectra.quiet, spectra.busy);
   nd_parallel_for (survey->count, threads, read_block, &spectra);
   return spectra.readings;
 }

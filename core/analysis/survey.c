@@ -3,8 +3,10 @@
 
 #include "core/analysis/survey.h"
 
+#include "base/i18n.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/quantile.h"
 #include "base/rect.h"
 
 #include <math.h>
@@ -14,8 +16,7 @@
 
 typedef struct
 {
-  const NdMosaic *mosaic;
-  NdBlock *blocks;
+  const NdSurvey *survey;
   int columns, rows;
 } Grid;
 
@@ -33,6 +34,8 @@ copy_block (const NdMosaic *mosaic, int left, int top, NdBlock *block)
 {
   const gboolean narrow = mosaic->width < ND_BLOCK;
 
+  block->left = left;
+  block->top = top;
   for (int y = 0; y < ND_BLOCK; y++)
     {
       const int row = nd_mirror (top + y, mosaic->height);
@@ -42,23 +45,60 @@ copy_block (const NdMosaic *mosaic, int left, int top, NdBlock *block)
     }
 }
 
-static void
-fill_gaps (NdBlock *block, int place)
+void
+nd_block_locate (const NdSurvey *survey, const NdBlock *block, const NdCfa *cell,
+                 int columns[ND_BLOCK], int rows[ND_BLOCK])
 {
-  double sum = 0;
-  int count = 0;
+  for (int i = 0; i < ND_BLOCK; i++)
+    {
+      columns[i] = nd_mirror (block->left + i, survey->mosaic->width) % cell->width;
+      rows[i] = nd_mirror (block->top + i, survey->mosaic->height) % cell->height;
+    }
+}
 
-  for (int y = place / 2; y < ND_BLOCK; y += 2)
-    for (int x = place % 2; x < ND_BLOCK; x += 2)
+void
+nd_block_get_groups (const NdSurvey *survey, const NdBlock *block, NdGroups groups)
+{
+  int columns[ND_BLOCK], rows[ND_BLOCK];
+
+  if (survey->by_site)
+    {
+      for (int y = 0; y < ND_BLOCK; y++)
+        for (int x = 0; x < ND_BLOCK; x++)
+          groups[y][x] = (guint8) nd_site (x, y);
+      return;
+    }
+
+  nd_block_locate (survey, block, &survey->cfa, columns, rows);
+  for (int y = 0; y < ND_BLOCK; y++)
+    {
+      const int of_colour[3] = { survey->red, survey->greens[y & 1], survey->blue };
+
+      for (int x = 0; x < ND_BLOCK; x++)
+        groups[y][x] = (guint8) of_colour[survey->cfa.colours[rows[y]][columns[x]]];
+    }
+}
+
+static void
+fill_gaps (NdBlock *block, const NdGroups groups)
+{
+  double sums[4] = { 0 };
+  int counts[4] = { 0 };
+
+  for (int y = 0; y < ND_BLOCK; y++)
+    for (int x = 0; x < ND_BLOCK; x++)
       if (isfinite (block->samples[y][x]))
         {
-          sum += block->samples[y][x];
-          count++;
+          sums[groups[y][x]] += block->samples[y][x];
+          counts[groups[y][x]]++;
         }
-  for (int y = place / 2; y < ND_BLOCK; y += 2)
-    for (int x = place % 2; x < ND_BLOCK; x += 2)
+  for (int y = 0; y < ND_BLOCK; y++)
+    for (int x = 0; x < ND_BLOCK; x++)
       if (!isfinite (block->samples[y][x]))
-        block->samples[y][x] = count ? (float) (sum / count) : NAN;
+        {
+          const int group = groups[y][x];
+          block->samples[y][x] = counts[group] ? (float) (sums[group] / counts[group]) : NAN;
+        }
 }
 
 static gboolean
@@ -67,28 +107,38 @@ is_finite (const NdBlock *block)
   return isfinite (block->mean[0] + block->mean[1] + block->mean[2] + block->mean[3]);
 }
 
+/* A picture smaller than its cell can lack a group, which then reads as the first sample. */
 static void
-describe_block (NdBlock *block)
+describe_block (NdBlock *block, const NdGroups groups)
 {
-  const int count = ND_BLOCK_AREA / 4;
+  const float *samples = (const float *) block->samples;
+  const guint8 *group_of = (const guint8 *) groups;
+  double first[4], sums[4] = { 0 }, squares[4] = { 0 };
+  int counts[4] = { 0 };
   float low = INFINITY, high = -INFINITY;
 
-  for (int place = 0; place < 4; place++)
+  for (int group = 0; group < 4; group++)
     {
-      const double first = block->samples[place / 2][place % 2];
-      double sum = 0, squares = 0;
+      const guint8 *found = memchr (group_of, group, sizeof (NdGroups));
+      first[group] = samples[found ? found - group_of : 0];
+    }
+  for (int k = 0; k < ND_BLOCK_AREA; k++)
+    {
+      const int group = group_of[k];
+      const double step = samples[k] - first[group];
 
-      for (int y = place / 2; y < ND_BLOCK; y += 2)
-        for (int x = place % 2; x < ND_BLOCK; x += 2)
-          {
-            const float sample = block->samples[y][x];
-            sum += sample - first;
-            squares += (sample - first) * (sample - first);
-            low = MIN (low, sample);
-            high = MAX (high, sample);
-          }
-      block->mean[place] = first + sum / count;
-      block->deviation[place] = sqrt (MAX (squares - sum * sum / count, 0) / count);
+      sums[group] += step;
+      squares[group] += step * step;
+      counts[group]++;
+      low = MIN (low, samples[k]);
+      high = MAX (high, samples[k]);
+    }
+  for (int group = 0; group < 4; group++)
+    {
+      const double sum = sums[group], count = MAX (counts[group], 1);
+
+      block->mean[group] = first[group] + sum / count;
+      block->deviation[group] = sqrt (MAX (squares[group] - sum * sum / count, 0) / count);
     }
   block->low = low;
   block->high = high;
@@ -98,50 +148,100 @@ static void
 survey_row (int row, int worker, gpointer data)
 {
   const Grid *grid = data;
+  const NdMosaic *mosaic = grid->survey->mosaic;
 
   for (int column = 0; column < grid->columns; column++)
     {
-      NdBlock *block = &grid->blocks[row * grid->columns + column];
+      NdBlock *block = &grid->survey->blocks[row * grid->columns + column];
+      NdGroups groups;
 
-      copy_block (grid->mosaic, block_start (column, grid->columns, grid->mosaic->width),
-                  block_start (row, grid->rows, grid->mosaic->height), block);
-      describe_block (block);
+      copy_block (mosaic, block_start (column, grid->columns, mosaic->width),
+                  block_start (row, grid->rows, mosaic->height), block);
+      nd_block_get_groups (grid->survey, block, groups);
+      describe_block (block, groups);
       block->gaps = !is_finite (block);
       if (block->gaps)
         {
-          for (int place = 0; place < 4; place++)
-            fill_gaps (block, place);
-          describe_block (block);
+          fill_gaps (block, groups);
+          describe_block (block, groups);
         }
     }
 }
 
+void
+nd_survey_recolour (NdSurvey *survey, const NdCfa *cfa)
+{
+  const int red = survey->red;
+
+  if (survey->by_site)
+    {
+      const NdCfaGrid grid = nd_cfa_get_grid (cfa);
+
+      survey->red = nd_site (grid.shift_x, grid.shift_y);
+      survey->greens[0] = nd_site (grid.shift_x + 1, grid.shift_y);
+      survey->greens[1] = nd_site (grid.shift_x, grid.shift_y + 1);
+      survey->blue = nd_site (grid.shift_x + 1, grid.shift_y + 1);
+    }
+  else if (!nd_cfa_equal (cfa, &survey->cfa))
+    {
+      survey->red = survey->blue;
+      survey->blue = red;
+    }
+  survey->cfa = *cfa;
+}
+
 NdSurvey *
-nd_survey_new (const NdMosaic *mosaic, int threads, GError **error)
+nd_survey_new (const NdMosaic *mosaic, const NdCfa *cfa, int threads, GError **error)
 {
   const int across = MAX (mosaic->width / ND_BLOCK, 1), down = MAX (mosaic->height / ND_BLOCK, 1);
   const double share = MIN (sqrt ((double) MOST_BLOCKS / across / down), 1.0);
-  Grid grid = { mosaic };
+  g_autoptr (NdSurvey) survey = g_new (NdSurvey, 1);
+  Grid grid = { survey };
 
   grid.columns = CLAMP ((int) (across * share), 1, MOST_BLOCKS);
   grid.rows = MIN (down, MOST_BLOCKS / grid.columns);
-  grid.blocks = nd_try_alloc (sizeof (NdBlock) * grid.columns * grid.rows, error);
-  if (!grid.blocks)
+  *survey = (NdSurvey) {
+    .mosaic = mosaic,
+    .blocks = nd_try_alloc (sizeof (NdBlock) * grid.columns * grid.rows, error),
+    .low = INFINITY,
+    .high = -INFINITY,
+    .cfa = *cfa,
+    .by_site = nd_cfa_fits_sites (cfa),
+    .greens = { 1, 2 },
+    .blue = 3,
+  };
+  if (!survey->blocks)
     return NULL;
+  nd_survey_recolour (survey, cfa);
   nd_parallel_for (grid.rows, threads, survey_row, &grid);
 
-  NdSurvey *survey = g_new (NdSurvey, 1);
-  *survey = (NdSurvey) { grid.blocks, 0, INFINITY, -INFINITY };
   for (int i = 0; i < grid.columns * grid.rows; i++)
-    if (is_finite (&grid.blocks[i]))
+    if (is_finite (&survey->blocks[i]))
       {
-        survey->low = MIN (survey->low, grid.blocks[i].low);
-        survey->high = MAX (survey->high, grid.blocks[i].high);
+        survey->low = MIN (survey->low, survey->blocks[i].low);
+        survey->high = MAX (survey->high, survey->blocks[i].high);
         if (survey->count < i)
-          survey->blocks[survey->count] = grid.blocks[i];
+          survey->blocks[survey->count] = survey->blocks[i];
         survey->count++;
       }
-  return survey;
+  if (survey->count > 0)
+    return g_steal_pointer (&survey);
+  g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                       _ ("the picture has too few samples that are finite numbers"));
+  return NULL;
+}
+
+double
+nd_survey_brightness (const NdSurvey *survey, double share)
+{
+  g_autofree double *values = g_new (double, survey->count);
+  int count = 0;
+
+  /* Padding is no part of the picture. */
+  for (int i = 0; i < survey->count; i++)
+    if (survey->blocks[i].low != 0 || survey->blocks[i].high != 0)
+      values[count++] = nd_block_brightness (&survey->blocks[i]);
+  return count ? nd_quantile (values, count, share) : 0;
 }
 
 void

@@ -26,5 +26,12 @@ nd_cfa_at (const NdCfa *cfa, int x, int y)
   return cfa->colours[y % cfa->height][x % cfa->width];
 }
 
+/* Whether each site has one colour, as under a Bayer filter or none. */
+static inline gboolean
+nd_cfa_fits_sites (const NdCfa *cfa)
+{
+  return cfa->width <= 2 && cfa->height <= 2;
+}
+
 /* FALSE if the pattern or the cell holds what nd_sensor_set_cfa () never writes. */
 gboolean nd_sensor_cfa_is_sound (const NdSensor *sensor);

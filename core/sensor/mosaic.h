@@ -30,10 +30,3 @@ nd_mosaic_sample (const NdMosaic *mosaic, int x, int y)
   return mosaic->type == ND_SAMPLE_U16 ? (float) ((const guint16 *) row)[x]
                                        : ((const float *) row)[x];
 }
-
-/* The pixel's place in an RGGB quad: 0 red, 1 green in red's row, 2 the other green, 3 blue. */
-static inline int
-nd_pattern_site (NdPattern pattern, int x, int y)
-{
-  return ((y & 1) * 2 + (x & 1)) ^ (int) pattern;
-}

@@ -9,16 +9,20 @@
  *   result = network + K * (bilinear - T * network)
  *
  * T is the blur of bilinear interpolation. K undoes it up to an eighth of a cycle a pixel, so that
- * stars keep their width too, and passes nothing at the mosaic's own frequency. */
+ * stars keep their width too, and passes nothing at the mosaic's own frequency.
+ *
+ * The other filters' samples lie too unevenly for that. There each colour's mean over one cell is
+ * brought to that of its samples, and a monochrome result is the samples themselves. */
 
 #include "base/rect.h"
 #include "core/recipe.h"
 #include "core/render/plain.h"
+#include "core/sensor/cfa.h"
 #include "core/sensor/mosaic.h"
 #include "core/stages/stage.h"
 #include "net/tile.h"
 
-#define REACH 2 /* of K; T reaches 1 */
+#define REACH 2 /* of K; T reaches 1, and both together half the largest cell */
 
 /* K along each axis, by distance. Green has twice the samples, and less blur to undo. */
 static const float taps[REACH + 1][3] = {
@@ -41,6 +45,14 @@ flux_applies (const NdRecipe *recipe)
 
   return settings->develop.keep_flux && settings->develop.strength == 0
          && settings->sensor.encoding == ND_ENCODING_LINEAR;
+}
+
+static gboolean
+is_bayer (const NdRecipe *recipe)
+{
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+
+  return nd_cfa_get_kind (&cfa) == ND_CFA_BAYER;
 }
 
 static NdRect
@@ -92,10 +104,74 @@ add_filtered (const NdMosaic *mosaic, const NdImage *from, gboolean down, const 
         }
 }
 
+/* A window one cell wide. An even one has half a pixel at each end. */
+static float
+cell_weight (int offset, int period)
+{
+  return 2 * ABS (offset) == period ? 0.5f : 1.0f;
+}
+
+/* `plain` holds each sample in its own colour. */
+static void
+match_cell (const NdCfa *cfa, const NdImage *network, const NdImage *plain, int x, int y,
+            float *out)
+{
+  const NdRect cell = nd_rect_grow (&(NdRect) { x, y, 1, 1 }, cfa->width / 2);
+  const NdRect window = nd_rect_intersect (&cell, &plain->rect);
+  float samples[3] = { 0 }, weights[3] = { 0 }, result[3] = { 0 };
+
+  for (int v = window.y; v < window.y + window.height; v++)
+    {
+      const float *sample = nd_image_at (plain, window.x, v);
+      const float *pixel = nd_image_at (network, window.x, v);
+
+      for (int u = window.x; u < window.x + window.width; u++, sample += 3, pixel += 3)
+        {
+          const float weight = cell_weight (u - x, cfa->width) * cell_weight (v - y, cfa->width);
+          const int colour = nd_cfa_at (cfa, u, v);
+
+          samples[colour] += weight * sample[colour];
+          weights[colour] += weight;
+          for (int c = 0; c < 3; c++)
+            result[c] += weight * pixel[c];
+        }
+    }
+
+  const float total = weights[ND_RED] + weights[ND_GREEN] + weights[ND_BLUE];
+  for (int c = 0; c < 3; c++)
+    {
+      const int from = cfa->width == 1 ? ND_GREEN : c;
+      const float miss = weights[from] > 0 ? samples[from] / weights[from] - result[c] / total : 0;
+
+      out[c] = nd_image_at (network, x, y)[c] + miss;
+    }
+}
+
+static gboolean
+run_by_cell (const NdRecipe *recipe, const NdImage *input, const NdImage *output, float *scratch,
+             GError **error)
+{
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  const NdImage plain = nd_image_new (&input->rect, scratch);
+  const NdFinish untouched = nd_finish_untouched ();
+  const NdRect *area = &output->rect;
+
+  if (!nd_plain_render (recipe, &plain.rect, 1, &untouched, plain.rgb,
+                        plain.stride * sizeof (float), error))
+    return FALSE;
+  for (int y = area->y; y < area->y + area->height; y++)
+    for (int x = area->x; x < area->x + area->width; x++)
+      match_cell (&cfa, input, &plain, x, y, nd_image_at (output, x, y));
+  return TRUE;
+}
+
 static gboolean
 flux_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output, float *scratch,
           GError **error)
 {
+  if (!is_bayer (recipe))
+    return run_by_cell (recipe, input, output, scratch, error);
+
   const NdRect *area = &output->rect;
   const NdRect grown = nd_rect_grow (area, REACH);
   const NdRect around = nd_rect_intersect (&grown, &input->rect);

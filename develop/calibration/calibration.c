@@ -56,39 +56,43 @@ nd_calibration_set_dark (NdCalibration *calibration, const NdSource *dark)
   calibration->dark_level = sum / MAX (count, 1);
 }
 
+/* Analyses for those of `fields` that the sensor lacks. A frame that shows no filter counts as
+ * Bayer's, whose sites serve a grey picture too. */
+static gboolean
+measure (NdMosaic *mosaic, guint fields, NdSensor *sensor, GError **error)
+{
+  NdSettings settings;
+
+  if ((sensor->known & fields) == fields)
+    return TRUE;
+
+  nd_settings_init (&settings);
+  settings.repair_hot_pixels = FALSE;
+  settings.sensor = *sensor;
+  settings.sensor.known |= ND_FIELD_NOISE;
+
+  g_autoptr (NdRecipe) recipe = nd_analyse (mosaic, &settings, NULL);
+  settings.sensor.known |= ND_FIELD_PATTERN;
+  if (!recipe)
+    recipe = nd_analyse (mosaic, &settings, error);
+  if (recipe)
+    nd_sensor_copy_fields (sensor, &nd_recipe_get_settings (recipe)->sensor,
+                           fields & ~sensor->known);
+  return recipe != NULL;
+}
+
 gboolean
 nd_calibration_set_flat (NdCalibration *calibration, const NdSource *flat, const NdSource *dark,
                          const NdSensor *given, GError **error)
 {
+  const guint fields = ND_FIELD_PATTERN | (flat->bits < 32 ? ND_FIELD_BLACK : 0);
   NdSensor sensor = { 0 };
 
-  if (flat->bits < 32)
-    {
-      nd_sensor_copy_fields (&sensor, nd_mosaic_get_sensor (flat->mosaic), ND_FIELD_BLACK);
-      nd_sensor_copy_fields (&sensor, given, ND_FIELD_BLACK);
-    }
-  return nd_flat_init (&calibration->flat, flat, dark, sensor.black, error);
-}
-
-/* Levels are found before calibrating, which would hide where the sensor clips. */
-static gboolean
-measure_levels (NdMosaic *mosaic, NdSensor *sensor, GError **error)
-{
-  NdSettings settings;
-
-  if ((sensor->known & LEVELS) == LEVELS)
-    return TRUE;
-
-  /* The other fields do not matter here, and need not be measured. */
-  nd_settings_init (&settings);
-  settings.repair_hot_pixels = FALSE;
-  settings.sensor = *sensor;
-  settings.sensor.known |= ND_FIELD_PATTERN | ND_FIELD_NOISE;
-
-  g_autoptr (NdRecipe) recipe = nd_analyse (mosaic, &settings, error);
-  if (recipe)
-    nd_sensor_copy_fields (sensor, &nd_recipe_get_settings (recipe)->sensor, LEVELS);
-  return recipe != NULL;
+  nd_sensor_copy_fields (&sensor, nd_mosaic_get_sensor (flat->mosaic), fields);
+  nd_sensor_copy_fields (&sensor, given, fields);
+  /* A frame that cannot be analysed is judged by its light, below. */
+  measure (flat->mosaic, ND_FIELD_PATTERN, &sensor, NULL);
+  return nd_flat_init (&calibration->flat, flat, dark, &sensor, error);
 }
 
 /* Fills `light` with the calibrated signal, whose black is 0. */
@@ -198,7 +202,7 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
       || (flat->gains && !nd_master_match (&flat->master, &frame, &(float) { 0 }, error)))
     return FALSE;
 
-  nd_sensor_copy_fields (&sensor, given, LEVELS | ND_FIELD_ENCODING);
+  nd_sensor_copy_fields (&sensor, given, LEVELS | ND_FIELD_ENCODING | ND_FIELD_PATTERN);
   if (sensor.known & ND_FIELD_ENCODING && sensor.encoding != ND_ENCODING_LINEAR)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_SETTINGS,
@@ -208,13 +212,14 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
   *guessed = ~sensor.known & (LEVELS | ND_FIELD_ENCODING);
   if (keeps_zero || (dark->name && *guessed & ND_FIELD_BLACK))
     {
-      for (int place = 0; place < 4; place++)
-        sensor.black[place] = keeps_zero ? 0 : calibration->dark_level * dark_scale;
+      for (int site = 0; site < 4; site++)
+        sensor.black[site] = keeps_zero ? 0 : calibration->dark_level * dark_scale;
       sensor.known |= ND_FIELD_BLACK;
     }
   sensor.encoding = ND_ENCODING_LINEAR;
   sensor.known |= ND_FIELD_ENCODING;
-  if (!measure_levels (source->mosaic, &sensor, error))
+  /* Levels are found before calibrating, which would hide where the sensor clips. */
+  if (!measure (source->mosaic, LEVELS, &sensor, error))
     return FALSE;
 
   const gsize size = (gsize) frame.width * frame.height * sizeof (float);
@@ -225,8 +230,8 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
 
   calibrate (calibration, &frame, &sensor, dark_scale, light);
   const float lowest = keeps_zero ? nd_fits_find_floor (light, frame.width, frame.height) : 0;
-  for (int place = 0; place < 4; place++)
-    sensor.black[place] += lowest;
+  for (int site = 0; site < 4; site++)
+    sensor.black[site] += lowest;
   to_samples (calibration, &frame, &sensor, lowest, dark_scale, light);
 
   add_history (source, "Subtracted the dark frame", dark->name);

@@ -40,7 +40,7 @@ read_light (NdFlat *flat, const NdSource *dark, const double black[4], GError **
   return TRUE;
 }
 
-/* The means of the four colours in a rectangle that starts on even pixels; 0 without samples. */
+/* The means of the four sites in a rectangle that starts on even pixels; 0 without samples. */
 static void
 mean_light (const NdFlat *flat, NdRect area, double means[4])
 {
@@ -57,8 +57,8 @@ mean_light (const NdFlat *flat, NdRect area, double means[4])
             counts[nd_site (x, y)]++;
           }
       }
-  for (int place = 0; place < 4; place++)
-    means[place] /= MAX (counts[place], 1);
+  for (int site = 0; site < 4; site++)
+    means[site] /= MAX (counts[site], 1);
 }
 
 static float
@@ -81,8 +81,8 @@ make_map (NdFlat *flat, const double means[4])
       mean_light (flat,
                   (NdRect) { (int) (i % columns) * CELL, (int) (i / columns) * CELL, CELL, CELL },
                   light);
-      for (int place = 0; place < 4; place++)
-        gains[i][place] = gain_for (light[place], means[place]);
+      for (int site = 0; site < 4; site++)
+        gains[i][site] = gain_for (light[site], means[site]);
     }
   flat->map = (NdGainMap) {
     .columns = columns,
@@ -95,22 +95,54 @@ make_map (NdFlat *flat, const double means[4])
   };
 }
 
+/* Where sites are not colours, brings each colour's mean to 1. FALSE if one has no light. */
+static gboolean
+make_grey (NdFlat *flat, const NdCfa *cfa)
+{
+  const int width = flat->master.width, height = flat->master.height;
+  double sums[3] = { 0 }, counts[3] = { 0 };
+
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++)
+      {
+        const float light = flat->gains[(gsize) y * width + x];
+
+        sums[nd_cfa_at (cfa, x, y)] += isfinite (light) ? light : 0;
+        counts[nd_cfa_at (cfa, x, y)] += isfinite (light) != 0;
+      }
+  for (int c = 0; c < 3; c++)
+    if ((counts[c] > 0 || c == ND_GREEN) && !(sums[c] > 0))
+      return FALSE;
+
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++)
+      {
+        const int colour = nd_cfa_at (cfa, x, y);
+        flat->gains[(gsize) y * width + x] *= (float) (counts[colour] / sums[colour]);
+      }
+  return TRUE;
+}
+
 gboolean
-nd_flat_init (NdFlat *flat, const NdSource *source, const NdSource *dark, const double black[4],
+nd_flat_init (NdFlat *flat, const NdSource *source, const NdSource *dark, const NdSensor *sensor,
               GError **error)
 {
-  double means[4];
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+  double means[4] = { 1, 1, 1, 1 };
 
   nd_master_init (&flat->master, source);
   const int width = flat->master.width;
   const int height = flat->master.height;
   flat->gains = nd_try_alloc ((gsize) width * height * sizeof (float), error);
-  if (!flat->gains || !read_light (flat, dark, black, error))
+  if (!flat->gains || !read_light (flat, dark, sensor->black, error))
     return FALSE;
   g_clear_pointer (&flat->master.mosaic, nd_mosaic_unref);
 
   /* Each colour is scaled by its own mean, so that the lamp's colour does not tint the sky. */
-  mean_light (flat, (NdRect) { 0, 0, width, height }, means);
+  if (nd_cfa_get_kind (&cfa) == ND_CFA_BAYER)
+    mean_light (flat, (NdRect) { 0, 0, width, height }, means);
+  else if (!make_grey (flat, &cfa))
+    means[0] = 0;
   if (!(MIN (MIN (means[0], means[1]), MIN (means[2], means[3])) > 0))
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
@@ -148,11 +180,11 @@ nd_flat_smooth_row (const NdFlat *flat, int y, float *row)
   for (int x = 0; x < flat->master.width; x++)
     {
       const double u = CLAMP ((x - map->x) / CELL, 0, map->columns - 1);
-      const int place = nd_site (x, y);
+      const int site = nd_site (x, y);
       const int left = (int) u;
       const int right = MIN (left + 1, map->columns - 1);
-      const double top = above[left][place] * (left + 1 - u) + above[right][place] * (u - left);
-      const double bottom = below[left][place] * (left + 1 - u) + below[right][place] * (u - left);
+      const double top = above[left][site] * (left + 1 - u) + above[right][site] * (u - left);
+      const double bottom = below[left][site] * (left + 1 - u) + below[right][site] * (u - left);
 
       row[x] = (float) (top + (bottom - top) * (v - (int) v));
     }

@@ -34,9 +34,9 @@ typedef struct
   NdGainMap map; /* their smooth part */
 } NdFlat;
 
-/* The offset is `dark`, or else `black`. */
+/* The offset is `dark`, or else the black level of `sensor`, which also has the filter. */
 gboolean nd_flat_init (NdFlat *flat, const NdSource *source, const NdSource *dark,
-                       const double black[4], GError **error);
+                       const NdSensor *sensor, GError **error);
 void nd_flat_clear (NdFlat *flat);
 /* The gain that rendering takes from the map for each pixel of a row. */
 void nd_flat_smooth_row (const NdFlat *flat, int y, float *row);

@@ -56,7 +56,7 @@ find_raw (const GPtrArray *ifds)
 }
 
 static gboolean
-read_pattern (const NdIfd *first, const NdIfd *raw, NdPattern *pattern, GError **error)
+read_pattern (const NdIfd *first, const NdIfd *raw, NdSensor *sensor, GError **error)
 {
   const NdTag *cells = nd_ifd_find (raw, ND_TAG_CFA_PATTERN);
   const NdTag *planes = nd_ifd_find (raw, ND_TAG_CFA_COLOURS);
@@ -103,7 +103,7 @@ read_pattern (const NdIfd *first, const NdIfd *raw, NdPattern *pattern, GError *
       return FALSE;
     }
   else if (repeats && columns % 2 == 0 && fmod (size[0], 2) == 0
-           && nd_pattern_from_colours (colours, pattern))
+           && nd_sensor_set_bayer (sensor, colours))
     return TRUE;
   else if (size[0] == 6 && size[1] == 6)
     kind = ND_KIND_XTRANS;
@@ -259,7 +259,7 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
       nd_set_damaged (error, NULL);
       return NULL;
     }
-  if (!read_pattern (first, raw, &frame.sensor.pattern, error)
+  if (!read_pattern (first, raw, &frame.sensor, error)
       || !nd_dng_decode (&frame, input, raw, error))
     return NULL;
 

@@ -25,6 +25,7 @@ typedef struct
   const NdWriteJob *job;
   const NdMosaic *mosaic;
   const NdSensor *sensor;
+  NdCfa cfa;
   int width, height, across;
   int stored_height; /* with the masked rows */
   int black;
@@ -49,11 +50,13 @@ has_clipped (const Writer *writer, int x, int y, int colour)
 {
   const NdSampleType type = nd_mosaic_get_sample_type (writer->mosaic);
 
+  if (writer->cfa.width == 1)
+    return nd_sample_at (nd_mosaic_get_row (writer->mosaic, y), type, x) >= writer->sensor->white;
   for (int v = MAX (y - 1, 0); v <= MIN (y + 1, writer->height - 1); v++)
     {
       const void *row = nd_mosaic_get_row (writer->mosaic, v);
       for (int u = MAX (x - 1, 0); u <= MIN (x + 1, writer->width - 1); u++)
-        if (nd_site_colour (writer->sensor->pattern, nd_site (u, v)) == colour
+        if (nd_cfa_at (&writer->cfa, u, v) == colour
             && nd_sample_at (row, type, u) < writer->sensor->white)
           return FALSE;
     }
@@ -250,6 +253,7 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
     .job = job,
     .mosaic = mosaic,
     .sensor = &settings->sensor,
+    .cfa = nd_sensor_get_cfa (&settings->sensor),
     .width = nd_mosaic_get_width (mosaic),
     .height = nd_mosaic_get_height (mosaic),
     .floats = develop.depth == ND_DEPTH_FLOAT,

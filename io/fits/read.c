@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define MAX_AXES 9
-#define XTRANS_LENGTH 36
 #define EXIF_FLIPPED 4
 
 typedef struct
@@ -281,11 +280,12 @@ either_value (GBytes *cards, const char *keyword, const char *other)
 }
 
 static int
-is_odd (GBytes *cards, const char *keyword, const char *other)
+read_offset (GBytes *cards, const char *keyword, const char *other)
 {
   g_autofree char *value = either_value (cards, keyword, other);
+  const double offset = value ? g_ascii_strtod (value, NULL) : 0;
 
-  return value && fabs (fmod (g_ascii_strtod (value, NULL), 2)) == 1;
+  return fabs (offset) <= ND_MAX_SIDE && offset == floor (offset) ? (int) offset : 0;
 }
 
 /* BAYERPAT describes the picture's top left corner, which a bottom-up file stores last. */
@@ -294,22 +294,23 @@ read_pattern (GBytes *cards, gboolean bottom_up, gint64 height, NdSensor *sensor
 {
   static const char *const foreign[] = { "CMYG", "CYGM", "CMYG2", "LRGB", "RGBW", "RCCB", NULL };
   g_autofree char *name = either_value (cards, "BAYERPAT", "COLORTYP");
-  const int pattern = name ? nd_find_name (nd_pattern_names, name) : -1;
+  NdCfa cfa;
 
-  if (name && (strlen (name) == XTRANS_LENGTH || nd_find_name (foreign, name) >= 0))
+  if (name && nd_find_name (foreign, name) >= 0)
     {
-      g_set_error (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                   _ ("its colour filter is %s, and only Bayer mosaics can be developed"),
-                   strlen (name) == XTRANS_LENGTH ? "X-Trans" : name);
+      g_set_error (
+          error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+          _ ("its colour filter is %s, and only red, green and blue ones can be developed"), name);
       return FALSE;
     }
-  if (pattern < 0)
+  /* One letter names a filter wheel's slot. */
+  if (!name || strlen (name) < 4 || !nd_cfa_parse (&cfa, name, NULL))
     return TRUE;
 
-  const int column = is_odd (cards, "XBAYROFF", "BAYOFFX");
-  const int row = is_odd (cards, "YBAYROFF", "BAYOFFY") ^ (bottom_up && height % 2 == 0);
-  sensor->pattern = (NdPattern) (pattern ^ column ^ (row << 1));
-  sensor->known |= ND_FIELD_PATTERN;
+  cfa = nd_cfa_shift (&cfa, read_offset (cards, "XBAYROFF", "BAYOFFX"),
+                      read_offset (cards, "YBAYROFF", "BAYOFFY"));
+  cfa = nd_cfa_flip (&cfa, 0, bottom_up ? (int) CLAMP (height, 0, ND_MAX_SIDE) : 0);
+  nd_sensor_set_cfa (sensor, &cfa);
   return TRUE;
 }
 

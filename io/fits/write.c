@@ -107,17 +107,19 @@ write_history (fitsfile *file, const NdWriteJob *job, const Scale *scale, int *s
   g_autofree char *strength = nd_format_numbers (&settings->develop.strength, 1);
   g_autofree char *zero = nd_format_numbers (&scale->zero, 1);
   g_autofree char *span = nd_format_numbers (&scale->span, 1);
+  const NdCfa cfa = nd_sensor_get_cfa (&settings->sensor);
+  g_autofree char *pattern = nd_cfa_format (&cfa);
 
   add_history (file, status, "Demosaiced by Neural Demosaic %s, model %s", nd_version (),
                nd_engine_get_model (job->engine, job->recipe));
-  add_history (file, status, "Pattern %s as stored, strength %s, hot pixels %s",
-               nd_pattern_names[settings->sensor.pattern], strength,
+  add_history (file, status, "Pattern %s as stored, strength %s, hot pixels %s", pattern, strength,
                settings->repair_hot_pixels ? "repaired" : "kept");
   if (settings->develop.keep_flux && settings->develop.strength == 0
       && settings->sensor.encoding == ND_ENCODING_LINEAR)
     add_history (file, status, "Each colour keeps the flux of its own samples");
   if (nd_space_describe (settings->develop.space))
-    add_history (file, status, "Developed to %s", nd_setting_find ("space")->words[settings->develop.space]);
+    add_history (file, status, "Developed to %s",
+                 nd_setting_find ("space")->words[settings->develop.space]);
   else
     add_history (file, status, "Camera space, values are (sample - %s) / %s", zero, span);
 }

@@ -64,10 +64,12 @@ nd_frame_set_area (NdFrame *frame, NdRect area)
   if (!nd_rect_clip (&area, (NdRect) { 0, 0, frame->width, frame->height }))
     return;
 
-  const int shift = nd_site (area.x - frame->area.x, area.y - frame->area.y);
-  frame->sensor.pattern = (int) old.pattern ^ shift;
+  const int dx = area.x - frame->area.x, dy = area.y - frame->area.y;
+  const NdCfa stored = nd_sensor_get_cfa (&old), cfa = nd_cfa_shift (&stored, dx, dy);
+  nd_sensor_set_cfa (&frame->sensor, &cfa);
+  frame->sensor.known = old.known;
   for (int site = 0; site < 4; site++)
-    frame->sensor.black[site] = old.black[site ^ shift];
+    frame->sensor.black[site] = old.black[nd_site (dx + site % 2, dy + site / 2)];
   frame->area = area;
 }
 

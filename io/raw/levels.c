@@ -49,12 +49,15 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
   g_autofree guint32 *red = g_new0 (guint32, (gsize) 3 * VALUES);
   const guint32 *green = red + VALUES;
   const guint32 *blue = green + VALUES;
-  /* An odd step meets both kinds of row. */
-  for (int y = 0; y < area.height; y += area.height / 512 | 1)
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+  /* A step of one more than whole cells meets every kind of row. */
+  for (int y = 0; y < area.height; y += area.height / 512 / cfa.height * cfa.height + 1)
     {
       const guint16 *row = nd_frame_pixel (frame, area.x, area.y + y);
-      for (int x = 0; x < area.width; x++)
-        red[nd_site_colour (sensor->pattern, nd_site (x, y)) * VALUES + row[x]]++;
+      const guint8 *colours = cfa.colours[y % cfa.height];
+      for (int x = 0, column = 0; x < area.width;
+           x++, column = column + 1 < cfa.width ? column + 1 : 0)
+        red[colours[column] * VALUES + row[x]]++;
     }
 
   /* The top of the histogram, under its few hot pixels. */
@@ -174,7 +177,8 @@ measure_strip (const NdFrame *frame, NdRect strip, double black[4], double *spre
 
       const float median = values[count / 2];
       *spread = MAX (*spread, values[count * 9 / 10] - values[count / 10]);
-      black[site ^ nd_site (strip.x - frame->area.x, strip.y - frame->area.y)] = median;
+      black[nd_site (strip.x - frame->area.x + site % 2, strip.y - frame->area.y + site / 2)] =
+          median;
       if (median == 0 || median > frame->sensor.white / 6)
         return FALSE;
     }

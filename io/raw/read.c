@@ -147,7 +147,7 @@ nd_frame_decode_with_libraw (NdFrame *frame, const NdInput *input, GError **erro
 }
 
 static gboolean
-find_pattern (libraw_data_t *raw, NdPattern *pattern, GError **error)
+find_pattern (libraw_data_t *raw, NdSensor *sensor, GError **error)
 {
   const libraw_iparams_t *id = &raw->idata;
   NdSensorKind kind = ND_KIND_OTHER;
@@ -176,7 +176,7 @@ find_pattern (libraw_data_t *raw, NdPattern *pattern, GError **error)
             *site = colour == 3 ? 1 : colour;
           repeats = repeats && *site == (colour == 3 ? 1 : colour);
         }
-      if (repeats && nd_pattern_from_colours (colours, pattern))
+      if (repeats && nd_sensor_set_bayer (sensor, colours))
         return TRUE;
     }
   nd_set_not_bayer (error, kind);
@@ -255,7 +255,7 @@ nd_read_raw (const NdInput *input, GError **error)
   if (code == LIBRAW_TOO_BIG && input->size > G_MAXINT32 && ifds->len > 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                          _ ("LibRaw reads no file over 2 GB. Convert it to DNG."));
-  if (!raw || is_taken_by_length (input, raw) || !find_pattern (raw, &frame.sensor.pattern, error)
+  if (!raw || is_taken_by_length (input, raw) || !find_pattern (raw, &frame.sensor, error)
       || !unpack (&frame, g_steal_pointer (&opened), input, &damaged, error))
     return NULL;
 

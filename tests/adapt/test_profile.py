@@ -97,6 +97,26 @@ def test_channels(measure, raws, smooth):
     assert shots == pytest.approx([1.2, 1, 1], rel=0.05)
 
 
+@pytest.mark.parametrize(
+    "pattern", ["GRGGBG/GBGGRG/RGRBGB/GBGGRG/GRGGBG/BGBRGR", "RGGR/GBBG/GBBG/RGGR", "mono"]
+)
+def test_channels_under_other_filters(measure, tmp_path, smooth, pattern):
+    rows = ["G"] if pattern == "mono" else pattern.split("/")
+    y, x = np.indices(SHAPE) % len(rows)
+    colours = np.array([["RGB".index(letter) for letter in row] for row in rows])[y, x]
+    shots = SENSOR.shot * np.array([1.5, 1, 0.7])
+    light = smooth[..., 0] * np.array([0.5, 1, 0.7])[colours]
+    frames = [tmp_path / f"{seed}.tif" for seed in range(8)]
+    for seed, path in enumerate(frames):
+        level = np.random.default_rng(seed).normal(light, np.sqrt(shots[colours] * light + 1e-6))
+        tifffile.imwrite(path, np.rint(512 + level * (16383 - 512)).astype(np.uint16))
+    profile = measure(*frames, "--pattern", pattern, "--black", 512, "--white", 16383)
+    assert profile["pattern"] == pattern
+    for colour in np.unique(colours):
+        channel = profile["isos"][0]["channels"][("red", "green", "blue")[colour]]
+        assert channel["shot"] == pytest.approx(shots[colour], rel=0.08)
+
+
 def test_flats_and_darks_of_an_unknown_sensor(command, measure, tmp_path):
     rng = np.random.default_rng(1)
     for seed, light in enumerate([0, 0, 0.1, 0.1, 0.7, 0.7]):

@@ -1,6 +1,6 @@
 shot_lib = static_library('nd-test-shot', 'shot.c', dependencies: support_dep)
 
-foreach name : ['balance', 'cfa', 'defects', 'fields', 'levels', 'noise', 'pattern']
+foreach name : ['balance', 'cfa', 'defects', 'fields', 'filters', 'levels', 'noise', 'pattern']
   test(
     'analysis-' + name,
     executable('test-' + name, f'test-@name@.c', dependencies: support_dep, link_with: shot_lib),
@@ -9,3 +9,15 @@ foreach name : ['balance', 'cfa', 'defects', 'fields', 'levels', 'noise', 'patte
     timeout: 300,
   )
 endforeach
+
+test(
+  'analysis-frames',
+  executable(
+    'test-frames',
+    'test-frames.c',
+    dependencies: [support_dep, develop_dep],
+    link_with: shot_lib,
+  ),
+  env: test_env,
+  protocol: 'tap',
+)

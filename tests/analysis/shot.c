@@ -91,12 +91,13 @@ float *
 expose (Scene scene, const NdSensor *sensor)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
   float *samples = g_new (float, PIXELS);
 
   for (int i = 0; i < PIXELS; i++)
     {
-      const int place = (i / WIDTH & 1) * 2 + (i & 1);
-      const int colour = nd_place_colour (sensor->pattern, place);
+      const int site = nd_site (i % WIDTH, i / WIDTH);
+      const int colour = nd_cfa_at (&cfa, i % WIDTH, i / WIDTH);
       const double radius = sqrt (-2 * log (1 - g_rand_double (random)));
       const double normal = radius * cos (2 * G_PI * g_rand_double (random));
       double rgb[3];
@@ -107,7 +108,7 @@ expose (Scene scene, const NdSensor *sensor)
         level = level < 0.0031308 ? 12.92 * level : 1.055 * pow (level, 1 / 2.4) - 0.055;
       level += normal * sqrt (sensor->shot * level + sensor->read);
 
-      const double sample = sensor->black[place] + level * (sensor->white - sensor->black[place]);
+      const double sample = sensor->black[site] + level * (sensor->white - sensor->black[site]);
       samples[i] =
           (float) (sensor->white < 255 ? sample : CLAMP (round (sample), 0, sensor->white));
     }

@@ -12,14 +12,15 @@
 static NdMosaic *
 flat_mosaic (const NdSensor *sensor, const double colour[3], int width, int height)
 {
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
   float *values = g_new (float, (gsize) width *height);
 
   for (int y = 0; y < height; y++)
     for (int x = 0; x < width; x++)
       {
         const double black = sensor->black[y % 2 * 2 + x % 2];
-        const int site = nd_pattern_site (sensor->pattern, x, y);
-        values[y * width + x] = (float) (black + colour[(site + 1) / 2] * (sensor->white - black));
+        const int c = nd_cfa_colour (&cfa, x, y);
+        values[y * width + x] = (float) (black + colour[c] * (sensor->white - black));
       }
   return float_mosaic (values, width, height);
 }

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* An analysis under way, for the files that resolve its fields. */
+
+#pragma once
+
+#include "core/analysis/survey.h"
+#include "core/recipe.h"
+
+/* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
+#define ND_ENOUGH_BLOCKS 64
+
+typedef struct
+{
+  NdRecipe *recipe;
+  NdSensor *sensor; /* the recipe's; `known` holds what was given or read */
+  NdSurvey *survey;
+  int threads;
+  GPtrArray *notes;
+} NdAnalysis;
+
+G_GNUC_PRINTF (2, 3)
+void nd_analysis_note (const NdAnalysis *analysis, const char *format, ...);
+
+/* Settles the colour filter, but for which is red and which blue, and surveys the mosaic by it. */
+NdSurvey *nd_resolve_filter (const NdAnalysis *analysis, GError **error);
+/* It needs the levels. */
+void nd_resolve_red_and_blue (const NdAnalysis *analysis);
