@@ -25,6 +25,8 @@ typedef enum
   ND_MAP_NOISE, /* factors on the sensor's shot and read, before any gain map */
   /* One row of factors on the variance. Its x is the stops by which a sample lies under white. */
   ND_MAP_BRIGHTNESS,
+  /* dy and dx from a place behind a perfect lens to the mosaic's. Only the frame stage reads it. */
+  ND_MAP_WARP,
   ND_N_MAPS,
 } NdMapKind;
 

@@ -254,13 +254,39 @@ typedef struct
   gint64 reserved[15];
 } NdDevelop;
 
+typedef enum
+{
+  ND_FRINGES_NO,
+  ND_FRINGES_AUTO,  /* measured; with too few edges, the mosaic's NdLens has them or nothing does */
+  ND_FRINGES_GIVEN, /* NdFringes.corner and .shape */
+} NdFringeMode;
+
+/* Where the lens puts red, and then blue. Let p run from the mosaic's centre to a pixel, with
+ * length 1 in a corner. The colour lies away from green by
+ *   (corner + bend * (p·p - 1)) * p + offset + (p·p) * tilt + 2 * (p·tilt) * p. */
+typedef struct
+{
+  double corner[2]; /* pixels */
+  struct
+  {
+    float bend;
+    float offset[2], tilt[2]; /* x and y; a decentred lens has them */
+  } shape[2];
+} NdFringes;
+
 typedef struct
 {
   NdSensor sensor; /* what the user gives; it overrides the file and the analysis */
   NdDevelop develop;
   gboolean repair_hot_pixels;
   int threads; /* for the analysis; 0 uses every processor that the process may */
-  gint64 reserved[16];
+  /* In a recipe's settings, these say what is done: the fringes are given or off, and a correction
+   * that the mosaic's NdLens lacks is off. */
+  NdFringeMode fringe_mode;
+  gboolean distortion, vignetting;
+  NdFringes fringes;
+  const char *lens; /* interned, or NULL: the name that a front end looks up in Lensfun */
+  gint64 reserved[6];
 } NdSettings;
 
 ND_API void nd_settings_init (NdSettings *settings);

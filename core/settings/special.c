@@ -121,3 +121,55 @@ nd_check_matrix (const NdSettings *settings, GError **error)
          || nd_usage_error (
              error, _ ("the colour matrix must be invertible, with entries from -100 to 100"));
 }
+
+/* A measurement is written as the two corners and then both shapes. */
+#define SHAPE_NUMBERS 10
+#define MAX_SHAPE 20
+G_STATIC_ASSERT (sizeof ((NdFringes) { 0 }).shape == SHAPE_NUMBERS * sizeof (float));
+
+gboolean
+nd_parse_fringes (NdSettings *settings, const char *text)
+{
+  double numbers[2 + SHAPE_NUMBERS] = { 0 };
+  float shape[SHAPE_NUMBERS];
+  const int count = nd_parse_numbers (text, numbers, G_N_ELEMENTS (numbers));
+
+  if (count != 2 && count != G_N_ELEMENTS (numbers))
+    return FALSE;
+  for (int i = 0; i < SHAPE_NUMBERS; i++)
+    shape[i] = (float) CLAMP (numbers[2 + i], -G_MAXFLOAT, G_MAXFLOAT);
+  settings->fringe_mode = ND_FRINGES_GIVEN;
+  memcpy (settings->fringes.corner, numbers, sizeof settings->fringes.corner);
+  memcpy (settings->fringes.shape, shape, sizeof shape);
+  return TRUE;
+}
+
+char *
+nd_format_fringes (const NdSettings *settings)
+{
+  double numbers[2 + SHAPE_NUMBERS] = { settings->fringes.corner[0], settings->fringes.corner[1] };
+  float shape[SHAPE_NUMBERS];
+  gboolean shaped = FALSE;
+
+  memcpy (shape, settings->fringes.shape, sizeof shape);
+  for (int i = 0; i < SHAPE_NUMBERS; i++)
+    {
+      numbers[2 + i] = round (shape[i] * 1e4) / 1e4;
+      shaped |= shape[i] != 0;
+    }
+  return settings->fringe_mode == ND_FRINGES_GIVEN && shaped
+             ? nd_format_numbers (numbers, G_N_ELEMENTS (numbers))
+             : NULL;
+}
+
+gboolean
+nd_check_fringes (const NdSettings *settings, GError **error)
+{
+  gboolean sound = (guint) settings->fringe_mode <= ND_FRINGES_GIVEN;
+  float shape[SHAPE_NUMBERS];
+
+  memcpy (shape, settings->fringes.shape, sizeof shape);
+  for (int i = 0; settings->fringe_mode == ND_FRINGES_GIVEN && i < SHAPE_NUMBERS; i++)
+    sound &= fabsf (shape[i]) <= MAX_SHAPE;
+  return sound || nd_usage_error (error, _ ("%s has an unknown value"), "fringes");
+}

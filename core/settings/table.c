@@ -13,6 +13,7 @@
 
 #define MAX_LEVEL 1e30
 #define MAX_STOPS 20
+#define MAX_FRINGE 10
 
 #define AT(member) G_STRUCT_OFFSET (NdSettings, member)
 #define LIST(...) ((const char *const[]) { __VA_ARGS__, NULL })
@@ -145,6 +146,28 @@ static const NdSettingRow rows[] = {
       .label = N_("Keep flux"), .word_labels = LIST (N_("No"), N_("Yes")),
       .help = N_("At strength 0, keep each colour's flux; auto is yes for FITS in camera space and floats") },
     AT (develop.keep_flux) },
+
+  { { "fringes", NUMBERS (2), .low = -MAX_FRINGE, .high = MAX_FRINGE, .words = LIST ("no", "auto"),
+      .initial = "no", .syntax = "auto|no|RED,BLUE", .redo = EVERYTHING,
+      .label = N_("Colour fringes"), .word_labels = LIST (N_("Keep"), N_("Measure")),
+      .help = N_("Pixels by which red and blue lie further out than green, in a corner; auto measures them, and is the default for cameras' raws") },
+    AT (fringes.corner), AT (fringe_mode), "auto | no | 1.2,-0.4",
+    .parse = nd_parse_fringes, .format = nd_format_fringes, .check = nd_check_fringes },
+
+  { { "distortion", SWITCH, .initial = "no", .redo = EVERYTHING,
+      .label = N_("Distortion"), .word_labels = LIST (N_("Keep"), N_("Correct")),
+      .help = N_("Straighten lines by the file's lens data or Lensfun's; auto is yes for photographs") },
+    AT (distortion) },
+
+  { { "vignetting", SWITCH, .initial = "no", .redo = EVERYTHING,
+      .label = N_("Vignetting"), .word_labels = LIST (N_("Keep"), N_("Correct")),
+      .help = N_("Lift dark corners by the file's lens data or Lensfun's; auto is yes for photographs") },
+    AT (vignetting) },
+
+  { { "lens", .type = ND_SETTING_TEXT, .initial = "", .syntax = "NAME", .redo = EVERYTHING,
+      .label = N_("Lens"),
+      .help = N_("The lens's name in Lensfun, in place of what the file records") },
+    AT (lens) },
 };
 /* clang-format on */
 

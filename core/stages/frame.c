@@ -1,65 +1,151 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Resamples the mosaic's pixels into the picture's, where those are not the same. */
+/* Resamples the mosaic's pixels into the picture's: it stretches them, and undoes distortion. */
 
 #include "core/stages/frame.h"
 
 #include "base/rect.h"
 #include "core/recipe.h"
+#include "core/sensor/mosaic.h"
 
 #include <math.h>
 
-#define TAPS 4
+#define TAPS ND_WARP_TAPS
+/* Pixels whose places and weights are worked out together, in loops that can be vectorised. */
+#define RUN 64
+/* An area's edge is so nearly straight in the mosaic that every such pixel of it will do. */
+#define EDGE_STEP 16
 
-/* Where a place in the picture lies in the mosaic. Pixels' corners are whole numbers. */
-static void
-locate (const NdRecipe *recipe, double *x, double *y)
+/* A pixel, and the next one's red. */
+typedef float Pixel __attribute__ ((vector_size (16), aligned (4), may_alias));
+
+typedef struct
+{
+  float places[RUN];
+  int first[RUN]; /* the first tap, counted from the input's edge */
+  float weights[TAPS][RUN];
+} Taps;
+
+NdWarp
+nd_recipe_warp (const NdRecipe *recipe, const float **moves)
 {
   const NdFraming *framing = &recipe->framing;
+  const NdMap *map = &recipe->maps[ND_MAP_WARP];
+  const double step_x = (double) framing->crop.width / framing->width;
+  const double step_y = (double) framing->crop.height / framing->height;
+  NdWarp warp = { (float) (framing->crop.x + (step_x - 1) / 2),
+                  (float) (framing->crop.y + (step_y - 1) / 2), (float) step_x, (float) step_y };
 
-  *x = framing->crop.x + *x * framing->crop.width / framing->width;
-  *y = framing->crop.y + *y * framing->crop.height / framing->height;
+  *moves = map->values ? g_bytes_get_data (map->values, NULL) : NULL;
+  if (*moves)
+    {
+      warp.columns = map->columns;
+      warp.rows = map->rows;
+      warp.points_x = (float) (1 / map->step_x);
+      warp.points_y = (float) (1 / map->step_y);
+    }
+  return warp;
 }
 
-/* Catmull-Rom weights for a place among `count` samples. */
 static void
-find_taps (double place, int count, int indices[TAPS], float weights[TAPS])
+find_taps (Taps *taps, int origin)
 {
-  const int base = (int) floor (place - 0.5);
-  const float t = (float) (place - 0.5 - base);
+  for (int i = 0; i < RUN; i++)
+    {
+      const int cut = (int) taps->places[i];
+      const int whole = cut - ((float) cut > taps->places[i]);
 
-  weights[0] = ((2 - t) * t - 1) * t / 2;
-  weights[1] = ((3 * t - 5) * t * t + 2) / 2;
-  weights[2] = ((4 - 3 * t) * t + 1) * t / 2;
-  weights[3] = (t - 1) * t * t / 2;
-  for (int k = 0; k < TAPS; k++)
-    indices[k] = CLAMP (base - 1 + k, 0, count - 1);
+      taps->first[i] = whole - ND_WARP_BEFORE - origin;
+#pragma GCC unroll 6
+      for (int k = 0; k < TAPS; k++)
+        taps->weights[k][i] = nd_warp_weight (k, taps->places[i] - (float) whole);
+    }
+}
+
+static inline Pixel
+pixel_at (const float *rgb, gsize index)
+{
+  return *(const Pixel *) (rgb + index);
+}
+
+/* Reads one float beyond each row of taps. */
+static inline void
+resample (const float *corner, gsize stride, const Taps *x, const Taps *y, int i, float *rgb)
+{
+  const gsize nearest = ND_WARP_BEFORE * (stride + 3);
+  const Pixel a = pixel_at (corner, nearest), b = pixel_at (corner, nearest + 3);
+  const Pixel c = pixel_at (corner, nearest + stride), d = pixel_at (corner, nearest + stride + 3);
+  Pixel sum = { 0 };
+  float limited[4];
+
+#pragma GCC unroll 6
+  for (gsize j = 0; j < TAPS; j++)
+    {
+      Pixel row = x->weights[0][i] * pixel_at (corner, j * stride);
+#pragma GCC unroll 6
+      for (gsize k = 1; k < TAPS; k++)
+        row += x->weights[k][i] * pixel_at (corner, j * stride + 3 * k);
+      sum += y->weights[j][i] * row;
+    }
+  for (int lane = 0; lane < 4; lane++)
+    limited[lane] = nd_warp_limit (sum[lane], a[lane], b[lane], c[lane], d[lane]);
+  memcpy (rgb, limited, 3 * sizeof (float));
+}
+
+static void
+resample_run (const NdImage *input, const Taps *x, const Taps *y, int count, float *rgb)
+{
+  const int width = input->rect.width, height = input->rect.height;
+  float held[TAPS * TAPS * 3 + 1] = { 0 };
+
+  for (int i = 0; i < count; i++, rgb += 3)
+    {
+      const int left = x->first[i], top = y->first[i];
+      const gboolean inside = left >= 0 && top >= 0 && left + TAPS < width && top + TAPS <= height;
+
+      for (int k = 0; !inside && k < TAPS * TAPS; k++)
+        memcpy (held + (gsize) 3 * k,
+                input->rgb + CLAMP (top + k / TAPS, 0, height - 1) * input->stride
+                    + (gsize) 3 * CLAMP (left + k % TAPS, 0, width - 1),
+                3 * sizeof (float));
+      resample (inside ? input->rgb + top * input->stride + (gsize) 3 * left : held,
+                inside ? input->stride : (gsize) 3 * TAPS, x, y, i, rgb);
+    }
+}
+
+/* From the mosaic's pixels to squares of them, the first of which keeps the number `origin`. */
+static void
+reduce (Taps *taps, int origin, int reduction)
+{
+  for (int i = 0; i < RUN; i++)
+    taps->places[i] =
+        (taps->places[i] - (float) origin + 0.5f) / (float) reduction - 0.5f + (float) origin;
 }
 
 void
 nd_frame_sample_row (const NdRecipe *recipe, const NdImage *input, int reduction, int x, int y,
                      int count, float *rgb)
 {
-  for (int i = 0; i < count; i++, rgb += 3)
-    {
-      double u = x + (i + 0.5) * reduction, v = y + 0.5 * reduction;
-      int columns[TAPS], rows[TAPS];
-      float across[TAPS], down[TAPS];
+  const float *moves;
+  NdWarp warp = nd_recipe_warp (recipe, &moves);
+  Taps across = { 0 }, down = { 0 };
 
-      locate (recipe, &u, &v);
-      find_taps ((u - input->rect.x) / reduction, input->rect.width, columns, across);
-      find_taps ((v - input->rect.y) / reduction, input->rect.height, rows, down);
-      rgb[0] = rgb[1] = rgb[2] = 0;
-      for (int j = 0; j < TAPS; j++)
+  warp.x += warp.step_x * (float) (reduction - 1) / 2;
+  warp.y += warp.step_y * (float) (reduction - 1) / 2;
+  for (int start = 0; start < count; start += RUN)
+    {
+      const int length = MIN (RUN, count - start);
+
+      for (int i = 0; i < length; i++)
+        nd_warp_locate (&warp, moves, x + (start + i) * reduction, y, &across.places[i],
+                        &down.places[i]);
+      if (reduction > 1)
         {
-          const float *row = input->rgb + rows[j] * input->stride;
-          for (int c = 0; c < 3; c++)
-            {
-              float sum = 0;
-              for (int k = 0; k < TAPS; k++)
-                sum += across[k] * row[3 * columns[k] + c];
-              rgb[c] += down[j] * sum;
-            }
+          reduce (&across, input->rect.x, reduction);
+          reduce (&down, input->rect.y, reduction);
         }
+      find_taps (&across, input->rect.x);
+      find_taps (&down, input->rect.y);
+      resample_run (input, &across, &down, length, rgb + (gsize) 3 * start);
     }
 }
 
@@ -68,21 +154,35 @@ frame_applies (const NdRecipe *recipe)
 {
   const NdFraming *framing = &recipe->framing;
 
-  return framing->width != framing->crop.width || framing->height != framing->crop.height;
+  return recipe->maps[ND_MAP_WARP].values || framing->width != framing->crop.width
+         || framing->height != framing->crop.height;
 }
 
+/* A warp never folds, so an area's edge bounds it in the mosaic too. */
 static NdRect
 frame_needs (const NdRecipe *recipe, const NdRect *output)
 {
-  double left = output->x, top = output->y;
-  double right = left + output->width, bottom = top + output->height;
+  const float *moves;
+  const NdWarp warp = nd_recipe_warp (recipe, &moves);
+  const NdRect whole = { 0, 0, recipe->mosaic->width, recipe->mosaic->height };
+  const NdRect *bounds = moves ? &whole : &recipe->framing.crop;
+  const int right = output->width - 1, bottom = output->height - 1;
+  NdRect under = { 0 };
 
-  locate (recipe, &left, &top);
-  locate (recipe, &right, &bottom);
-  const NdRect under =
-      nd_rect_between ((int) left, (int) top, (int) ceil (right), (int) ceil (bottom));
-  const NdRect reached = nd_rect_grow (&under, TAPS / 2);
-  return nd_rect_intersect (&reached, &recipe->framing.crop);
+  for (int along = 0; along < MAX (right, bottom) + EDGE_STEP; along += EDGE_STEP)
+    for (int side = 0; side < 4; side++)
+      {
+        float x, y;
+
+        nd_warp_locate (&warp, moves, output->x + (side < 2 ? MIN (along, right) : side % 2 * right),
+                        output->y + (side < 2 ? side * bottom : MIN (along, bottom)), &x, &y);
+        const NdRect pixel = { CLAMP ((int) x, bounds->x, bounds->x + bounds->width - 1),
+                               CLAMP ((int) y, bounds->y, bounds->y + bounds->height - 1), 1, 1 };
+        under = nd_rect_union (&under, &pixel);
+      }
+
+  const NdRect reached = nd_rect_grow (&under, TAPS / 2 + 2);
+  return nd_rect_intersect (&reached, bounds);
 }
 
 static gboolean
