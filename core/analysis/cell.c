@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "core/analysis/measure.h"
 
+#define MOST_VOTERS 192 /* blocks; a true cell shows in nearly every one */
 #define MOST_PHASES (ND_MAX_PERIOD * ND_MAX_PERIOD)
 /* A phase must lead by this standard score, and by this share of the average block's variance. */
 #define SHOWN 4.0
@@ -23,7 +24,7 @@ typedef struct
   const NdSurvey *survey;
   double window[ND_BLOCK];
   NdCfa phases[MOST_PHASES];
-  int count;
+  int count, voters;
   double *shares; /* of a block's variance that a phase explains, by block and phase */
 } Ballot;
 
@@ -98,7 +99,8 @@ vote (int index, int worker, gpointer data)
   const Ballot *ballot = data;
   Fold fold = { 0 };
 
-  fold_block (ballot, &ballot->survey->blocks[index], &fold);
+  fold_block (ballot, &ballot->survey->blocks[index * ballot->survey->count / ballot->voters],
+              &fold);
   for (int k = 0; k < ballot->count; k++)
     ballot->shares[index * ballot->count + k] = explained_share (&fold, &ballot->phases[k]);
 }
@@ -112,21 +114,21 @@ typedef struct
 } Winner;
 
 static Winner
-elect (const NdSurvey *survey, NdCfaKind kind, int threads)
+elect (const NdSurvey *survey, int voters, NdCfaKind kind, int threads)
 {
   g_autofree Ballot *ballot = g_new0 (Ballot, 1);
   Winner winner = { .share = -1 };
 
   ballot->survey = survey;
+  ballot->voters = voters;
   for (int i = 0; i < ND_BLOCK; i++)
     ballot->window[i] = nd_block_window (i) / 2;
   list_phases (kind, ballot);
-  g_autofree double *shares = ballot->shares =
-      g_new (double, (gsize) survey->count * ballot->count);
-  nd_parallel_for (survey->count, threads, vote, ballot);
+  g_autofree double *shares = ballot->shares = g_new (double, (gsize) voters * ballot->count);
+  nd_parallel_for (voters, threads, vote, ballot);
 
   double sums[MOST_PHASES] = { 0 }, leads[MOST_PHASES] = { 0 }, squares[MOST_PHASES] = { 0 };
-  for (int i = 0; i < survey->count; i++)
+  for (int i = 0; i < voters; i++)
     {
       const double *share = shares + (gsize) i * ballot->count;
       double mean = 0;
@@ -141,8 +143,8 @@ elect (const NdSurvey *survey, NdCfaKind kind, int threads)
         }
     }
   for (int k = 0; k < ballot->count; k++)
-    if (sums[k] / survey->count > winner.share)
-      winner = (Winner) { ballot->phases[k], sums[k] / survey->count, leads[k] / survey->count,
+    if (sums[k] / voters > winner.share)
+      winner = (Winner) { ballot->phases[k], sums[k] / voters, leads[k] / voters,
                           leads[k] / sqrt (squares[k] + 1e-3) };
   return winner;
 }
@@ -150,16 +152,17 @@ elect (const NdSurvey *survey, NdCfaKind kind, int threads)
 gboolean
 nd_measure_cell (const NdSurvey *survey, int threads, NdCfa *cfa)
 {
+  const int voters = MIN (survey->count, MOST_VOTERS);
   Winner best = { .share = -1 };
 
   for (NdCfaKind kind = ND_CFA_XTRANS; kind <= ND_CFA_QUAD_BAYER; kind++)
     {
-      const Winner winner = elect (survey, kind, threads);
+      const Winner winner = elect (survey, voters, kind, threads);
       if (winner.share > best.share)
         best = winner;
     }
   *cfa = best.cfa;
-  return best.score > MIN (SHOWN, sqrt (survey->count) / 2)
-         && best.lead > LEAST_LEAD + CHANCE_LEAD / survey->count
-         && best.share > elect (survey, ND_CFA_BAYER, threads).share;
+  return best.score > MIN (SHOWN, sqrt (voters) / 2)
+         && best.lead > LEAST_LEAD + CHANCE_LEAD / voters
+         && best.share > elect (survey, voters, ND_CFA_BAYER, threads).share;
 }

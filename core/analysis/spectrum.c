@@ -145,12 +145,9 @@ equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, 
 {
   double level[4], range[4], gain[4], scale[4], offset[4];
   double spread = G_MAXDOUBLE, squares = 0, lit = 0;
-  int counts[4] = { 0 };
   NdGroups groups;
 
   nd_block_get_groups (survey, block, groups);
-  for (int k = 0; k < ND_BLOCK_AREA; k++)
-    counts[groups[k / ND_BLOCK][k % ND_BLOCK]]++;
   for (int group = 0; group < 4; group++)
     {
       level[group] = nd_group_level (survey, sensor, block->mean[group], group);
@@ -161,7 +158,7 @@ equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, 
     {
       /* Near black, the mean is too unsure to divide by. */
       const double size = MAX (level[group], 0) + spread / 2 + 2e-4;
-      const double share = (double) counts[group] / ND_BLOCK_AREA;
+      const double share = (double) block->counts[group] / ND_BLOCK_AREA;
 
       gain[group] = sensor->encoding == ND_ENCODING_LINEAR ? 1 / size : pow (size + 0.01, -0.2);
       squares += gain[group] * gain[group] * share;

@@ -80,11 +80,13 @@ nd_block_get_groups (const NdSurvey *survey, const NdBlock *block, NdGroups grou
 }
 
 static void
-fill_gaps (NdBlock *block, const NdGroups groups)
+fill_gaps (const NdSurvey *survey, NdBlock *block)
 {
   double sums[4] = { 0 };
   int counts[4] = { 0 };
+  NdGroups groups;
 
+  nd_block_get_groups (survey, block, groups);
   for (int y = 0; y < ND_BLOCK; y++)
     for (int x = 0; x < ND_BLOCK; x++)
       if (isfinite (block->samples[y][x]))
@@ -107,41 +109,73 @@ is_finite (const NdBlock *block)
   return isfinite (block->mean[0] + block->mean[1] + block->mean[2] + block->mean[3]);
 }
 
+/* Of a group's steps from its first sample, which keeps the squares precise. */
+typedef struct
+{
+  double first, sum, squares;
+  float low, high;
+  int count;
+} Sums;
+
+static inline void
+add_sample (Sums *sums, float sample)
+{
+  const double step = sample - sums->first;
+
+  sums->sum += step;
+  sums->squares += step * step;
+  sums->low = MIN (sums->low, sample);
+  sums->high = MAX (sums->high, sample);
+  sums->count++;
+}
+
+static Sums
+sum_site (const NdBlock *block, int site)
+{
+  Sums sums = { block->samples[site / 2][site % 2], .low = INFINITY, .high = -INFINITY };
+
+  for (int y = site / 2; y < ND_BLOCK; y += 2)
+    for (int x = site % 2; x < ND_BLOCK; x += 2)
+      add_sample (&sums, block->samples[y][x]);
+  return sums;
+}
+
 /* A picture smaller than its cell can lack a group, which then reads as the first sample. */
-static void
-describe_block (NdBlock *block, const NdGroups groups)
+static Sums
+sum_group (const NdBlock *block, const NdGroups groups, int group)
 {
   const float *samples = (const float *) block->samples;
   const guint8 *group_of = (const guint8 *) groups;
-  double first[4], sums[4] = { 0 }, squares[4] = { 0 };
-  int counts[4] = { 0 };
-  float low = INFINITY, high = -INFINITY;
+  const guint8 *found = memchr (group_of, group, sizeof (NdGroups));
+  Sums sums = { samples[found ? found - group_of : 0], .low = INFINITY, .high = -INFINITY };
 
-  for (int group = 0; group < 4; group++)
-    {
-      const guint8 *found = memchr (group_of, group, sizeof (NdGroups));
-      first[group] = samples[found ? found - group_of : 0];
-    }
   for (int k = 0; k < ND_BLOCK_AREA; k++)
-    {
-      const int group = group_of[k];
-      const double step = samples[k] - first[group];
+    if (group_of[k] == group)
+      add_sample (&sums, samples[k]);
+  return sums;
+}
 
-      sums[group] += step;
-      squares[group] += step * step;
-      counts[group]++;
-      low = MIN (low, samples[k]);
-      high = MAX (high, samples[k]);
-    }
+static void
+describe_block (const NdSurvey *survey, NdBlock *block)
+{
+  NdGroups groups;
+
+  if (!survey->by_site)
+    nd_block_get_groups (survey, block, groups);
+  block->low = INFINITY;
+  block->high = -INFINITY;
   for (int group = 0; group < 4; group++)
     {
-      const double sum = sums[group], count = MAX (counts[group], 1);
+      const Sums sums =
+          survey->by_site ? sum_site (block, group) : sum_group (block, groups, group);
+      const double count = MAX (sums.count, 1);
 
-      block->mean[group] = first[group] + sum / count;
-      block->deviation[group] = sqrt (MAX (squares[group] - sum * sum / count, 0) / count);
+      block->counts[group] = sums.count;
+      block->mean[group] = sums.first + sums.sum / count;
+      block->deviation[group] = sqrt (MAX (sums.squares - sums.sum * sums.sum / count, 0) / count);
+      block->low = MIN (block->low, sums.low);
+      block->high = MAX (block->high, sums.high);
     }
-  block->low = low;
-  block->high = high;
 }
 
 static void
@@ -153,17 +187,15 @@ survey_row (int row, int worker, gpointer data)
   for (int column = 0; column < grid->columns; column++)
     {
       NdBlock *block = &grid->survey->blocks[row * grid->columns + column];
-      NdGroups groups;
 
       copy_block (mosaic, block_start (column, grid->columns, mosaic->width),
                   block_start (row, grid->rows, mosaic->height), block);
-      nd_block_get_groups (grid->survey, block, groups);
-      describe_block (block, groups);
+      describe_block (grid->survey, block);
       block->gaps = !is_finite (block);
       if (block->gaps)
         {
-          fill_gaps (block, groups);
-          describe_block (block, groups);
+          fill_gaps (grid->survey, block);
+          describe_block (grid->survey, block);
         }
     }
 }

@@ -15,6 +15,7 @@ typedef struct
 {
   float samples[ND_BLOCK][ND_BLOCK]; /* gaps hold their group's mean */
   double mean[4], deviation[4];      /* by group */
+  int counts[4];
   float low, high;
   int left, top;
   gboolean gaps; /* some samples were not finite */
