@@ -70,8 +70,8 @@ def main() -> None:
         "8-bit mosaic taken as sRGB": sum(r["encoding"] == "srgb" for r in mosaicked),
         "grey picture refused": len(photos) - len(greys),
     }
-    for name, count in counts.items():
-        print(f"{name:28}{count:4} of {len(photos)}")
+    for what, count in counts.items():
+        print(f"{what:28}{count:4} of {len(photos)}")
     error = np.median([angle(r, np.array(r["wb"]), name) for r in raws])
     print(f"{'white balance, median error':28}{error:6.1f}°")
 
