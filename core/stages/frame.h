@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/stages/stage.h"
-#include "core/stages/warp.h"
+#include "net/stages/warp.h"
 
 /* `moves` gets the points for nd_warp_locate (), which the recipe owns. */
 NdWarp nd_recipe_warp (const NdRecipe *recipe, const float **moves);
