@@ -19,3 +19,11 @@ nd_usage_error (GError **error, const char *format, ...)
   va_end (arguments);
   return FALSE;
 }
+
+void
+nd_name_error (GError **error, const char *path)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_prefix_error (error, "%s: ", name);
+}

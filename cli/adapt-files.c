@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "base/platform.h"
 #include "cli/console.h"
-#include "cli/inputs.h"
+#include "develop/inputs.h"
 #include "io/map.h"
 
 #define MOST_READERS 8 /* each holds a whole picture */
@@ -37,7 +37,7 @@ read_dark (const Reading *reading, NdItem *item, Yield *yield)
 {
   const NdSimulatedCamera *camera = reading->run->camera;
   g_autoptr (NdSource) source =
-      nd_item_read (item, &reading->run->options->layout, 1, &item->error);
+      nd_item_read (item, &reading->run->options->request.layout, 1, &item->error);
 
   yield->level = source ? nd_camera_find_level (camera, source, &item->error) : NULL;
   if (yield->level)
@@ -71,12 +71,13 @@ static void
 read_picture (const Reading *reading, NdItem *item, Yield *yield)
 {
   const NdOptions *options = reading->run->options;
-  g_autoptr (NdSource) source = nd_item_read (item, &options->layout, 1, &item->error);
+  g_autoptr (NdSource) source = nd_item_read (item, &options->request.layout, 1, &item->error);
   NdSettings settings;
 
   if (g_error_matches (item->error, ND_ERROR, ND_ERROR_UNSUPPORTED))
     yield->crops = read_photo (item, reading->most);
-  else if (source && nd_options_get_settings (options, source->kind, &settings, &item->error))
+  else if (source
+           && nd_request_get_settings (&options->request, source->kind, &settings, &item->error))
     {
       settings.threads = 1;
       yield->noisy = source->iso > HIGHEST_CLEAN_ISO;
@@ -118,8 +119,8 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
         return -1;
       }
 
-  g_autoptr (NdInputs) inputs =
-      (darks ? nd_inputs_new : nd_inputs_new_with_photos) (paths, &run->options->layout, error);
+  g_autoptr (NdInputs) inputs = (darks ? nd_inputs_new : nd_inputs_new_with_photos) (
+      paths, &run->options->request.layout, error);
   if (!inputs)
     return -1;
 

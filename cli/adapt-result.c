@@ -23,22 +23,23 @@ nd_adapt_check_output (NdAdaptation *run, GError **error)
   const NdOptions *options = run->options;
   const gboolean resume = nd_options_has (options, "resume");
 
-  if (g_str_has_suffix (options->output, ".cnn") && !nd_model_fits_cnn (run->model))
+  if (g_str_has_suffix (options->request.output, ".cnn") && !nd_model_fits_cnn (run->model))
     return nd_usage_error (error, _ ("a .cnn file holds only the classic network. Name the result "
                                      "NAME.safetensors."));
 
-  run->checkpoint = g_strconcat (options->output, ".checkpoint", NULL);
+  run->checkpoint = g_strconcat (options->request.output, ".checkpoint", NULL);
   const gboolean paused = g_file_test (run->checkpoint, G_FILE_TEST_EXISTS);
   if (resume && !g_file_test (run->checkpoint, G_FILE_TEST_IS_REGULAR))
     return refuse (run->checkpoint, _ ("there is no such checkpoint to resume"), error);
-  if (paused && !resume && !options->overwrite)
+  if (paused && !resume && !options->request.overwrite)
     return refuse (run->checkpoint,
                    _ ("it holds an unfinished run. Add --resume, or --overwrite to start again."),
                    error);
-  if (g_file_test (options->output, G_FILE_TEST_EXISTS) && !options->overwrite)
-    return refuse (options->output, _ ("it exists. Use --overwrite or another name."), error);
+  if (g_file_test (options->request.output, G_FILE_TEST_EXISTS) && !options->request.overwrite)
+    return refuse (options->request.output, _ ("it exists. Use --overwrite or another name."),
+                   error);
 
-  g_autoptr (NdOutput) trial = nd_output_new (options->output, error);
+  g_autoptr (NdOutput) trial = nd_output_new (options->request.output, error);
   return trial != NULL;
 }
 
@@ -63,7 +64,7 @@ list_for_dialog (const char *path, GError **error)
 static gboolean
 write_model (NdAdaptation *run, NdTuner *tuner, GError **error)
 {
-  const char *path = run->options->output;
+  const char *path = run->options->request.output;
   g_autofree float *weights = nd_tuner_get_weights (tuner, error);
   if (!weights)
     return FALSE;
@@ -101,7 +102,7 @@ print_json (const NdTuner *tuner, double before, double after)
 gboolean
 nd_adapt_hand_over (NdAdaptation *run, NdTuner *tuner, double before, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (run->options->output);
+  g_autofree char *name = g_filename_display_name (run->options->request.output);
   g_autoptr (GError) unlisted = NULL;
   double after;
 
@@ -124,7 +125,7 @@ nd_adapt_hand_over (NdAdaptation *run, NdTuner *tuner, double before, GError **e
     return FALSE;
   g_unlink (run->checkpoint);
   nd_console_say (name, _ ("saved; the held-out score rose from %.2f to %.2f dB"), before, after);
-  if (!list_for_dialog (run->options->output, &unlisted))
+  if (!list_for_dialog (run->options->request.output, &unlisted))
     nd_console_say (name, _ ("GIMP's dialog will not list it: %s"), unlisted->message);
   return TRUE;
 }

@@ -28,7 +28,7 @@ static gboolean
 read_flags (NdAdaptation *run, int *iso, GError **error)
 {
   const NdOptions *options = run->options;
-  const char *output = options->output ? options->output : "";
+  const char *output = options->request.output ? options->request.output : "";
   const char *rate = g_hash_table_lookup (options->flags, "rate");
   NdTuning *tuning = &run->tuning;
   int seconds = 120;
@@ -41,7 +41,7 @@ read_flags (NdAdaptation *run, int *iso, GError **error)
   if (options->devices[1])
     return nd_usage_error (error, _ ("adapt uses a single device"));
 
-  tuning->threads = options->engine.threads;
+  tuning->threads = options->request.engine.threads;
   if (rate
       && !(nd_parse_numbers (rate, &tuning->rate, 1) == 1 && tuning->rate > 0 && tuning->rate <= 1))
     return nd_usage_error (error, _ ("--rate takes a number above 0 and up to 1"));
@@ -59,7 +59,8 @@ read_flags (NdAdaptation *run, int *iso, GError **error)
 static gboolean
 load_model (NdAdaptation *run, GError **error)
 {
-  const char *name = run->options->engine.model ? run->options->engine.model : "auto";
+  const char *name =
+      run->options->request.engine.model ? run->options->request.engine.model : "auto";
   g_autoptr (GBytes) built_in = nd_get_built_in_model (name);
 
   run->model = g_str_equal (name, FROM_SCRATCH) ? nd_model_new_classic (0)
@@ -91,7 +92,8 @@ prepare (NdAdaptation *run, GError **error)
   if (!run->tuning.table || !load_model (run, error) || !nd_adapt_check_output (run, error))
     return FALSE;
 
-  run->simulator.camera = run->camera = nd_camera_new (profile, &options->sensor, iso, error);
+  run->simulator.camera = run->camera =
+      nd_camera_new (profile, &options->request.settings.sensor, iso, error);
   if (!run->camera)
     {
       nd_name_error (error, profile);

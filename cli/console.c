@@ -144,11 +144,3 @@ nd_console_print (const char *line)
     nd_console_error (_ ("standard output"), g_strerror (errno));
   return FALSE;
 }
-
-void
-nd_name_error (GError **error, const char *path)
-{
-  g_autofree char *name = g_filename_display_name (path);
-
-  g_prefix_error (error, "%s: ", name);
-}

@@ -31,6 +31,3 @@ void nd_console_clear_progress (void);
 
 /* Prints a line on standard output, and returns whether it could. */
 gboolean nd_console_print (const char *line);
-
-/* Puts a file's name in front of an error's message. Any thread may call it. */
-void nd_name_error (GError **error, const char *path);

@@ -6,7 +6,6 @@
 #include "base/platform.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/context.h"
 #include "cli/interrupt.h"
 #include "cli/json.h"
 #include "cli/workers.h"
@@ -63,9 +62,10 @@ plan (Run *run, const NdInputs *inputs, NdOutputs *outputs)
       item->pixels = MAX (item->pixels, 1);
       run->pixels += (double) item->pixels;
       run->largest = MAX (run->largest, item->pixels);
-      if (nd_options_get_settings (run->options, item->kind, &settings, NULL))
-        run->space += nd_format_estimate_size (nd_options_get_format (run->options, item->kind),
-                                               settings.develop.depth, item->pixels);
+      if (nd_request_get_settings (&run->options->request, item->kind, &settings, NULL))
+        run->space +=
+            nd_format_estimate_size (nd_request_get_format (&run->options->request, item->kind),
+                                     settings.develop.depth, item->pixels);
     }
 }
 
@@ -112,7 +112,7 @@ query_disk (const char *folder)
 static void
 announce (const Run *run)
 {
-  if (run->to_do < 2 || run->options->to_stdout)
+  if (run->to_do < 2 || run->options->request.to_stdout)
     return;
 
   g_autoptr (GFileInfo) disk = query_disk (run->folder);
@@ -146,8 +146,8 @@ say_success (const Run *run, const NdItem *item, const char *name)
     }
   for (guint i = 0; i < item->notes->len; i++)
     nd_console_note (name, item->notes->pdata[i]);
-  if (run->total == 1 && !run->endless && !run->options->to_stdout
-      && (nd_console_is_terminal () || !run->options->output))
+  if (run->total == 1 && !run->endless && !run->options->request.to_stdout
+      && (nd_console_is_terminal () || !run->options->request.output))
     nd_console_say (name, _ ("wrote %s"), output);
 }
 
@@ -170,7 +170,7 @@ report (Run *run, const NdItem *item)
     return TRUE;
 
   g_autofree char *line = nd_json_describe_result (item);
-  if (!run->options->to_stdout)
+  if (!run->options->request.to_stdout)
     return nd_console_print (line);
   nd_console_clear_progress ();
   return fprintf (stderr, "%s\n", line) > 0;
@@ -237,7 +237,7 @@ summarise (const Run *run)
 static gboolean
 start (Run *run, NdWorkers *workers, GError **error)
 {
-  const int processors = nd_thread_count (run->options->engine.threads);
+  const int processors = nd_thread_count (run->options->request.engine.threads);
   const gboolean cpu_only = g_str_equal (run->options->devices[0], "cpu");
 
   if (!nd_workers_set_count (workers, count_workers (run, !cpu_only, processors / 2), error)
@@ -250,30 +250,33 @@ start (Run *run, NdWorkers *workers, GError **error)
   return TRUE;
 }
 
+static NdEngine *
+wait_for_engine (gpointer engines)
+{
+  return nd_engines_wait (engines, NULL) ? nd_engines_get (engines, 0) : NULL;
+}
+
 int
 nd_command_develop (const NdOptions *options)
 {
   g_autoptr (GError) error = NULL;
 
-  if (options->to_stdout && g_log_writer_supports_color (fileno (stdout)))
+  if (options->request.to_stdout && g_log_writer_supports_color (fileno (stdout)))
     {
       nd_usage_error (&error, _ ("a picture cannot go to a terminal. Use a pipe, or -o FILE."));
       return nd_console_fail (error);
     }
 
   g_autoptr (NdEngines) engines = nd_engines_start (options);
-  g_autoptr (NdInputs) inputs =
-      nd_inputs_new ((const char **) options->arguments, &options->layout, &error);
-  g_autoptr (NdContext) context = inputs ? nd_context_new (options, inputs, &error) : NULL;
-  g_autoptr (NdOutputs) outputs =
-      context ? nd_outputs_new (context, inputs, engines, &error) : NULL;
+  g_autoptr (NdRun) frames = nd_run_new (&options->request, (const char **) options->arguments,
+                                         wait_for_engine, engines, &error);
   g_auto (Run) run = { .options = options, .engines = engines };
 
-  if (!outputs)
+  if (!frames)
     return nd_console_fail (error);
-  plan (&run, inputs, outputs);
+  plan (&run, frames->inputs, frames->outputs);
 
-  NdWorkers *workers = nd_workers_new (context, inputs, outputs, engines);
+  NdWorkers *workers = nd_workers_new (frames, engines);
   /* Where the work ends early, a worker may be waiting for a pipe, so none is waited for. */
   if (!start (&run, workers, &error))
     _Exit (nd_console_fail (error));

@@ -58,7 +58,7 @@ nd_command_devices (const NdOptions *options)
   g_print ("Neural Demosaic %s\n", nd_version ());
   describe_cameras ();
   g_print (_ ("Models: %s\n"), models);
-  g_print (_ ("Processors: %d\n"), nd_thread_count (options->engine.threads));
+  g_print (_ ("Processors: %d\n"), nd_thread_count (options->request.engine.threads));
   list_devices ();
 
   g_autoptr (NdEngines) engines = nd_engines_start (options);

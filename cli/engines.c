@@ -39,7 +39,7 @@ nd_engines_start (const NdOptions *options)
   for (int i = 0; i < count; i++)
     {
       Slot *slot = &engines->slots[i];
-      slot->options = options->engine;
+      slot->options = options->request.engine;
       slot->options.device = options->devices[i];
       slot->starter = g_thread_try_new ("nd-start", start, slot, NULL);
       if (!slot->starter)

@@ -3,16 +3,17 @@
 
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/context.h"
 #include "cli/json.h"
+#include "develop/context.h"
 
 int
 nd_command_info (const NdOptions *options)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (NdInputs) inputs =
-      nd_inputs_new ((const char **) options->arguments + 1, &options->layout, &error);
-  g_autoptr (NdContext) context = inputs ? nd_context_new (options, inputs, &error) : NULL;
+      nd_inputs_new ((const char **) options->arguments + 1, &options->request.layout, &error);
+  g_autoptr (NdContext) context =
+      inputs ? nd_context_new (&options->request, inputs, &error) : NULL;
   int status = ND_EXIT_DONE;
 
   if (!context)

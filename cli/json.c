@@ -8,18 +8,8 @@
 #include <json-glib/json-glib.h>
 
 static const char *const status_names[] = { "pending", "done", "skipped", "failed" };
-static const char *const nd_origin_names[] = { "given", "read", "guessed" };
+static const char *const origin_names[] = { "given", "read", "guessed" };
 static const char *const kind_names[] = { "picture", "raw", "fits", "dump" };
-
-static const struct
-{
-  const char *name;
-  NdField field;
-} origin_keys[] = {
-  { "pattern", ND_FIELD_PATTERN },   { "black", ND_FIELD_BLACK }, { "white", ND_FIELD_WHITE },
-  { "encoding", ND_FIELD_ENCODING }, { "wb", ND_FIELD_WB },       { "matrix", ND_FIELD_MATRIX },
-  { "shot", ND_FIELD_NOISE },        { "read", ND_FIELD_NOISE },  { "baseline", ND_FIELD_BASELINE },
-};
 
 /* Starts a member, or an array's element if `key` is NULL, with that text. */
 static void
@@ -54,55 +44,62 @@ add_number (GString *json, const char *key, double value)
   add (json, key, text);
 }
 
-static void
-add_numbers (GString *json, const char *key, const double *values, int count)
+static const char *
+get_key (const NdSettingInfo *info, int index)
 {
-  add (json, key, "[");
-  for (int i = 0; i < count; i++)
-    add_number (json, NULL, values[i]);
-  g_string_append_c (json, ']');
+  return index == 0 && !info->keys[0] ? info->name : info->keys[index];
+}
+
+static void
+add_setting (GString *json, const NdSettings *settings, const NdSettingInfo *info)
+{
+  g_autofree char *text = nd_settings_format (settings, info->name);
+  g_autofree double *values = g_new (double, info->count + 1);
+  const int count = nd_parse_numbers (text, values, info->count);
+  const char *key = get_key (info, 0);
+
+  if (info->type == ND_SETTING_SWITCH)
+    add (json, key, g_str_equal (text, "yes") ? "true" : "false");
+  else if (count < 0)
+    add_string (json, key, text);
+  else if (info->count == 1 || info->keys[1])
+    for (int i = 0; i < count; i++)
+      add_number (json, get_key (info, i), values[i]);
+  else
+    {
+      /* One number may have stood for all. */
+      add (json, key, "[");
+      for (int i = 0; i < info->count; i++)
+        add_number (json, NULL, values[i % count]);
+      g_string_append_c (json, ']');
+    }
+}
+
+static void
+add_settings (GString *json, const NdSettings *settings, gboolean of_sensor)
+{
+  const NdSettingInfo *info;
+
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (!info->internal && (info->field != 0) == of_sensor)
+      add_setting (json, settings, info);
 }
 
 static void
 add_sensor (GString *json, const NdValues *values)
 {
-  const NdSensor *sensor = &values->settings.sensor;
+  const NdSettingInfo *info;
 
   add_string (json, "kind", kind_names[values->kind]);
   add_number (json, "width", values->width);
   add_number (json, "height", values->height);
-  add_string (json, "pattern", nd_pattern_names[sensor->pattern]);
-  add_numbers (json, "black", sensor->black, 4);
-  add_number (json, "white", sensor->white);
-  add_string (json, "encoding", nd_setting_find ("encoding")->words[sensor->encoding]);
-  add_numbers (json, "wb", sensor->wb, 3);
-  add_numbers (json, "matrix", sensor->matrix, 9);
-  add_number (json, "shot", sensor->shot);
-  add_number (json, "read", sensor->read);
-  add_number (json, "baseline", sensor->baseline);
+  add_settings (json, &values->settings, TRUE);
 
   add (json, "origin", "{");
-  for (gsize i = 0; i < G_N_ELEMENTS (origin_keys); i++)
-    add_string (json, origin_keys[i].name,
-                nd_origin_names[nd_values_get_origin (values, origin_keys[i].field)]);
-  g_string_append_c (json, '}');
-}
-
-static void
-add_develop (GString *json, const NdSettings *settings)
-{
-  const NdDevelop *develop = &settings->develop;
-
-  add (json, "develop", "{");
-  add_number (json, "strength", develop->strength);
-  add_number (json, "grain", develop->grain);
-  add_numbers (json, "wb", develop->wb, 3);
-  add_number (json, "exposure", develop->exposure);
-  add_string (json, "look", nd_setting_find ("look")->words[develop->look]);
-  add_string (json, "space", nd_setting_find ("space")->words[develop->space]);
-  add_string (json, "depth", nd_setting_find ("depth")->words[develop->depth]);
-  add (json, "repair-highlights", develop->repair_highlights ? "true" : "false");
-  add (json, "repair-hot-pixels", settings->repair_hot_pixels ? "true" : "false");
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    for (int k = 0; info->field && !info->internal && k < 2 && get_key (info, k); k++)
+      add_string (json, get_key (info, k),
+                  origin_names[nd_values_get_origin (values, info->field)]);
   g_string_append_c (json, '}');
 }
 
@@ -165,7 +162,9 @@ nd_json_describe_result (const NdItem *item)
   if (item->values.width)
     {
       add_sensor (json, &item->values);
-      add_develop (json, &item->values.settings);
+      add (json, "develop", "{");
+      add_settings (json, &item->values.settings, FALSE);
+      g_string_append_c (json, '}');
     }
   return finish (json, item);
 }

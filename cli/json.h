@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "cli/item.h"
+#include "develop/item.h"
 
 char *nd_json_describe_input (const NdItem *item, const NdSource *source);
 char *nd_json_describe_result (const NdItem *item);

@@ -5,7 +5,7 @@
 #include "base/i18n.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/inputs.h"
+#include "develop/inputs.h"
 #include "io/output.h"
 
 #include <string.h>
@@ -13,13 +13,14 @@
 static gboolean
 add_item (NdProfiler *profiler, const NdOptions *options, NdItem *item)
 {
-  g_autoptr (NdSource) source =
-      item->error ? NULL
-                  : nd_item_read (item, &options->layout, options->engine.threads, &item->error);
+  g_autoptr (NdSource) source = item->error
+                                    ? NULL
+                                    : nd_item_read (item, &options->request.layout,
+                                                    options->request.engine.threads, &item->error);
   g_autofree char *name = nd_item_get_name (item);
   NdSettings settings;
 
-  if (source && nd_options_get_settings (options, source->kind, &settings, &item->error)
+  if (source && nd_request_get_settings (&options->request, source->kind, &settings, &item->error)
       && nd_profiler_add (profiler, source, &settings, &item->error))
     return TRUE;
   nd_console_error (name, item->error->message);
@@ -32,8 +33,8 @@ choose_path (const NdOptions *options, JsonNode *profile, GError **error)
 {
   const char *camera = nd_json_string (nd_json_member (profile, "camera"));
 
-  if (options->output)
-    return g_strdup (options->output);
+  if (options->request.output)
+    return g_strdup (options->request.output);
   if (!camera || nd_json_member (profile, "shot"))
     {
       nd_usage_error (error,
@@ -106,7 +107,7 @@ save (const NdOptions *options, JsonNode *profile, GError **error)
 
   g_autofree char *stem = g_strndup (path, strlen (path) - strlen (".json"));
   g_autofree char *plot_path = g_strconcat (stem, ".svg", NULL);
-  if (!options->overwrite && !merge_earlier (profile, path, plot_path, error))
+  if (!options->request.overwrite && !merge_earlier (profile, path, plot_path, error))
     return FALSE;
 
   g_autoptr (GError) missing = NULL;
@@ -138,10 +139,11 @@ nd_command_profile (const NdOptions *options)
   g_autoptr (GError) error = NULL;
   g_autoptr (NdInputs) inputs = NULL;
 
-  if (options->output && !g_str_has_suffix (options->output, ".json"))
+  if (options->request.output && !g_str_has_suffix (options->request.output, ".json"))
     nd_usage_error (&error, _ ("a profile's name must end in .json"));
   else
-    inputs = nd_inputs_new ((const char **) options->arguments + 1, &options->layout, &error);
+    inputs =
+        nd_inputs_new ((const char **) options->arguments + 1, &options->request.layout, &error);
   if (!inputs)
     return nd_console_fail (error);
 

@@ -3,9 +3,11 @@
 
 #include "cli/workers.h"
 
+#include "base/i18n.h"
 #include "base/parallel.h"
-#include "cli/deliver.h"
-#include "cli/stamp.h"
+
+#include <errno.h>
+#include <stdio.h>
 
 #define MOMENT (50 * G_TIME_SPAN_MILLISECOND)
 /* A device that hangs must not make the command deaf to Ctrl-C. */
@@ -15,20 +17,20 @@ typedef struct
 {
   NdWorkers *workers;
   NdItem *item;
+  NdEngine *engine; /* NULL until it may write */
   double fraction;
   gboolean finished;
 } Task;
 
 struct NdWorkers
 {
-  const NdContext *context;
+  const NdRequest *request;
   NdEngines *engines;
   GCancellable *cancellable;
   GPtrArray *threads;
 
   GMutex taking; /* held while a frame is fetched, which may wait for a pipe */
-  NdInputs *inputs;
-  NdOutputs *outputs;
+  NdRun *run;
 
   GMutex mutex;
   GCond changed;
@@ -38,17 +40,16 @@ struct NdWorkers
 };
 
 NdWorkers *
-nd_workers_new (const NdContext *context, NdInputs *inputs, NdOutputs *outputs, NdEngines *engines)
+nd_workers_new (NdRun *run, NdEngines *engines)
 {
   NdWorkers *workers = g_new (NdWorkers, 1);
 
   *workers = (NdWorkers) {
-    .context = context,
+    .request = run->context->request,
     .engines = engines,
     .cancellable = g_cancellable_new (),
     .threads = g_ptr_array_new (),
-    .inputs = inputs,
-    .outputs = outputs,
+    .run = run,
   };
   g_mutex_init (&workers->taking);
   g_mutex_init (&workers->mutex);
@@ -72,16 +73,14 @@ take_task (NdWorkers *workers)
   const gboolean needed = !workers->stopped && workers->running <= workers->wanted;
   g_mutex_unlock (&workers->mutex);
 
-  NdItem *item = needed ? nd_inputs_next (workers->inputs) : NULL;
+  NdItem *item = needed ? nd_run_next (workers->run) : NULL;
   Task *task = item ? g_memdup2 (&(Task) { workers, item }, sizeof (Task)) : NULL;
-  if (item && !item->output)
-    nd_outputs_assign (workers->outputs, item);
 
   g_mutex_lock (&workers->mutex);
   if (task)
     {
       /* Some more than an even share, since not every frame is decoding or encoding at once. */
-      const int processors = nd_thread_count (workers->context->options->engine.threads);
+      const int processors = nd_thread_count (workers->request->engine.threads);
       item->threads = CLAMP (3 * processors / workers->wanted, 1, processors);
       g_queue_push_tail (&workers->tasks, task);
     }
@@ -102,51 +101,36 @@ set_fraction (double fraction, gpointer data)
   g_mutex_unlock (&task->workers->mutex);
 }
 
-/* Returns the number of threads, or 0 if the work has stopped. */
-static int
-begin_writing (NdWorkers *workers)
+static NdEngine *
+take_engine (gpointer data, gboolean *contended)
 {
+  Task *task = data;
+  NdWorkers *workers = task->workers;
+
   g_mutex_lock (&workers->mutex);
   while (!workers->may_write && !workers->stopped)
     g_cond_wait (&workers->changed, &workers->mutex);
   const int count = workers->stopped ? 0 : workers->wanted;
   workers->writing += count > 0;
   g_mutex_unlock (&workers->mutex);
-  return count;
+
+  task->engine = count > 0 ? nd_engines_take (workers->engines) : NULL;
+  /* A GPU is done long before the encoder, and other frames are waiting for it. */
+  *contended = count > 1 && !nd_engine_is_cpu (task->engine);
+  return task->engine;
 }
 
 static gboolean
-render (Task *task, const NdPrepared *prepared, int thread_count, GBytes **result)
+write_out (GBytes *result, GError **error)
 {
-  NdWorkers *workers = task->workers;
-  NdItem *item = task->item;
-  const NdOptions *options = workers->context->options;
-  NdEngine *engine = nd_engines_take (workers->engines);
+  gsize size;
+  const void *data = g_bytes_get_data (result, &size);
 
-  item->model = g_strdup (nd_engine_get_model (engine, prepared->recipe));
-  g_free (item->request);
-  item->request = nd_stamp_digest_request (workers->context, item, engine);
-
-  g_autofree char *stamp = nd_stamp_new (item);
-  const NdDelivery delivery = {
-    .options = options,
-    .item = item,
-    .prepared = prepared,
-    .engine = engine,
-    .write = {
-      .provenance = stamp,
-      .quality = options->quality,
-      .threads = item->threads,
-      /* A GPU is done long before the encoder, and other frames are waiting for it. */
-      .buffered = thread_count > 1 && !nd_engine_is_cpu (engine),
-    },
-    .monitor = { set_fraction, task, workers->cancellable },
-  };
-  const gboolean done = nd_deliver (&delivery, result, &item->error);
-
-  item->device = nd_engine_get_device (engine);
-  nd_engines_give_back (workers->engines, engine);
-  return done;
+  if (fwrite (data, 1, size, stdout) == size && fflush (stdout) == 0)
+    return TRUE;
+  g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot write to standard output: %s"),
+               g_strerror (errno));
+  return FALSE;
 }
 
 /* Frames reach standard output in their order. */
@@ -160,15 +144,15 @@ send_in_turn (Task *task, GBytes *result)
     g_cond_wait (&workers->changed, &workers->mutex);
   const gboolean stopped = workers->stopped;
   g_mutex_unlock (&workers->mutex);
-  return !stopped && nd_deliver_to_stdout (result, &task->item->error);
+  return !stopped && write_out (result, &task->item->error);
 }
 
 /* No later frame would fare better. */
 static gboolean
-ends_run (const NdOptions *options, const GError *error)
+ends_run (const NdRequest *request, const GError *error)
 {
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)
-         || (options->to_stdout && g_error_matches (error, ND_ERROR, ND_ERROR_OUTPUT));
+         || (request->to_stdout && g_error_matches (error, ND_ERROR, ND_ERROR_OUTPUT));
 }
 
 static void
@@ -176,17 +160,12 @@ develop (Task *task)
 {
   NdWorkers *workers = task->workers;
   NdItem *item = task->item;
-  const NdOptions *options = workers->context->options;
-  const NdFormat format = nd_options_get_format (options, item->kind);
-  const gboolean upright = format != ND_FORMAT_DNG && format != ND_FORMAT_FITS;
-  g_auto (NdPrepared) prepared = { 0 };
+  const NdWorker worker = { take_engine, { set_fraction, task, workers->cancellable } };
   g_autoptr (GBytes) result = NULL;
+  gboolean done = nd_run_develop (workers->run, item, &worker, &result);
 
-  gboolean done = nd_prepare (workers->context, item, upright, &prepared, &item->error);
-  g_clear_pointer (&item->bytes, g_bytes_unref);
-
-  const int thread_count = done ? begin_writing (workers) : 0;
-  done = thread_count > 0 && render (task, &prepared, thread_count, &result);
+  if (task->engine)
+    nd_engines_give_back (workers->engines, task->engine);
   if (result)
     {
       g_mutex_lock (&workers->mutex);
@@ -202,12 +181,12 @@ develop (Task *task)
   item->status = done                               ? ND_STATUS_DONE
                  : item->error && !workers->stopped ? ND_STATUS_FAILED
                                                     : ND_STATUS_PENDING;
-  if (ends_run (options, item->error))
+  if (ends_run (workers->request, item->error))
     {
       workers->stopped = TRUE;
       g_cancellable_cancel (workers->cancellable);
     }
-  workers->writing -= thread_count > 0 && !result;
+  workers->writing -= task->engine && !result;
   task->finished = TRUE;
   unlock_changed (workers);
 }

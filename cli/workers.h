@@ -4,13 +4,12 @@
 
 #pragma once
 
-#include "cli/outputs.h"
+#include "cli/engines.h"
+#include "develop/run.h"
 
 typedef struct NdWorkers NdWorkers;
 
-/* The frames that `inputs` holds already must have their outputs. */
-NdWorkers *nd_workers_new (const NdContext *context, NdInputs *inputs, NdOutputs *outputs,
-                           NdEngines *engines);
+NdWorkers *nd_workers_new (NdRun *run, NdEngines *engines);
 /* Starts threads, or lets them end after their frames. Returns FALSE if none could start. */
 gboolean nd_workers_set_count (NdWorkers *workers, int count, GError **error);
 /* Until this is called, they only read. */

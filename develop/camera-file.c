@@ -12,10 +12,6 @@
 
 #define FORMAT_VERSION 1
 
-static const char *const sensor_keys[] = {
-  "pattern", "black", "white", "encoding", "wb", "matrix", "noise", "baseline", NULL,
-};
-
 /* Keys that set nothing. With the pairs below, they let `info`'s output serve as a camera file. */
 static const char *const remarks[] = {
   "version", "name", "comment", "input", "frame", "kind",
@@ -55,9 +51,11 @@ set_key (const char *key, JsonNode *first, JsonNode *second, NdSettings *setting
 
   if (g_strv_contains (nd_dump_layout_names, key))
     return nd_dump_layout_parse (layout, key, text->str, error);
-  if (g_strv_contains (sensor_keys, key))
-    return nd_settings_parse (settings, g_str_equal (key, "wb") ? "as-shot" : key, text->str,
-                              error);
+
+  const NdSettingInfo *info;
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (info->field && (g_str_equal (key, info->name) || g_strcmp0 (key, info->keys[0]) == 0))
+      return nd_settings_parse (settings, info->name, text->str, error);
   return nd_usage_error (
       error, _ ("a camera file has no key “%s”. Its keys are named like the flags."), key);
 }

@@ -132,20 +132,36 @@ copy_band (int band, int worker, gpointer data)
       }
 }
 
-gboolean
-nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
+static Turn
+turn_of (int o, int width, int height)
 {
-  const int o = source->orientation;
-  if (o == 1)
-    return TRUE;
-
-  const Turn turn = {
+  return (Turn) {
     .transpose = o >= 5,
     .flip_x = o == 2 || o == 3 || o == 7 || o == 8,
     .flip_y = o == 3 || o == 4 || o == 6 || o == 7,
-    .width = nd_mosaic_get_width (source->mosaic),
-    .height = nd_mosaic_get_height (source->mosaic),
+    .width = width,
+    .height = height,
   };
+}
+
+void
+nd_sensor_turn_back (NdSensor *sensor, int orientation, int width, int height)
+{
+  const Turn there = turn_of (orientation, width, height);
+  const Turn back =
+      there.transpose ? (Turn) { TRUE, there.flip_y, there.flip_x, height, width } : there;
+
+  turn_sensor (&back, sensor);
+}
+
+gboolean
+nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
+{
+  if (source->orientation == 1)
+    return TRUE;
+
+  const Turn turn = turn_of (source->orientation, nd_mosaic_get_width (source->mosaic),
+                             nd_mosaic_get_height (source->mosaic));
   const NdRect all = turn_rect (&turn, (NdRect) { 0, 0, turn.width, turn.height });
   const NdSampleType type = nd_mosaic_get_sample_type (source->mosaic);
   NdSamples samples;

@@ -204,9 +204,9 @@ ND_API const NdGainMap *nd_mosaic_get_gain_map (const NdMosaic *mosaic);
 
 typedef enum
 {
-  ND_WB_CAMERA, /* the sensor's gains */
-  ND_WB_AUTO,   /* estimated from the picture */
-  ND_WB_CUSTOM, /* NdDevelop.wb; the network gets them too if the sensor's are not known */
+  ND_WB_CAMERA,      /* the sensor's gains */
+  ND_WB_AUTO,        /* estimated from the picture */
+  ND_WB_CUSTOM,      /* NdDevelop.wb; the network gets them too if the sensor's are not known */
   ND_WB_TEMPERATURE, /* NdDevelop.wb holds kelvin and tint; see nd_wb_from_temperature () */
 } NdWbMode;
 
@@ -339,7 +339,8 @@ typedef struct
   const char *const *word_labels; /* NULL if the words serve */
   const char *syntax;             /* "auto|SHOT,READ"; NULL if the words or the range say it all */
   const char *label, *help;
-  /* What nd_settings_init () gives. A sensor's field starts unknown, and this is a neutral value. */
+  /* What nd_settings_init () gives. A sensor's field starts unknown, and this is a neutral value.
+   */
   const char *initial;
   /* The first that has one of a job's NdPurpose bits takes the place of `initial`. */
   struct

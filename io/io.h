@@ -76,6 +76,8 @@ const char *nd_libraw_version (void);
  * aspect with it. `given`, which may be NULL, is what the user said of the sensor as it is stored;
  * its pattern and black levels are turned too. It costs nothing if the source is upright. */
 gboolean nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error);
+/* Undoes that for a sensor. The orientation and the size are those of the stored mosaic. */
+void nd_sensor_turn_back (NdSensor *sensor, int orientation, int width, int height);
 /* The size of the crop once its pixels are stretched to squares. No side shrinks. */
 void nd_source_get_picture_size (const NdSource *source, int *width, int *height);
 /* The recipe with that picture, in the mosaic's orientation. */
@@ -101,6 +103,7 @@ typedef enum
   ND_FORMAT_DNG,  /* always the camera's linear space, whole and in the sensor's orientation */
   ND_FORMAT_FITS,
 } NdFormat;
+#define ND_N_FORMATS (ND_FORMAT_FITS + 1)
 
 /* `name` is an ending without its dot, in any case: "tif", "TIFF", "jpeg". */
 gboolean nd_format_from_name (const char *name, NdFormat *format);

@@ -2,7 +2,6 @@
 /* Recognises a file by its content and hands it to its reader. */
 
 #include "base/i18n.h"
-#include "develop/profiles.h"
 #include "io/dng/dng.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
@@ -135,8 +134,6 @@ read_bytes (const char *path, GBytes *bytes, const NdReadOptions *options, GErro
                          _ ("the file is empty. Copy it again from its source."));
   else
     source = read_input (&input, error);
-  if (source)
-    nd_source_use_profile (source, NULL);
   return source;
 }
 

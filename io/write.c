@@ -21,6 +21,8 @@ static const struct
   [ND_FORMAT_FITS] = { { "fits", "fit", "fts" }, 1, nd_write_fits },
 };
 
+G_STATIC_ASSERT (G_N_ELEMENTS (formats) == ND_N_FORMATS);
+
 gboolean
 nd_format_from_name (const char *name, NdFormat *format)
 {

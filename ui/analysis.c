@@ -3,8 +3,6 @@
 
 #include "ui/analysis.h"
 
-#include "base/text.h"
-
 #include <math.h>
 
 static const int proxy_sides[ND_PROXY_COUNT] = { 2000, 640 };
@@ -137,31 +135,13 @@ nd_analysis_unref (NdAnalysis *analysis)
   g_atomic_rc_box_release_full (analysis, clear);
 }
 
-/* The settings that nd_analyse () looks at, as text. */
-static char *
-describe_inputs (const NdSettings *settings, const NdMosaic *mosaic)
-{
-  const guint known = settings->sensor.known | nd_mosaic_get_sensor (mosaic)->known;
-  NdSettings inputs;
-
-  nd_settings_init (&inputs);
-  inputs.sensor = settings->sensor;
-  inputs.repair_hot_pixels = settings->repair_hot_pixels;
-  if (!nd_space_describe (settings->develop.space))
-    inputs.develop.space = ND_SPACE_CAMERA;
-  if (settings->develop.wb_mode == ND_WB_CUSTOM && !(known & ND_FIELD_WB))
-    {
-      inputs.develop.wb_mode = ND_WB_CUSTOM;
-      memcpy (inputs.develop.wb, settings->develop.wb, sizeof inputs.develop.wb);
-    }
-  return nd_settings_to_string (&inputs);
-}
-
 gboolean
 nd_analysis_serves (const NdAnalysis *analysis, const NdRequest *request, const NdMosaic *mosaic)
 {
-  g_autofree char *had = describe_inputs (&analysis->request.settings, mosaic);
-  g_autofree char *wanted = describe_inputs (&request->settings, mosaic);
+  const NdSettings *had = &analysis->request.settings, *wanted = &request->settings;
 
-  return g_str_equal (had, wanted);
+  /* In the camera spaces, the notes do not speak of colour. */
+  return !(nd_settings_compare (had, wanted, nd_mosaic_get_sensor (mosaic)->known)
+           & ND_REDO_ANALYSIS)
+         && !nd_space_describe (had->develop.space) == !nd_space_describe (wanted->develop.space);
 }

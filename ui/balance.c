@@ -91,10 +91,10 @@ follow (gpointer combo, NdSession *session)
   Panel *panel = g_object_get_data (combo, "nd-panel");
   const NdRequest *request = &session->request;
   const NdWbMode asked = request->settings.develop.wb_mode;
-  const Mode mode = request->temperature > 0 ? MODE_TEMPERATURE
-                    : asked == ND_WB_CUSTOM  ? MODE_MULTIPLIERS
-                    : asked == ND_WB_AUTO    ? MODE_AUTO
-                                             : MODE_CAMERA;
+  const Mode mode = asked == ND_WB_TEMPERATURE ? MODE_TEMPERATURE
+                    : asked == ND_WB_CUSTOM    ? MODE_MULTIPLIERS
+                    : asked == ND_WB_AUTO      ? MODE_AUTO
+                                               : MODE_CAMERA;
 
   const guint known =
       nd_mosaic_get_sensor (session->subject.mosaic)->known | request->settings.sensor.known;
@@ -114,8 +114,8 @@ follow (gpointer combo, NdSession *session)
     {
       const NdSettings *resolved = nd_recipe_get_settings (session->recipe);
       g_autofree char *gains = nd_format_briefly (resolved->develop.wb, 3);
-      double temperature = request->temperature;
-      double tint = request->tint;
+      double temperature = request->settings.develop.wb[0];
+      double tint = request->settings.develop.wb[1];
 
       if (mode != MODE_TEMPERATURE)
         nd_wb_to_temperature (&resolved->sensor, resolved->develop.wb, &temperature, &tint);

@@ -9,10 +9,12 @@
 #define CONTROLS_WIDTH 350
 
 static GtkWidget *
-add_slider (GtkGrid *form, GObject *config, const char *name, double step, int digits)
+add_slider (GtkGrid *form, GObject *config, const char *name, const char *label, double step,
+            int digits)
 {
   GtkWidget *slider = gimp_prop_spin_scale_new (config, name, step, 10 * step, digits);
 
+  gimp_spin_scale_set_label (GIMP_SPIN_SCALE (slider), label);
   nd_form_add (form, NULL, NULL, slider);
   return slider;
 }
@@ -96,11 +98,11 @@ controls_new (NdPreview *preview)
 
   nd_form_add (form, _ ("Pr_esets"), _ ("Settings that you have saved under a name"),
                nd_presets_new (config));
-  add_slider (form, config, "strength", 1, 0);
-  add_slider (form, config, "grain", 1, 0);
-  gimp_spin_scale_set_scale_limits (GIMP_SPIN_SCALE (add_slider (form, config, "exposure", 0.1, 2)),
-                                    -5, 5);
-  nd_session_watch (session, follow_look, nd_form_add_choice (form, config, "look"));
+  add_slider (form, config, "strength", _ ("S_trength"), 1, 0);
+  add_slider (form, config, "grain", _ ("_Grain"), 1, 0);
+  gimp_spin_scale_set_scale_limits (
+      GIMP_SPIN_SCALE (add_slider (form, config, "exposure", _ ("E_xposure"), 0.1, 2)), -5, 5);
+  nd_session_watch (session, follow_look, nd_form_add_choice (form, config, "look", _ ("Loo_k")));
   nd_form_add_balance (form, colour, preview);
   nd_form_add (form, NULL, NULL, nd_patterns_new (session));
   nd_form_add (form, NULL, NULL, gimp_prop_check_button_new (config, "editable", NULL));
@@ -112,15 +114,17 @@ controls_new (NdPreview *preview)
   add_fold (form, _ ("Colo_ur"), _ ("Multipliers, camera, matrix and the output's colours"),
             colour);
   nd_form_add_colour (colour, session);
-  nd_form_add_choice (colour, config, "space");
-  nd_form_add_choice (colour, config, "depth");
+  nd_form_add_choice (colour, config, "space", _ ("Colour sp_ace"));
+  nd_form_add_choice (colour, config, "depth", _ ("Precisio_n"));
 
   GtkGrid *processing =
       add_fold (form, _ ("_Processing"), _ ("Repairs, model and device"), nd_form_new ());
-  nd_combo_name_first (nd_form_add_choice (processing, config, "repair-highlights"),
-                       _ ("Automatic (repair)"));
-  nd_session_watch (session, follow_hot_pixels,
-                    nd_form_add_choice (processing, config, "repair-hot-pixels"));
+  nd_combo_name_first (
+      nd_form_add_choice (processing, config, "repair-highlights", _ ("_Highlights")),
+      _ ("Automatic (repair)"));
+  nd_session_watch (
+      session, follow_hot_pixels,
+      nd_form_add_choice (processing, config, "repair-hot-pixels", _ ("Ho_t pixels")));
   nd_form_add_engine (processing, session);
 
   g_autoptr (GtkSizeGroup) labels = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL);

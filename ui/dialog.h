@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "ui/request.h"
+#include "develop/request.h"
 
 #include <libgimp/gimp.h>
 
@@ -14,8 +14,9 @@ typedef struct
   NdRect crop;
   gboolean stretch; /* whether the display starts out stretched */
   GStrv (*list_cameras) (void);
-  /* Reads the config as the final render will. */
-  gboolean (*read_request) (NdRequest *request, gpointer data, GError **error);
+  /* Reads the config as the final render will, with every default filled in. `format` gets what the
+   * pixels mean when they are rendered as floats. */
+  gboolean (*read_request) (NdRequest *request, const Babl **format, gpointer data, GError **error);
   gpointer data;
 } NdSubject;
 

@@ -34,15 +34,16 @@ nd_form_add (GtkGrid *form, const char *label, const char *tooltip, GtkWidget *c
 }
 
 void
-nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, GtkWidget *control)
+nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, const char *label,
+                      GtkWidget *control)
 {
   GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (config), name);
 
-  nd_form_add (form, g_param_spec_get_nick (spec), g_param_spec_get_blurb (spec), control);
+  nd_form_add (form, label, g_param_spec_get_blurb (spec), control);
 }
 
 GtkWidget *
-nd_form_add_choice (GtkGrid *form, GObject *config, const char *name)
+nd_form_add_choice (GtkGrid *form, GObject *config, const char *name, const char *label)
 {
   GimpChoice *choice = gimp_param_spec_choice_get_choice (
       g_object_class_find_property (G_OBJECT_GET_CLASS (config), name));
@@ -53,7 +54,7 @@ nd_form_add_choice (GtkGrid *form, GObject *config, const char *name)
                                gimp_choice_get_label (choice, nick->data));
   g_object_bind_property (config, name, combo, "active-id",
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
-  nd_form_add_argument (form, config, name, combo);
+  nd_form_add_argument (form, config, name, label, combo);
   return combo;
 }
 

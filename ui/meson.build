@@ -19,13 +19,12 @@ ui_lib = static_library(
     'preview-input.c',
     'preview.c',
     'renderer.c',
-    'request.c',
     'sensor.c',
     'session.c',
     'status.c',
     'stretch.c',
     'view-bar.c',
   ],
-  dependencies: [values_dep, gimpui_dep],
+  dependencies: [library_dep, gimpui_dep],
 )
-ui_dep = declare_dependency(link_with: ui_lib, dependencies: [values_dep, gimpui_dep])
+ui_dep = declare_dependency(link_with: ui_lib, dependencies: [library_dep, gimpui_dep])

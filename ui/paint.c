@@ -48,10 +48,10 @@ to_surface (NdSession *session, GtkWidget *widget, float *pixels, int width, int
       const NdStretch stretch = nd_stretch_measure (measured, area);
       nd_stretch_apply (&stretch, pixels, count);
     }
-  else if (session->request.format != srgb)
+  else if (session->format != srgb)
     {
       converted = g_new (float, 3 * count);
-      babl_process (babl_fish (session->request.format, srgb), pixels, converted, (long) count);
+      babl_process (babl_fish (session->format, srgb), pixels, converted, (long) count);
       pixels = converted;
     }
 
@@ -134,8 +134,8 @@ nd_paint_pattern (NdSession *session, GtkWidget *widget, NdPattern pattern)
   if (!session->recipe || !session->analysis->patterns[pattern])
     return NULL;
 
-  g_autoptr (NdRecipe) recipe =
-      nd_request_adjust (&session->request, session->analysis->patterns[pattern], NULL);
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (session->analysis->patterns[pattern],
+                                                  &session->request.settings.develop, NULL);
   return paint_proxy (session, widget, recipe, TRUE);
 }
 

@@ -21,9 +21,10 @@ void nd_form_add_engine (GtkGrid *form, NdSession *session);
 GtkGrid *nd_form_new (void);
 /* Without a label the control takes the whole row. */
 void nd_form_add (GtkGrid *form, const char *label, const char *tooltip, GtkWidget *control);
-/* With the label and tooltip of an argument. */
-void nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, GtkWidget *control);
-GtkWidget *nd_form_add_choice (GtkGrid *form, GObject *config, const char *name);
+/* With the tooltip of an argument. The label has the mnemonic. */
+void nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, const char *label,
+                           GtkWidget *control);
+GtkWidget *nd_form_add_choice (GtkGrid *form, GObject *config, const char *name, const char *label);
 
 /* A combo box whose long texts do not widen the dialog. */
 GtkWidget *nd_combo_new (void);

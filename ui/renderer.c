@@ -8,7 +8,7 @@ typedef struct
 {
   NdEngineOptions options;
   NdRecipe *analysed;
-  double told; /* strengths up to 100 share their passes */
+  NdSettings settings;
   NdRect area;
 } Key;
 
@@ -48,7 +48,8 @@ static gboolean
 serves (const Work *work, const Key *key)
 {
   return work && same_options (&work->key.options, &key->options)
-         && work->key.analysed == key->analysed && work->key.told == key->told
+         && work->key.analysed == key->analysed
+         && !nd_settings_compare (&work->key.settings, &key->settings, 0)
          && memcmp (&work->key.area, &key->area, sizeof key->area) == 0;
 }
 
@@ -141,9 +142,7 @@ void
 nd_renderer_follow (NdRenderer *self, const NdEngineOptions *options, NdRecipe *analysed,
                     NdRecipe *recipe, const NdRect *area)
 {
-  const double strength = nd_recipe_get_settings (recipe)->develop.strength;
-
-  self->wanted = (Key) { *options, analysed, MAX (strength, 100), *area };
+  self->wanted = (Key) { *options, analysed, *nd_recipe_get_settings (recipe), *area };
   if (self->running)
     {
       if (!serves (self->running, &self->wanted))
@@ -174,8 +173,7 @@ float *
 nd_renderer_develop (NdRenderer *self, const NdRequest *request, NdRect *area)
 {
   const Work *done = self->done;
-  NdRequest nearest = *request;
-  double *strength = &nearest.settings.develop.strength;
+  NdDevelop nearest = request->settings.develop;
 
   if (!done || !self->wanted.analysed
       || nd_recipe_get_settings (done->key.analysed)->sensor.pattern
@@ -183,13 +181,13 @@ nd_renderer_develop (NdRenderer *self, const NdRequest *request, NdRect *area)
     return NULL;
 
   /* The last strength is a better stand-in for one not yet rendered than plain demosaicing. */
-  if (MAX (*strength, 100) != done->key.told)
-    *strength = done->key.told;
+  if (nd_settings_compare (&done->key.settings, &request->settings, 0) & ND_REDO_DENOISING)
+    nearest.strength = MAX (done->key.settings.develop.strength, 100);
 
   *area = done->key.area;
   const gsize stride = area->width * nd_pixel_size (ND_DEPTH_FLOAT);
   g_autofree float *pixels = g_malloc_n (area->height, stride);
-  g_autoptr (NdRecipe) recipe = nd_request_adjust (&nearest, done->key.analysed, NULL);
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (done->key.analysed, &nearest, NULL);
   if ((recipe && nd_patch_develop (done->patch, recipe, pixels, stride))
       || nd_patch_develop (done->patch, done->recipe, pixels, stride))
     return g_steal_pointer (&pixels);

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "ui/request.h"
+#include "develop/request.h"
 
 typedef struct NdRenderer NdRenderer;
 

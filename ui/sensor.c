@@ -50,14 +50,14 @@ follow_entry (gpointer entry, NdSession *session)
 }
 
 static GtkWidget *
-add_entry (GtkGrid *form, NdSession *session, const char *name, NdField field)
+add_entry (GtkGrid *form, NdSession *session, const char *name, const char *label, NdField field)
 {
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
 
   g_object_bind_property_full (session->config, name, entry, "text",
                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, to_entry, NULL,
                                NULL, NULL);
-  nd_form_add_argument (form, session->config, name, entry);
+  nd_form_add_argument (form, session->config, name, label, entry);
   if (field)
     {
       g_object_set_data (G_OBJECT (entry), "nd-field", GUINT_TO_POINTER (field));
@@ -113,20 +113,20 @@ offer_cameras (GtkEntry *entry, GdkEvent *event, NdSession *session)
 void
 nd_form_add_colour (GtkGrid *form, NdSession *session)
 {
-  GtkWidget *camera = add_entry (form, session, "camera", 0);
+  GtkWidget *camera = add_entry (form, session, "camera", _ ("Cam_era"), 0);
 
   gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _ ("Type part of a name"));
   g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
-  add_entry (form, session, "matrix", ND_FIELD_MATRIX);
+  add_entry (form, session, "matrix", _ ("_Matrix"), ND_FIELD_MATRIX);
 }
 
 void
 nd_form_add_sensor (GtkGrid *form, NdSession *session)
 {
-  add_entry (form, session, "black", ND_FIELD_BLACK);
-  add_entry (form, session, "white", ND_FIELD_WHITE);
+  add_entry (form, session, "black", _ ("Blac_k level"), ND_FIELD_BLACK);
+  add_entry (form, session, "white", _ ("_White level"), ND_FIELD_WHITE);
   nd_session_watch (session, follow_encoding,
-                    nd_form_add_choice (form, session->config, "encoding"));
-  add_entry (form, session, "noise", ND_FIELD_NOISE);
-  add_entry (form, session, "baseline", ND_FIELD_BASELINE);
+                    nd_form_add_choice (form, session->config, "encoding", _ ("E_ncoding")));
+  add_entry (form, session, "noise", _ ("No_ise"), ND_FIELD_NOISE);
+  add_entry (form, session, "baseline", _ ("Bas_eline"), ND_FIELD_BASELINE);
 }

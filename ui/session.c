@@ -59,7 +59,7 @@ update (gpointer data)
 
   self->idle = 0;
   g_clear_error (&self->invalid);
-  if (self->subject.read_request (&request, self->subject.data, &self->invalid))
+  if (self->subject.read_request (&request, &self->format, self->subject.data, &self->invalid))
     {
       self->request = request;
       self->request.settings.develop.depth = ND_DEPTH_FLOAT;
@@ -78,7 +78,7 @@ update (gpointer data)
     }
   g_clear_pointer (&self->recipe, nd_recipe_unref);
   if (self->analysis)
-    self->recipe = nd_request_adjust (&self->request, self->analysis->recipe, NULL);
+    self->recipe = nd_recipe_adjust (self->analysis->recipe, &self->request.settings.develop, NULL);
   if (self->recipe)
     nd_renderer_follow (self->renderer, &self->request.engine, self->analysis->recipe, self->recipe,
                         self->stale ? &(NdRect) { 0 } : &self->area);
@@ -134,7 +134,7 @@ nd_session_close (NdSession *self)
 
   g_signal_handlers_disconnect_by_data (self->config, self);
   g_clear_handle_id (&self->idle, g_source_remove);
-  self->subject.read_request (&request, self->subject.data, NULL);
+  self->subject.read_request (&request, &self->format, self->subject.data, NULL);
 
   NdEngine *engine = nd_renderer_close (renderer, &request.engine);
   while (self->analysing)

@@ -21,6 +21,7 @@ struct _NdSession
   NdSubject subject;
   GObject *config;
   NdRequest request;    /* the last that was valid; its depth is float */
+  const Babl *format;   /* of its pixels */
   GError *invalid;      /* why the config is not valid now, or NULL */
   NdAnalysis *analysis; /* the last that gave a recipe, or NULL */
   NdRecipe *recipe;     /* that recipe as requested, or NULL */

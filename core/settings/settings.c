@@ -122,12 +122,19 @@ as_analysed (const NdSettings *settings, guint recorded)
   return seen;
 }
 
+/* Only there does the network see samples above white. */
+static gboolean
+is_unclipped (const NdDevelop *develop)
+{
+  return !nd_space_describe (develop->space) && develop->depth == ND_DEPTH_FLOAT;
+}
+
 guint
 nd_settings_compare (const NdSettings *a, const NdSettings *b, guint recorded)
 {
   const NdSettings first = as_analysed (a, recorded), second = as_analysed (b, recorded);
   const NdSettingRow *row;
-  guint redo = 0;
+  guint redo = is_unclipped (&a->develop) != is_unclipped (&b->develop) ? ND_REDO_NETWORK : 0;
 
   for (guint i = 0; (row = nd_setting_row (i)); i++)
     if (row->info.redo & ~redo && differs (row, &first, &second))

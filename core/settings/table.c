@@ -101,6 +101,7 @@ static const NdSettingRow rows[] = {
     AT (develop.exposure), .example = "2 | -0.5" },
 
   { { "look", CHOICE ("none", "standard"), .initial = "none",
+      .syntax = "auto|standard|none",
       .defaults = { { ND_FOR_DISPLAY, "standard" } },
       .label = N_("Look"), .word_labels = LIST (N_("None"), N_("Standard")),
       .help = N_("A camera-like tone curve; auto gives it to raw files developed for display") },

@@ -26,21 +26,28 @@ nd_gegl_check (GError **error)
 static void
 configure (gpointer config, const NdSettings *settings, double scale, const char *model)
 {
-  /* To a plug-in, an enum of GEGL is text too. */
-  static const char *const texts[] = { "pattern", "encoding", "black",    "white", "as-shot", "wb",
-                                       "matrix",  "noise",    "baseline", "look",  "space" };
-  const NdDevelop *develop = &settings->develop;
   g_autofree char *scale_text = nd_format_numbers (&scale, 1);
+  const NdSettingInfo *info;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
     {
-      g_autofree char *text = nd_settings_format (settings, texts[i]);
-      g_object_set (config, texts[i], text, NULL);
+      const GParamSpec *spec =
+          g_object_class_find_property (G_OBJECT_GET_CLASS (config), info->name);
+      g_autofree char *text = nd_settings_format (settings, info->name);
+
+      if (!spec)
+        continue;
+      if (info->field == ND_FIELD_PATTERN && nd_find_name (info->words, text) < 0)
+        g_object_set (config, "cell", text, NULL);
+      else if (spec->value_type == G_TYPE_DOUBLE)
+        g_object_set (config, info->name, g_ascii_strtod (text, NULL), NULL);
+      else if (spec->value_type == G_TYPE_BOOLEAN)
+        g_object_set (config, info->name, g_str_equal (text, "yes"), NULL);
+      /* To a plug-in, an enum of GEGL is text too. */
+      else
+        g_object_set (config, info->name, text, NULL);
     }
-  g_object_set (config, "strength", develop->strength, "grain", develop->grain, "exposure",
-                develop->exposure, "repair-highlights", develop->repair_highlights,
-                "repair-hot-pixels", settings->repair_hot_pixels, "scale", scale_text, "model",
-                model, NULL);
+  g_object_set (config, "scale", scale_text, "model", model, NULL);
 }
 
 gboolean

@@ -4,7 +4,6 @@
 #include "plugin/gegl/blocks.h"
 
 #include "base/rect.h"
-#include "base/text.h"
 
 /* With 512×512 pixels each, they fill a 4K screen and take 220 to 350 MB. */
 #define MAX_BLOCKS 40
@@ -23,7 +22,7 @@ typedef struct
 {
   GBytes *samples;
   NdRect area;
-  char *sensor; /* all that the analysis depended on, as text */
+  NdSettings asked; /* of the analysis */
   NdRecipe *recipe;
   NdPatch *patch;
 } Block;
@@ -37,7 +36,6 @@ block_free (gpointer data)
   Block *block = data;
 
   g_bytes_unref (block->samples);
-  g_free (block->sensor);
   g_clear_pointer (&block->patch, nd_patch_free);
   g_clear_pointer (&block->recipe, nd_recipe_unref);
   g_free (block);
@@ -110,28 +108,18 @@ nd_blocks_get_margin (const NdBlocks *blocks)
   return blocks->margin;
 }
 
-static char *
-describe_sensor (const NdSettings *settings)
-{
-  NdSettings undeveloped = *settings;
-
-  undeveloped.develop = (NdDevelop) { 0 };
-  return nd_settings_to_string (&undeveloped);
-}
-
 /* Takes the block out of the queue, or makes one without a patch. */
 static Block *
 take_block (NdBlocks *blocks, GBytes *samples, int width, const NdRect *area,
             const NdSettings *settings, GError **error)
 {
-  g_autofree char *sensor = describe_sensor (settings);
-
   for (GList *link = blocks->recent.head; link; link = link->next)
     {
       Block *block = link->data;
-      if (memcmp (&block->area, area, sizeof *area) == 0 && g_str_equal (block->sensor, sensor)
+      if (memcmp (&block->area, area, sizeof *area) == 0
           && nd_mosaic_get_width (nd_recipe_get_mosaic (block->recipe)) == width
-          && g_bytes_equal (block->samples, samples))
+          && g_bytes_equal (block->samples, samples)
+          && !(nd_settings_compare (&block->asked, settings, 0) & ND_REDO_ANALYSIS))
         {
           g_queue_delete_link (&blocks->recent, link);
           return block;
@@ -146,14 +134,8 @@ take_block (NdBlocks *blocks, GBytes *samples, int width, const NdRect *area,
   if (!recipe)
     return NULL;
 
-  const Block block = { g_bytes_ref (samples), *area, g_steal_pointer (&sensor), recipe, NULL };
+  const Block block = { g_bytes_ref (samples), *area, *settings, recipe, NULL };
   return g_memdup2 (&block, sizeof block);
-}
-
-static gboolean
-is_blend (const NdRecipe *recipe)
-{
-  return nd_recipe_get_settings (recipe)->develop.strength <= 100;
 }
 
 static gboolean
@@ -167,10 +149,11 @@ develop (Block *block, NdEngine *engine, const NdDevelop *wanted, void *pixels, 
   if (block->patch && nd_patch_develop (block->patch, recipe, pixels, stride))
     return TRUE;
 
-  /* Up to a strength of 100, the pass that is there stays good. */
-  NdPatch *patch = block->patch && is_blend (block->recipe) && is_blend (recipe)
-                       ? nd_patch_complete (block->patch, engine, NULL, error)
-                       : nd_patch_new (engine, recipe, &block->area, NULL, error);
+  /* A patch that is still good may lack a pass. */
+  const guint redo = nd_settings_compare (nd_recipe_get_settings (block->recipe),
+                                          nd_recipe_get_settings (recipe), 0);
+  NdPatch *patch = block->patch && !redo ? nd_patch_complete (block->patch, engine, NULL, error)
+                                         : nd_patch_new (engine, recipe, &block->area, NULL, error);
   if (!patch)
     return FALSE;
 

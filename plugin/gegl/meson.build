@@ -7,7 +7,7 @@ gegl_module = shared_module(
   ['blocks.c', 'operation.c', 'pixels.c', 'properties.c'],
   name_prefix: '',
   c_args: '-DG_LOG_DOMAIN="neural-demosaic"',
-  dependencies: [values_dep, gegl_dep],
+  dependencies: [library_dep, gegl_dep],
   # GEGL unloads idle modules, but our threads and error messages may outlive that.
   link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   build_rpath: meson.project_build_root() / 'core',
@@ -17,4 +17,4 @@ gegl_module = shared_module(
 )
 host_links += [[gegl_dep.get_variable('pluginsdir'), gegl_dir]]
 
-gegl_attach_dep = declare_dependency(sources: files('attach.c'), dependencies: values_dep)
+gegl_attach_dep = declare_dependency(sources: files('attach.c'), dependencies: library_dep)

@@ -15,7 +15,7 @@
 #include <gegl-plugin.h>
 
 #define BLOCK (4 * ND_GRID)
-#define MAX_PROPERTIES 32
+#define MAX_PROPERTIES 80
 
 /* What the properties come to. */
 typedef struct
@@ -204,11 +204,14 @@ render_block (const Job *job, const GeglRectangle *picture, const GeglRectangle 
 {
   const GeglRectangle piece = widen (picture, block, BLOCK, nd_blocks_get_margin (job->blocks));
   const NdRect area = { block->x - piece.x, block->y - piece.y, block->width, block->height };
-  g_autoptr (GBytes) samples =
-      nd_read_samples (input, &piece, job->settings.sensor.pattern, job->scale);
+  const NdCfa whole = nd_sensor_get_cfa (&job->settings.sensor);
+  const NdCfa cfa = nd_cfa_shift (&whole, piece.x - picture->x, piece.y - picture->y);
+  NdSettings settings = job->settings;
+  g_autoptr (GBytes) samples = nd_read_samples (input, &piece, &cfa, job->scale);
   g_autofree float *rgb = g_new (float, (gsize) area.width *area.height * 3);
 
-  if (!nd_blocks_render (job->blocks, samples, piece.width, &area, &job->settings, rgb, error))
+  nd_sensor_set_cfa (&settings.sensor, &cfa);
+  if (!nd_blocks_render (job->blocks, samples, piece.width, &area, &settings, rgb, error))
     return FALSE;
   nd_write_pixels (rgb, job->settings.develop.space, input, output, block);
   return TRUE;

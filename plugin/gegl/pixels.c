@@ -55,7 +55,7 @@ read_numbers (GeglBuffer *input, const GeglRectangle *rect, int *channels)
 }
 
 GBytes *
-nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern, double scale)
+nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, const NdCfa *cfa, double scale)
 {
   const gsize count = (gsize) rect->width * rect->height;
   const gboolean whole = scale == G_MAXUINT8 || scale == G_MAXUINT16;
@@ -68,7 +68,7 @@ nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern
   for (guint y = 0; y < (guint) rect->height; y++)
     for (guint x = 0; x < (guint) rect->width; x++, i++)
       {
-        const guint colour = ((x ^ pattern) & 1) + ((y ^ pattern >> 1) & 1);
+        const int colour = cfa->colours[y % cfa->height][x % cfa->width];
         const double sample = numbers[i * channels + (channels == 4 ? colour : 0)] * scale;
         samples[i] = (float) (whole ? rint (sample) : sample);
       }

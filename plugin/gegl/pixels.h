@@ -13,7 +13,7 @@ const Babl *nd_format_of_numbers (const Babl *source);
 const Babl *nd_format_of_result (const Babl *source, NdSpace space);
 
 /* The floats of `rect`, times `scale`. Its top left 2×2 pixels have this pattern. */
-GBytes *nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, NdPattern pattern,
+GBytes *nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, const NdCfa *cfa,
                          double scale);
 /* Stores RGB floats that were rendered in `space`, with the input's alpha. */
 void nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer *output,

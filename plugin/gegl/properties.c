@@ -3,6 +3,7 @@
 
 #include "plugin/gegl/properties.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "base/text.h"
 
@@ -10,56 +11,120 @@
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
 
-/* Lists of numbers are text, as for the command. That also keeps all their digits in an XCF file,
- * which holds a double in single precision. */
-static const struct
+/* The order of the first release. Later settings follow in the table's. */
+static const char *const first_names[] = { "strength",
+                                           "grain",
+                                           "exposure",
+                                           "look",
+                                           "repair-highlights",
+                                           "repair-hot-pixels",
+                                           "wb",
+                                           "black",
+                                           "white",
+                                           "as-shot",
+                                           "matrix",
+                                           "noise",
+                                           "baseline",
+                                           "scale",
+                                           "pattern",
+                                           "encoding",
+                                           "space",
+                                           "model",
+                                           "device",
+                                           NULL };
+
+/* The operation always renders floats. */
+static gboolean
+is_property (const NdSettingInfo *info)
 {
-  const char *name, *initial, *label, *help;
-} texts[] = {
-  { "wb", "camera", N_ ("White balance"),
-    N_ ("Gains for red, green and blue, or “camera” for the as-shot ones") },
-  { "black", "0", N_ ("Black level"), N_ ("One number, or four for the top left 2×2 pixels") },
-  { "white", "65535", N_ ("White level"), N_ ("The number at which the sensor clips") },
-  { "as-shot", "1,1,1", N_ ("As-shot gains"),
-    N_ ("The gains for red, green and blue that the network works with") },
-  { "matrix", "1,0,0,0,1,0,0,0,1", N_ ("Matrix"),
-    N_ ("Nine numbers: white-balanced camera RGB to linear sRGB") },
-  { "noise", "0,0", N_ ("Noise"),
-    N_ ("SHOT,READ: the variance is SHOT × x + READ, with black 0 and white 1") },
-  { "baseline", "0", N_ ("Baseline exposure"), N_ ("Stops that the standard look adds") },
-};
+  return !info->internal && !g_str_equal (info->name, "depth");
+}
 
-static GType pattern_type, encoding_type, look_type, space_type;
-
-/* The values live as long as the type. */
-static GType
-register_enum (GTypeModule *module, const char *type, const char *const *names, int count)
+/* XCF files hold the pattern as an enum of Bayer's four, so "cell" takes the other filters. */
+static gboolean
+is_enum (const NdSettingInfo *info)
 {
-  GEnumValue *values = g_new0 (GEnumValue, count + 1);
+  return info->type == ND_SETTING_CHOICE || info->field == ND_FIELD_PATTERN;
+}
 
-  for (int i = 0; i < count; i++)
-    values[i] = (GEnumValue) { i, names[i], names[i] };
-  return g_type_module_register_enum (module, type, values);
+static const char *
+name_enum (const NdSettingInfo *info)
+{
+  g_autofree char *name =
+      g_strdup_printf ("NdGegl%c%s", g_ascii_toupper (info->name[0]), info->name + 1);
+
+  return g_intern_string (name);
 }
 
 void
 nd_properties_register_enums (GTypeModule *module)
 {
-  pattern_type = register_enum (module, "NdGeglPattern", nd_pattern_names, ND_PATTERN_BGGR + 1);
-  encoding_type = register_enum (module, "NdGeglEncoding", nd_setting_find ("encoding")->words, ND_ENCODING_SRGB + 1);
-  look_type = register_enum (module, "NdGeglLook", nd_setting_find ("look")->words, ND_LOOK_STANDARD + 1);
-  space_type = register_enum (module, "NdGeglSpace", nd_setting_find ("space")->words, ND_SPACE_CAMERA + 1);
+  const NdSettingInfo *info;
+
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (is_property (info) && is_enum (info))
+      {
+        /* The values live as long as the type. */
+        GEnumValue *values = g_new0 (GEnumValue, g_strv_length ((char **) info->words) + 1);
+
+        for (int word = 0; info->words[word]; word++)
+          values[word] = (GEnumValue) { word, info->words[word], info->words[word] };
+        g_type_module_register_enum (module, name_enum (info), values);
+      }
 }
 
 static GParamSpec *
-percentage (const char *name, const char *label, const char *help, double initial, double most)
+number_new (const NdSettingInfo *info)
 {
+  const gboolean coarse = info->high >= 100;
+  /* A slider over all of a fine range would be too quick. */
+  const double reach = coarse ? info->high : 5;
   GParamSpec *spec =
-      gegl_param_spec_double (name, label, help, 0, most, initial, 0, most, 1, FLAGS);
+      gegl_param_spec_double (info->name, _ (info->label), _ (info->help), info->low, info->high,
+                              g_ascii_strtod (info->initial, NULL), MAX (info->low, -reach),
+                              MIN (info->high, reach), 1, FLAGS);
 
-  gegl_param_spec_double_set_digits (GEGL_PARAM_SPEC_DOUBLE (spec), 1);
-  gegl_param_spec_double_set_steps (GEGL_PARAM_SPEC_DOUBLE (spec), 1, 10);
+  gegl_param_spec_double_set_digits (GEGL_PARAM_SPEC_DOUBLE (spec), coarse ? 1 : 2);
+  gegl_param_spec_double_set_steps (GEGL_PARAM_SPEC_DOUBLE (spec), coarse ? 1 : 0.1,
+                                    coarse ? 10 : 1);
   return spec;
+}
+
+/* The sensor's numbers are text, which keeps all their digits in an XCF file. That holds a double
+ * in single precision. */
+static GParamSpec *
+setting_new (const NdSettingInfo *info)
+{
+  const int word = info->words ? nd_find_name (info->words, info->initial) : -1;
+
+  if (is_enum (info))
+    return gegl_param_spec_enum (info->name, _ (info->label), _ (info->help),
+                                 g_type_from_name (name_enum (info)), word, FLAGS);
+  if (info->type == ND_SETTING_SWITCH)
+    return g_param_spec_boolean (info->name, _ (info->label), _ (info->help), word, FLAGS);
+  if (info->count == 1 && !info->field && !info->words)
+    return number_new (info);
+  return g_param_spec_string (info->name, _ (info->label), _ (info->help), info->initial, FLAGS);
+}
+
+static GParamSpec *
+property_new (const char *name)
+{
+  if (g_str_equal (name, "scale"))
+    return g_param_spec_string (
+        name, _ ("Full scale"),
+        _ ("The number that a white pixel of the layer stands for: 65535 for 16 "
+           "bits, 255 for 8, and 1 for floats"),
+        "65535", FLAGS);
+  if (g_str_equal (name, "model"))
+    return g_param_spec_string (name, _ ("Model"), _ ("The name of a built-in model, or a file"),
+                                "fast", FLAGS);
+  if (g_str_equal (name, "device"))
+    {
+      g_autofree char *engines = g_strjoinv (", ", (char **) nd_list_engines ());
+      return g_param_spec_string (name, _ ("Device"), engines, "cpu", FLAGS);
+    }
+  return setting_new (nd_setting_find (name));
 }
 
 static void
@@ -87,90 +152,68 @@ add_error (GObjectClass *klass, guint *id)
 void
 nd_properties_install (GObjectClass *klass)
 {
-  GParamSpec *exposure = gegl_param_spec_double ("exposure", _ ("Exposure"), _ ("In stops"), -20,
-                                                 20, 0, -5, 5, 1, FLAGS);
+  const NdSettingInfo *info;
   guint id = 0;
 
-  gegl_param_spec_double_set_digits (GEGL_PARAM_SPEC_DOUBLE (exposure), 2);
-  gegl_param_spec_double_set_steps (GEGL_PARAM_SPEC_DOUBLE (exposure), 0.1, 1);
   add_error (klass, &id);
+  for (const char *const *name = first_names; *name; name++)
+    add (klass, &id, property_new (*name));
   add (klass, &id,
-       percentage ("strength", _ ("Strength"),
-                   _ ("0 only demosaics, 100 removes the measured noise"), 100, 200));
-  add (klass, &id,
-       percentage ("grain", _ ("Grain"), _ ("Per cent of the removed luminance noise to put back"),
-                   0, 100));
-  add (klass, &id, exposure);
-  add (klass, &id,
-       gegl_param_spec_enum ("look", _ ("Look"), _ ("The standard look has a camera's tone curve"),
-                             look_type, ND_LOOK_NONE, FLAGS));
-  add (klass, &id,
-       g_param_spec_boolean ("repair-highlights", _ ("Repair highlights"),
-                             _ ("Rebuild clipped colours from the others"), TRUE, FLAGS));
-  add (klass, &id,
-       g_param_spec_boolean ("repair-hot-pixels", _ ("Repair hot pixels"),
-                             _ ("Replace single pixels that are stuck"), TRUE, FLAGS));
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    add (klass, &id,
-         g_param_spec_string (texts[i].name, _ (texts[i].label), _ (texts[i].help),
-                              texts[i].initial, FLAGS));
-  add (
-      klass, &id,
-      g_param_spec_string ("scale", _ ("Full scale"),
-                           _ ("The number that a white pixel of the layer stands for: 65535 for 16 "
-                              "bits, 255 for 8, and 1 for floats"),
-                           "65535", FLAGS));
-  add (klass, &id,
-       gegl_param_spec_enum ("pattern", _ ("Pattern"), _ ("The colours of the top left 2×2 pixels"),
-                             pattern_type, ND_PATTERN_RGGB, FLAGS));
-  add (klass, &id,
-       gegl_param_spec_enum ("encoding", _ ("Encoding"), _ ("How the numbers relate to light"),
-                             encoding_type, ND_ENCODING_LINEAR, FLAGS));
-  add (klass, &id,
-       gegl_param_spec_enum ("space", _ ("Colour space"), _ ("The space to develop in"), space_type,
-                             ND_SPACE_SRGB, FLAGS));
-  add (klass, &id,
-       g_param_spec_string ("model", _ ("Model"), _ ("The name of a built-in model, or a file"),
-                            "fast", FLAGS));
-  add (klass, &id,
-       g_param_spec_string ("device", _ ("Device"), _ ("cpu, cuda or cudnn"), "cpu", FLAGS));
+       g_param_spec_string ("cell", _ ("Cell"),
+                            _ ("A colour filter by its rows, or mono; it overrides the pattern"),
+                            "", FLAGS));
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (is_property (info) && !g_strv_contains (first_names, info->name))
+      add (klass, &id, setting_new (info));
+}
+
+static char *
+get_text (GObject *operation, const NdSettingInfo *info)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (operation, info->name, &value);
+  if (G_VALUE_HOLDS_ENUM (&value))
+    return g_strdup (info->words[g_value_get_enum (&value)]);
+  if (G_VALUE_HOLDS_BOOLEAN (&value))
+    return g_strdup (info->words[g_value_get_boolean (&value)]);
+  if (G_VALUE_HOLDS_DOUBLE (&value))
+    return nd_format_numbers (&(double) { g_value_get_double (&value) }, 1);
+  return g_value_dup_string (&value);
 }
 
 static gboolean
-read_text (GObject *operation, const char *name, NdSettings *settings, GError **error)
+read_text (const NdSettingInfo *info, const char *text, NdSettings *settings, GError **error)
 {
-  g_autofree char *text = NULL;
-
-  g_object_get (operation, name, &text, NULL);
-  if (!nd_settings_parse (settings, name, text, error))
+  if (!nd_settings_parse (settings, info->name, text, error))
     return FALSE;
 
-  g_autofree char *value = nd_settings_format (settings, name);
-  if (!g_str_equal (value, "auto"))
-    return TRUE;
-  g_set_error (
-      error, ND_ERROR, ND_ERROR_SETTINGS,
-      _ ("%s needs numbers, since this filter measures nothing. The Neural Demosaic dialog "
-         "and “neural-demosaic info” find them."),
-      name);
-  return FALSE;
+  g_autofree char *value = nd_settings_format (settings, info->name);
+  return !g_str_equal (value, "auto") || g_str_equal (info->initial, "auto")
+         || nd_usage_error (
+             error,
+             _ ("%s needs numbers, since this filter measures nothing. The Neural Demosaic dialog "
+                "and “neural-demosaic info” find them."),
+             info->name);
 }
 
 gboolean
 nd_properties_read (GObject *operation, NdSettings *settings, GError **error)
 {
-  NdDevelop *develop = &settings->develop;
+  const NdSettingInfo *info;
+  g_autofree char *cell = NULL;
 
+  g_object_get (operation, "cell", &cell, NULL);
   nd_settings_init (settings);
-  settings->sensor.known = ND_FIELD_PATTERN | ND_FIELD_ENCODING;
-  develop->depth = ND_DEPTH_FLOAT;
-  g_object_get (operation, "strength", &develop->strength, "grain", &develop->grain, "exposure",
-                &develop->exposure, "look", &develop->look, "space", &develop->space,
-                "repair-highlights", &develop->repair_highlights, "repair-hot-pixels",
-                &settings->repair_hot_pixels, "pattern", &settings->sensor.pattern, "encoding",
-                &settings->sensor.encoding, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
-    if (!read_text (operation, texts[i].name, settings, error))
-      return FALSE;
+  settings->develop.depth = ND_DEPTH_FLOAT;
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (is_property (info))
+      {
+        g_autofree char *text = get_text (operation, info);
+        const gboolean by_cell = info->field == ND_FIELD_PATTERN && cell && *cell;
+
+        if (!read_text (info, by_cell ? cell : text, settings, error))
+          return FALSE;
+      }
   return nd_settings_check (settings, error);
 }

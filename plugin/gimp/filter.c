@@ -118,9 +118,16 @@ static gboolean
 read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *target,
                 GError **error)
 {
-  if (!check_layers (run, error)
-      || !nd_arguments_read_for_layer (run->config, run->image, source, request, target, error))
+  NdSettings settings;
+
+  if (!check_layers (run, error) || !nd_arguments_read (run->config, request, error)
+      || !nd_request_get_settings (request, source->kind, &settings, error))
     return FALSE;
+
+  *target = nd_target_choose (run->image, source, request);
+  settings.develop.space = target->space;
+  settings.develop.depth = target->depth;
+  request->settings = settings;
   if (!is_editable (run))
     return TRUE;
 
@@ -136,10 +143,14 @@ read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *
 }
 
 static gboolean
-read_request (NdRequest *request, gpointer data, GError **error)
+read_request (NdRequest *request, const Babl **format, gpointer data, GError **error)
 {
   Run *run = data;
-  return read_arguments (run, run->jobs[0].source, request, &run->target, error);
+  const gboolean valid = read_arguments (run, run->jobs[0].source, request, &run->target, error);
+
+  if (valid)
+    *format = run->target.as_float;
+  return valid;
 }
 
 /* For the dialog and for Filters > Repeat, GIMP has filled in the last values. */
@@ -189,7 +200,7 @@ render_job (Run *run, int index, GError **error)
   if (!crop_to_selection (job->mosaic, source))
     return TRUE;
 
-  g_autoptr (NdRecipe) recipe = nd_request_analyse (&request, source->mosaic, error);
+  g_autoptr (NdRecipe) recipe = nd_analyse (source->mosaic, &request.settings, error);
   if (recipe && !run->engine)
     run->engine = nd_engine_new (&request.engine, error);
   if (!recipe || !run->engine)
@@ -211,7 +222,10 @@ render_job (Run *run, int index, GError **error)
                                     : g_intern_string (nd_engine_get_model (run->engine, recipe));
   job->crop = source->crop;
   run->target = target;
-  nd_report_record (&run->report, source, run->engine, recipe);
+  for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
+    g_ptr_array_add (source->notes, g_strdup (*note));
+  nd_report_record (&run->report, source->notes, run->engine,
+                    nd_engine_get_model (run->engine, recipe));
   return TRUE;
 }
 
@@ -292,6 +306,7 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
       _ ("Makes the new layer a copy of the mosaic with a filter on it, whose settings can be "
          "changed at any time. It is slower."),
       FALSE, G_PARAM_READWRITE);
+  nd_arguments_add_later (procedure, FALSE);
   gimp_procedure_add_layer_return_value (procedure, "layer", _ ("Layer"), _ ("The first new layer"),
                                          FALSE, G_PARAM_READWRITE);
   gimp_procedure_add_core_object_array_return_value (procedure, "layers", _ ("Layers"),

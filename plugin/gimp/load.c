@@ -5,7 +5,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
+#include "develop/run.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
@@ -14,17 +14,24 @@
 #include <gexiv2/gexiv2.h>
 
 static GimpImage *
-develop (NdSource *source, GimpProcedureConfig *config, GError **error)
+develop (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **error)
 {
+  g_auto (NdPrepared) prepared = { 0 };
   NdRequest request;
-  NdTarget target;
 
   gegl_init (NULL, NULL);
-  if (!nd_arguments_read_for_layer (config, NULL, source, &request, &target, error)
-      || !nd_source_turn_upright (source, &request.settings.sensor, error))
+  gimp_progress_init_printf (_ ("Opening '%s'"), gimp_file_get_utf8_name (file));
+  if (!nd_arguments_read (config, &request, error)
+      || !nd_develop_open (&request, g_file_peek_path (file), &prepared, error))
     return NULL;
 
-  g_autoptr (NdRecipe) recipe = nd_request_analyse (&request, source->mosaic, error);
+  const NdSource *source = prepared.source;
+  const NdTarget target = nd_target_choose (NULL, source, &request);
+  NdDevelop stored = nd_recipe_get_settings (prepared.recipe)->develop;
+
+  stored.space = target.space;
+  stored.depth = target.depth;
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (prepared.recipe, &stored, error);
   g_autoptr (NdEngine) engine = recipe ? nd_engine_new (&request.engine, error) : NULL;
   if (!engine)
     return NULL;
@@ -42,6 +49,8 @@ develop (NdSource *source, GimpProcedureConfig *config, GError **error)
   nd_result_insert (pixels, _ ("Developed"), mosaic, &source->crop, mosaic);
   g_object_unref (pixels);
   gimp_image_undo_enable (image);
+  for (guint i = 0; mode == GIMP_RUN_INTERACTIVE && i < source->notes->len; i++)
+    gimp_message (source->notes->pdata[i]);
   return image;
 }
 
@@ -71,42 +80,40 @@ drop_storage_tags (GimpMetadata *metadata)
 }
 
 static GimpValueArray *
-return_image (GimpProcedure *procedure, GimpRunMode mode, NdSource *source,
-              GimpProcedureConfig *config)
+return_image (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpProcedureConfig *config)
 {
   GError *error = NULL;
-  GimpImage *image = develop (source, config, &error);
+  GimpImage *image = develop (mode, file, config, &error);
   if (!image)
     return nd_return_error (procedure, error);
-
-  for (guint i = 0; mode == GIMP_RUN_INTERACTIVE && i < source->notes->len; i++)
-    gimp_message (source->notes->pdata[i]);
 
   GimpValueArray *values = gimp_procedure_new_return_values (procedure, GIMP_PDB_SUCCESS, NULL);
   GIMP_VALUES_SET_IMAGE (values, 1, image);
   return values;
 }
 
-static NdSource *
-read_source (GFile *file, GError **error)
-{
-  gimp_progress_init_printf (_ ("Opening '%s'"), gimp_file_get_utf8_name (file));
-  return nd_source_read (g_file_peek_path (file), NULL, error);
-}
-
 static GimpValueArray *
 load_raw (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpMetadata *metadata,
           GimpMetadataLoadFlags *flags, GimpProcedureConfig *config, gpointer data)
 {
-  GError *error = NULL;
-  g_autoptr (NdSource) source = read_source (file, &error);
-  if (!source)
-    return nd_return_error (procedure, error);
-
   /* The pixels are upright already, and the colour space tag is about the camera's JPEG. */
   *flags &= ~(GIMP_METADATA_LOAD_ORIENTATION | GIMP_METADATA_LOAD_COLORSPACE);
   drop_storage_tags (metadata);
-  return return_image (procedure, mode, source, config);
+  return return_image (procedure, mode, file, config);
+}
+
+static gboolean
+is_mosaic (GFile *file, GimpProcedureConfig *config)
+{
+  NdRequest request;
+
+  /* Wrong arguments are reported, not handed on. */
+  if (!nd_arguments_read (config, &request, NULL)
+      || request.settings.sensor.known & ND_FIELD_PATTERN)
+    return TRUE;
+
+  g_autoptr (NdSource) source = nd_source_read (g_file_peek_path (file), NULL, NULL);
+  return source && nd_mosaic_get_sensor (source->mosaic)->known & ND_FIELD_PATTERN;
 }
 
 /* FITS files of every kind share their endings. GIMP's own loader keeps all but Bayer frames. */
@@ -114,23 +121,12 @@ static GimpValueArray *
 load_fits (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpMetadata *metadata,
            GimpMetadataLoadFlags *flags, GimpProcedureConfig *config, gpointer data)
 {
-  GError *error = NULL;
-  g_autoptr (NdSource) source = read_source (file, &error);
   GimpProcedure *own = gimp_pdb_lookup_procedure (gimp_get_pdb (), "file-fits-load");
-  g_autofree char *pattern = NULL;
-
-  g_object_get (config, "pattern", &pattern, NULL);
-  const gboolean bayer =
-      (pattern && nd_find_name (nd_pattern_names, pattern) >= 0)
-      || (source && nd_mosaic_get_sensor (source->mosaic)->known & ND_FIELD_PATTERN);
 
   *flags = GIMP_METADATA_LOAD_NONE;
-  if (bayer || !own)
-    return source ? return_image (procedure, mode, source, config)
-                  : nd_return_error (procedure, error);
+  if (!own || is_mosaic (file, config))
+    return return_image (procedure, mode, file, config);
 
-  g_clear_error (&error);
-  g_clear_pointer (&source, nd_source_free);
   gimp_plug_in_set_pdb_error_handler (gimp_procedure_get_plug_in (procedure),
                                       GIMP_PDB_ERROR_HANDLER_PLUGIN);
   return gimp_procedure_run (own, "run-mode", mode, "file", file, NULL);
@@ -151,6 +147,7 @@ loader_new (GimpPlugIn *plug_in, const char *name, GimpRunLoadFunc load, const c
   gimp_file_procedure_set_mime_types (GIMP_FILE_PROCEDURE (procedure), mime_types);
   gimp_file_procedure_set_extensions (GIMP_FILE_PROCEDURE (procedure), endings);
   nd_arguments_add (procedure, TRUE);
+  nd_arguments_add_later (procedure, TRUE);
   return procedure;
 }
 

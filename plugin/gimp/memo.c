@@ -105,9 +105,12 @@ nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
   const NdSensor *s = &memo->sensor;
   const NdGainMap *map = &memo->gain_map;
   const double *m = s->matrix;
+  g_autofree char *line = nd_settings_to_string (&(NdSettings) { .sensor = *s });
   GVariantDict fields;
 
   g_variant_dict_init (&fields, NULL);
+  /* It has the whole sensor. The first release reads and writes the tuples below alone. */
+  g_variant_dict_insert (&fields, "settings", "s", line);
   g_variant_dict_insert (&fields, "stamp", "u", memo->stamp);
   g_variant_dict_insert (&fields, "samples", "(uid)", memo->kind, memo->bits, memo->scale);
   g_variant_dict_insert (&fields, "sensor", "(uuuddddd)", s->known, s->pattern, s->encoding,
@@ -125,6 +128,19 @@ nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
                            map->y, map->step_x, map->step_y,
                            g_variant_new_from_bytes (G_VARIANT_TYPE ("au"), map->gains, TRUE));
   attach (layer, MOSAIC_PARASITE, &fields);
+}
+
+static gboolean
+parse_line (NdSensor *sensor, GVariant *fields)
+{
+  NdSettings settings = { .sensor = *sensor };
+  const char *line = "";
+
+  g_variant_lookup (fields, "settings", "&s", &line);
+  if (!nd_settings_from_string (&settings, line, NULL))
+    return FALSE;
+  *sensor = settings.sensor;
+  return TRUE;
 }
 
 static gboolean
@@ -153,7 +169,7 @@ parse (NdMemo *memo, GVariant *fields)
                               &memo->crop.width, &memo->crop.height, &memo->pixel_aspect)
          && isnormal (memo->scale) && memo->scale > 0 && memo->pixel_aspect >= 0.1
          && memo->pixel_aspect <= 10 && s->pattern <= ND_PATTERN_BGGR
-         && s->encoding <= ND_ENCODING_SRGB;
+         && s->encoding <= ND_ENCODING_SRGB && parse_line (s, fields);
 }
 
 gboolean

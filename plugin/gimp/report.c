@@ -26,8 +26,7 @@ add_note (NdReport *report, const char *note)
 }
 
 void
-nd_report_record (NdReport *report, const NdSource *source, NdEngine *engine,
-                  const NdRecipe *recipe)
+nd_report_record (NdReport *report, const GPtrArray *notes, NdEngine *engine, const char *model)
 {
   if (!report->notes)
     report->notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
@@ -35,12 +34,10 @@ nd_report_record (NdReport *report, const NdSource *source, NdEngine *engine,
   g_free (report->device);
   g_free (report->model);
   report->device = g_strdup (nd_engine_get_device (engine));
-  report->model = g_strdup (nd_engine_get_model (engine, recipe));
+  report->model = g_strdup (model);
 
-  for (guint i = 0; i < source->notes->len; i++)
-    add_note (report, source->notes->pdata[i]);
-  for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
-    add_note (report, *note);
+  for (guint i = 0; i < notes->len; i++)
+    add_note (report, notes->pdata[i]);
   add_note (report, nd_engine_get_fallback_reason (engine));
 }
 

@@ -17,8 +17,8 @@ typedef struct
 } NdReport;
 
 /* Takes note of one finished render. */
-void nd_report_record (NdReport *report, const NdSource *source, NdEngine *engine,
-                       const NdRecipe *recipe);
+void nd_report_record (NdReport *report, const GPtrArray *notes, NdEngine *engine,
+                       const char *model);
 /* Sets the last three of the values. */
 void nd_report_return (NdReport *report, GimpValueArray *values);
 void nd_report_clear (NdReport *report);

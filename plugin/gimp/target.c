@@ -61,7 +61,7 @@ choose_precision (GimpImage *image, const NdSource *source, NdSpace space, int d
       if (depth == ND_DEPTH_FLOAT || (depth == ND_AUTO && source->kind == ND_SOURCE_FITS)
           || nd_mosaic_get_sample_type (source->mosaic) == ND_SAMPLE_FLOAT)
         return GIMP_PRECISION_FLOAT_LINEAR;
-      return space == ND_SPACE_LINEAR_SRGB || space == ND_SPACE_CAMERA
+      return space == ND_SPACE_LINEAR_SRGB || !nd_space_describe (space)
                  ? GIMP_PRECISION_U16_LINEAR
                  : GIMP_PRECISION_U16_NON_LINEAR;
     }
@@ -84,8 +84,11 @@ choose_precision (GimpImage *image, const NdSource *source, NdSpace space, int d
 }
 
 NdTarget
-nd_target_choose (GimpImage *image, const NdSource *source, int space, int depth)
+nd_target_choose (GimpImage *image, const NdSource *source, const NdRequest *request)
 {
+  const NdDevelop *asked = &request->settings.develop;
+  const int space = nd_request_says (request, "space") ? (int) asked->space : ND_AUTO;
+  const int depth = nd_request_says (request, "depth") ? (int) asked->depth : ND_AUTO;
   const gboolean rgb = image && gimp_image_get_base_type (image) == GIMP_RGB;
   g_autoptr (GimpColorProfile) present = rgb ? gimp_image_get_color_profile (image) : NULL;
   NdTarget target = { .space = space };

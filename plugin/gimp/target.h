@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include "io/io.h"
+#include "develop/request.h"
 
 #include <libgimp/gimp.h>
 
-#define ND_AUTO (-1) /* also what nd_find_name () makes of "auto" */
+#define ND_AUTO (-1)
 
 typedef struct
 {
@@ -18,8 +18,8 @@ typedef struct
   const Babl *as_float;    /* the same, had they been rendered as floats */
 } NdTarget;
 
-/* `image` is NULL for a file that is being opened. `space` and `depth` may be ND_AUTO. */
-NdTarget nd_target_choose (GimpImage *image, const NdSource *source, int space, int depth);
+/* `image` is NULL for a file that is being opened. */
+NdTarget nd_target_choose (GimpImage *image, const NdSource *source, const NdRequest *request);
 
 /* Raises the precision and turns grey into RGB, and keeps every layer's numbers. */
 gboolean nd_target_prepare (const NdTarget *target, GimpImage *image, GError **error);

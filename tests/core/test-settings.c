@@ -114,6 +114,7 @@ test_what_a_change_invalidates (void)
   } changes[] = {
     { "strength=30 grain=5 exposure=2 look=standard wb=4000K", 0, 0 },
     { "strength=150", 0, ND_REDO_DENOISING },
+    { "space=camera depth=float", 0, ND_REDO_NETWORK },
     { "baseline=1", 0, ND_REDO_ANALYSIS },
     { "black=64", 0, EVERYTHING },
     { "pattern=mono", 0, EVERYTHING },

@@ -45,6 +45,6 @@ fuzz (GBytes *input)
   g_autoptr (NdOptions) options = nd_options_new (argv, &error);
   g_assert_true (!options == (error != NULL));
   for (NdSourceKind kind = 0; options && kind <= ND_SOURCE_DUMP; kind++)
-    if (nd_options_get_settings (options, kind, &settings, NULL))
+    if (nd_request_get_settings (&options->request, kind, &settings, NULL))
       check_round_trip (&settings);
 }

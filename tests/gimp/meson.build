@@ -3,7 +3,7 @@ if gimpui_dep.found()
     'gimp-renderer',
     executable(
       'test-renderer',
-      ['test-renderer.c', '../../ui/renderer.c', '../../ui/request.c'],
+      ['test-renderer.c', '../../ui/renderer.c'],
       dependencies: [support_dep, dependency('babl-0.1', include_type: 'system')],
     ),
     env: test_env,

@@ -44,7 +44,7 @@ tear_down (Fixture *f, gconstpointer data)
 static NdRendererState
 follow (Fixture *f, const NdRect *area)
 {
-  g_autoptr (NdRecipe) recipe = nd_request_adjust (&f->request, f->analysed, NULL);
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (f->analysed, &f->request.settings.develop, NULL);
 
   nd_renderer_follow (f->renderer, &f->request.engine, f->analysed, recipe, area);
   return nd_renderer_get_state (f->renderer);
@@ -65,7 +65,7 @@ assert_final_pixels (Fixture *f, const NdRect *wanted)
 {
   NdRect area;
   g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
-  g_autoptr (NdRecipe) recipe = nd_request_adjust (&f->request, f->analysed, NULL);
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (f->analysed, &f->request.settings.develop, NULL);
   g_autofree float *final = rendered (engine, recipe, wanted);
   g_autofree float *shown = nd_renderer_develop (f->renderer, &f->request, &area);
 
@@ -83,7 +83,7 @@ test_sliders (Fixture *f, gconstpointer data)
   develop->grain = 60;
   develop->exposure = -1;
   develop->look = ND_LOOK_STANDARD;
-  f->request.temperature = 3200;
+  g_assert_true (nd_settings_parse (&f->request.settings, "wb", "3200K", NULL));
   g_assert_true (follow (f, &first).current);
   assert_final_pixels (f, &first);
 

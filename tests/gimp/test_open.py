@@ -131,7 +131,7 @@ def test_a_bayer_fits_keeps_its_numbers(gimp, tmp_path, mosaic, command):
     numbers = (mosaic.astype(np.float32) - 400) * 1.7
     header = fits.Header({"BAYERPAT": "RGGB", "ROWORDER": "BOTTOM-UP"})
     fits.writeto(path := tmp_path / "light.fits", numbers, header)
-    command(path, "--space=camera", "--depth=float", "--keep-flux=no", "-o", tmp_path / "out.tif")
+    command(path, "--space=camera", "--depth=float", "-o", tmp_path / "out.tif")
 
     developed, kept = gimp("image = load(path); [pixels(x) for x in image.get_layers()]", path=path)
     assert np.array_equal(kept[::-1, :, 1] * 2 ** np.ceil(np.log2(numbers.max())), numbers)

@@ -53,16 +53,17 @@ def test_script_fu_gets_the_layer_and_the_device(gimp, mosaic):
 
 def test_the_manual_lists_every_argument_in_order(gimp, manual):
     """Scripts may pass them by position, so the order is a promise too."""
-    rows = re.findall(r"^\| `([a-z-]+)` \| (?:number|string|integer|boolean|list)", manual, re.M)
-    shared, files = rows[:-5], rows[-4:]
-    for procedure, own in {
-        "plug-in-neural-demosaic": ["run-mode", "image", "drawables"],
-        "plug-in-neural-demosaic-files": files,
-        "file-neural-demosaic-raw-load": ["run-mode", "file"],
-        "file-neural-demosaic-fits-load": ["run-mode", "file"],
+    tables = [re.findall(r"^\| `([a-z-]+)` \|", part, re.M) for part in manual.split("| argument |")]
+    first, editable, later, for_files, batch = tables[1:]
+    reading = first + later + for_files
+    for procedure, names in {
+        "plug-in-neural-demosaic": ["run-mode", "image", "drawables", *first, *editable, *later],
+        "plug-in-neural-demosaic-files": batch + reading,
+        "file-neural-demosaic-raw-load": ["run-mode", "file", *reading],
+        "file-neural-demosaic-fits-load": ["run-mode", "file", *reading],
     }.items():
         code = "[a.name for a in Gimp.get_pdb().lookup_procedure(name).get_arguments()]"
-        assert gimp(code, name=procedure) == own + shared + (rows[-5:-4] if "image" in own else [])
+        assert gimp(code, name=procedure) == names
 
 
 def develop_files(gimp, inputs, output, **more):

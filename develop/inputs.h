@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Turns the command's arguments into frames: files, folders, dumps of several frames, and pipes. */
+/* Turns paths into frames: files, folders, dumps of several frames, and pipes. */
 
 #pragma once
 
-#include "cli/pipe.h"
+#include "develop/pipe.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Short digests, by which a result is known to be up to date. */
 
-#include "cli/digest.h"
+#include "develop/digest.h"
 
 #include <gio/gio.h>
 #include <string.h>

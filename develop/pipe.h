@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "cli/item.h"
+#include "develop/item.h"
 
 typedef struct NdPipe NdPipe;
 

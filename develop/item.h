@@ -35,7 +35,7 @@ typedef struct
 
   int threads; /* its share of the processors, or 0 for all that the options allow */
   char *output;
-  char *request; /* a digest of all that the result depends on, or NULL for a pipe */
+  char *digest; /* a digest of all that the result depends on, or NULL for a pipe */
 
   NdStatus status;
   GError *error;

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads, calibrates and analyses a frame, with the values that its sequence shares. */
 
-#include "cli/prepare.h"
+#include "develop/prepare.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
 #include "develop/profiles.h"
 
 #include <string.h>
@@ -50,7 +49,7 @@ apply_same_as (const NdShared *same_as, const NdSource *source, NdSettings *sett
   const guint kept = records ? own->known & ~(ND_FIELD_WB | ND_FIELD_NOISE | ND_FIELD_BASELINE) : 0;
   const guint fields = share (same_as, ~kept, settings, item);
 
-  if (same_as->fields && settings->develop.wb_mode != ND_WB_CUSTOM)
+  if (same_as->fields && settings->develop.wb_mode < ND_WB_CUSTOM)
     {
       settings->develop.wb_mode = ND_WB_CUSTOM;
       memcpy (settings->develop.wb, from->develop.wb, sizeof from->develop.wb);
@@ -81,52 +80,6 @@ apply_sequence (const NdShared *sequence, const NdSource *source, NdSettings *se
   return share (sequence, fields, settings, item);
 }
 
-/* Place i of the result is place `from[i]` of the sensor. */
-static NdSensor
-rearrange (const NdSensor *sensor, const int from[4])
-{
-  NdSensor result = *sensor;
-
-  for (int place = 0; place < 4; place++)
-    {
-      result.black[place] = sensor->black[from[place]];
-      if (from[place] == (int) sensor->pattern)
-        result.pattern = (NdPattern) place;
-    }
-  return result;
-}
-
-/* Turns the source and the given sensor. `back` gets the arrangement that undoes it, since the
- * user speaks of the mosaic as it is stored. */
-static gboolean
-turn (NdSource *source, NdSensor *given, int back[4], GError **error)
-{
-  NdSensor places = { .known = ND_FIELD_BLACK, .black = { 0, 1, 2, 3 } };
-  int from[4];
-
-  if (!nd_source_turn_upright (source, &places, error))
-    return FALSE;
-  for (int place = 0; place < 4; place++)
-    {
-      from[place] = (int) places.black[place];
-      back[from[place]] = place;
-    }
-  *given = rearrange (given, from);
-  return TRUE;
-}
-
-static gboolean
-set_temperature (const NdOptions *options, NdRecipe **recipe, GError **error)
-{
-  g_autoptr (NdRecipe) before = g_steal_pointer (recipe);
-  const NdSettings *settings = nd_recipe_get_settings (before);
-  NdDevelop develop = settings->develop;
-
-  nd_wb_from_temperature (&settings->sensor, options->kelvin, options->tint, develop.wb);
-  *recipe = nd_recipe_adjust (before, &develop, error);
-  return *recipe != NULL;
-}
-
 static void
 record_origins (NdValues *values, const NdRecipe *recipe, guint guessed)
 {
@@ -142,47 +95,43 @@ gboolean
 nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared *prepared,
             GError **error)
 {
-  const NdOptions *options = context->options;
-  const int threads = item->threads ? item->threads : options->engine.threads;
-  NdSource *source = nd_item_read (item, &options->layout, threads, error);
-  int back[4] = { 0, 1, 2, 3 };
+  const NdRequest *request = context->request;
+  const int threads = item->threads ? item->threads : request->engine.threads;
+  NdSource *source = nd_item_read (item, &request->layout, threads, error);
   guint measured = 0;
   NdSettings settings;
 
   prepared->source = source;
-  if (!source || !nd_options_get_settings (options, source->kind, &settings, error))
+  if (!source || !nd_request_get_settings (request, source->kind, &settings, error))
     return FALSE;
 
-  if (options->camera_file)
-    nd_source_use_profile (source, options->camera_file);
+  if (request->camera_file)
+    nd_source_use_profile (source, request->camera_file);
 
   NdValues values = {
     .width = nd_mosaic_get_width (source->mosaic),
     .height = nd_mosaic_get_height (source->mosaic),
     .kind = source->kind,
   };
+  const int orientation = upright ? source->orientation : 1;
   settings.threads = threads;
-  settings.develop.keep_flux = nd_options_keep_flux (options, source->kind)
-                               && settings.develop.depth == ND_DEPTH_FLOAT
-                               && !nd_space_describe (settings.develop.space);
   apply_same_as (&context->same_as, source, &settings, item);
   const guint decided = apply_sequence (&context->sequence, source, &settings, item);
 
   if ((context->calibration
        && !nd_calibration_apply (context->calibration, source, &settings.sensor, &measured, error))
-      || (upright && !turn (source, &settings.sensor, back, error)))
+      || (upright && !nd_source_turn_upright (source, &settings.sensor, error)))
     return FALSE;
   prepared->recipe = nd_analyse (source->mosaic, &settings, error);
-  if (!prepared->recipe
-      || (options->kelvin > 0 && !set_temperature (options, &prepared->recipe, error)))
+  if (!prepared->recipe)
     return FALSE;
 
   values.settings = *nd_recipe_get_settings (prepared->recipe);
-  values.settings.sensor = rearrange (&values.settings.sensor, back);
+  nd_sensor_turn_back (&values.settings.sensor, orientation, values.width, values.height);
   record_origins (&values, prepared->recipe, decided | measured);
   item->values = values;
 
-  if (source->kind != ND_SOURCE_DUMP && nd_options_has (options, "bits"))
+  if (source->kind != ND_SOURCE_DUMP && request->said_bits)
     add_notes (item,
                (const char *[]) { _ ("this file has a header, so --size and --bits are not used") },
                1);

@@ -3,9 +3,9 @@
 
 #pragma once
 
-#include "cli/inputs.h"
-#include "cli/options.h"
 #include "develop/calibration/calibration.h"
+#include "develop/inputs.h"
+#include "develop/request.h"
 
 /* Values that one frame decides for others. */
 typedef struct
@@ -17,7 +17,7 @@ typedef struct
 
 typedef struct
 {
-  const NdOptions *options;
+  const NdRequest *request;
   NdCalibration *calibration; /* NULL without --dark and --flat */
   NdShared same_as;
   NdShared sequence;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Works out what all frames of a run share. */
 
-#include "cli/context.h"
+#include "develop/context.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
-#include "cli/console.h"
-#include "cli/stamp.h"
+#include "develop/stamp.h"
 
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
 /* The first frames of a capture are often black or blown, so later ones get a vote too. */
@@ -14,17 +14,17 @@
 #define MAX_READ_AHEAD 16
 
 static NdSource *
-read_master (const NdOptions *options, const char *path, GError **error)
+read_master (const NdRequest *request, const char *path, GError **error)
 {
   int count = 0;
-  g_autoptr (NdItem) item = nd_inputs_open_one (path, &options->layout, &count, error);
+  g_autoptr (NdItem) item = nd_inputs_open_one (path, &request->layout, &count, error);
   NdSource *source = NULL;
 
   if (count > 1)
     nd_usage_error (error, _ ("it holds %d frames. Average them into one master frame first."),
                     count);
   else if (item)
-    source = nd_item_read (item, &options->layout, options->engine.threads, error);
+    source = nd_item_read (item, &request->layout, request->engine.threads, error);
   if (!source)
     nd_name_error (error, path);
   return source;
@@ -33,34 +33,34 @@ read_master (const NdOptions *options, const char *path, GError **error)
 static gboolean
 load_flat (NdContext *context, GError **error)
 {
-  const NdOptions *options = context->options;
-  g_autoptr (NdSource) flat = read_master (options, options->flat, error);
+  const NdRequest *request = context->request;
+  g_autoptr (NdSource) flat = read_master (request, request->flat, error);
   g_autoptr (NdSource) dark =
-      flat && options->flat_dark ? read_master (options, options->flat_dark, error) : NULL;
+      flat && request->flat_dark ? read_master (request, request->flat_dark, error) : NULL;
 
-  if (!flat || (options->flat_dark && !dark))
+  if (!flat || (request->flat_dark && !dark))
     return FALSE;
-  if (nd_calibration_set_flat (context->calibration, flat, dark, &options->sensor, error))
+  if (nd_calibration_set_flat (context->calibration, flat, dark, &request->settings.sensor, error))
     return TRUE;
-  nd_name_error (error, options->flat);
+  nd_name_error (error, request->flat);
   return FALSE;
 }
 
 static gboolean
 load_calibration (NdContext *context, GError **error)
 {
-  const NdOptions *options = context->options;
+  const NdRequest *request = context->request;
 
-  if (options->dark || options->flat)
+  if (request->dark || request->flat)
     context->calibration = nd_calibration_new ();
-  if (options->dark)
+  if (request->dark)
     {
-      g_autoptr (NdSource) dark = read_master (options, options->dark, error);
+      g_autoptr (NdSource) dark = read_master (request, request->dark, error);
       if (!dark)
         return FALSE;
       nd_calibration_set_dark (context->calibration, dark);
     }
-  return !options->flat || load_flat (context, error);
+  return !request->flat || load_flat (context, error);
 }
 
 /* An assumed matrix is not shared, so that each frame still says that colour is uncalibrated. */
@@ -93,7 +93,7 @@ load_same_as (NdContext *context, const char *path, GError **error)
   if (!stamp || !nd_stamp_read_values (stamp, item))
     {
       nd_item_free (item);
-      item = nd_inputs_open_one (path, &context->options->layout, &count, error);
+      item = nd_inputs_open_one (path, &context->request->layout, &count, error);
       if (!item || !nd_prepare (context, item, FALSE, &prepared, error))
         {
           nd_name_error (error, path);
@@ -154,7 +154,7 @@ decide_sequence (NdContext *context, NdInputs *inputs)
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_item_free);
   const NdSourceKind kind = inputs->layout.width ? ND_SOURCE_DUMP : ND_SOURCE_FITS;
-  guint fields = ALL_FIELDS & ~context->options->sensor.known;
+  guint fields = ALL_FIELDS & ~context->request->settings.sensor.known;
 
   for (guint i = 0; i < inputs->items->len; i++)
     {
@@ -195,15 +195,15 @@ decide_sequence (NdContext *context, NdInputs *inputs)
 }
 
 NdContext *
-nd_context_new (const NdOptions *options, NdInputs *inputs, GError **error)
+nd_context_new (const NdRequest *request, NdInputs *inputs, GError **error)
 {
   g_autoptr (NdContext) context = g_new0 (NdContext, 1);
 
-  context->options = options;
+  context->request = request;
   if (!load_calibration (context, error)
-      || (options->same_as && !load_same_as (context, options->same_as, error)))
+      || (request->same_as && !load_same_as (context, request->same_as, error)))
     return NULL;
-  if (!options->same_as)
+  if (!request->same_as && inputs)
     decide_sequence (context, inputs);
   return g_steal_pointer (&context);
 }

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Names each frame's result so that no file is lost, and finds the results that are up to date. */
 
-#include "cli/outputs.h"
+#include "develop/outputs.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "base/platform.h"
-#include "cli/console.h"
-#include "cli/stamp.h"
+#include "develop/stamp.h"
 
 #include <string.h>
 
 struct NdOutputs
 {
   const NdContext *context;
-  NdEngines *engines;
+  NdEngineFunc resume;
+  gpointer data;
   GHashTable *protected; /* the identities of all files that the run reads */
   GHashTable *claimed;   /* the outputs so far, in lower case, as many file systems see them */
   GHashTable *named;     /* the frames so far, by place and number */
@@ -40,33 +41,34 @@ protect (NdOutputs *outputs, const char *path)
 }
 
 NdOutputs *
-nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngines *engines,
-                GError **error)
+nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngineFunc resume,
+                gpointer data, GError **error)
 {
-  const NdOptions *options = context->options;
+  const NdRequest *request = context->request;
   g_autoptr (NdOutputs) outputs = g_new (NdOutputs, 1);
   const NdItem *first = inputs->items->pdata[0];
 
   *outputs = (NdOutputs) {
     .context = context,
-    .engines = engines,
+    .resume = resume,
+    .data = data,
     .protected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
-  protect (outputs, options->dark);
-  protect (outputs, options->flat);
-  protect (outputs, options->flat_dark);
-  protect (outputs, options->engine.model);
-  protect (outputs, g_hash_table_lookup (options->flags, "camera"));
+  protect (outputs, request->dark);
+  protect (outputs, request->flat);
+  protect (outputs, request->flat_dark);
+  protect (outputs, request->engine.model);
+  protect (outputs, request->camera_file);
   /* An earlier result that lends its values may be redone. */
-  g_autofree char *stamp = options->same_as ? nd_read_provenance (options->same_as) : NULL;
-  protect (outputs, stamp ? NULL : options->same_as);
+  g_autofree char *stamp = request->same_as ? nd_read_provenance (request->same_as) : NULL;
+  protect (outputs, stamp ? NULL : request->same_as);
 
   for (guint i = 0; i < inputs->items->len; i++)
     {
       const NdItem *item = inputs->items->pdata[i];
-      if (options->to_file && !g_str_equal (item->path, first->path))
+      if (request->to_file && !g_str_equal (item->path, first->path))
         {
           nd_usage_error (error, _ ("several inputs need a folder after -o, not a file"));
           return NULL;
@@ -101,29 +103,29 @@ cut_ending (char *name)
 
 /* `attempt` counts from 1, for inputs that have the same name. */
 static char *
-make_path (const NdOptions *options, const NdItem *item, int attempt)
+make_path (const NdRequest *request, const NdItem *item, int attempt)
 {
-  const char *model = options->to_file ? options->output : item->path;
+  const char *model = request->to_file ? request->output : item->path;
   g_autofree char *stem = g_path_get_basename (model);
   g_autofree char *parent = g_path_get_dirname (model);
   const char *ending = cut_ending (stem);
 
-  if (options->to_file && !item->number)
-    return g_strdup (options->output);
-  if (!options->to_file && g_ascii_strcasecmp (ending, "fz") == 0)
+  if (request->to_file && !item->number)
+    return g_strdup (request->output);
+  if (!request->to_file && g_ascii_strcasecmp (ending, "fz") == 0)
     cut_ending (stem);
-  if (!options->to_file || !*ending)
-    ending = nd_format_get_ending (nd_options_get_format (options, item->kind));
+  if (!request->to_file || !*ending)
+    ending = nd_format_get_ending (nd_request_get_format (request, item->kind));
 
   g_autoptr (GString) name = g_string_new (g_str_equal (stem, ND_STANDARD_STREAM) ? "frame" : stem);
   if (attempt > 1)
     g_string_append_printf (name, "-%d", attempt);
   if (item->number)
     g_string_append_printf (name, "-%04d", item->number);
-  g_string_append_printf (name, "%s.%s", options->to_file ? "" : options->suffix, ending);
+  g_string_append_printf (name, "%s.%s", request->to_file ? "" : request->suffix, ending);
 
-  if (options->output && !options->to_file)
-    return g_build_filename (options->output, name->str, NULL);
+  if (request->output && !request->to_file)
+    return g_build_filename (request->output, name->str, NULL);
   return g_build_filename (g_str_equal (parent, ".") ? "" : parent, name->str, NULL);
 }
 
@@ -138,11 +140,11 @@ read_stamp (const char *path)
 static char *
 claim_name (NdOutputs *outputs, NdItem *item)
 {
-  const NdOptions *options = outputs->context->options;
+  const NdRequest *request = outputs->context->request;
 
   for (int attempt = 1;; attempt++)
     {
-      g_autofree char *path = make_path (options, item, attempt);
+      g_autofree char *path = make_path (request, item, attempt);
       g_autofree char *whole = g_canonicalize_filename (path, NULL);
       g_autofree char *key = g_ascii_strdown (whole, -1);
 
@@ -150,11 +152,11 @@ claim_name (NdOutputs *outputs, NdItem *item)
         continue;
 
       g_autofree char *stamp = read_stamp (path);
-      if (!options->to_file && stamp && nd_stamp_is_foreign (stamp, item))
+      if (!request->to_file && stamp && nd_stamp_is_foreign (stamp, item))
         continue;
 
       /* A pipe's frames cannot meet each other, and may never end. */
-      if (item->place && !options->to_file)
+      if (item->place && !request->to_file)
         g_hash_table_add (outputs->claimed, g_steal_pointer (&key));
       if (attempt > 1)
         {
@@ -181,21 +183,25 @@ static gboolean
 may_replace (const NdOutputs *outputs, const char *path, const char *stamp, GError **error)
 {
   g_autofree char *identity = identify (path);
-  const char *problem = NULL;
+  const NdRequest *request = outputs->context->request;
 
   if (!identity)
     return TRUE;
   if (g_hash_table_contains (outputs->protected, identity))
-    problem = _ ("this is an input, and is never overwritten. Choose another -o, or add --suffix.");
+    g_set_error_literal (
+        error, ND_ERROR, ND_ERROR_OUTPUT,
+        _ ("this is one of the inputs, and is never overwritten. Choose another name or folder."));
   else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    problem = _ ("a folder or a device has this name. Choose another -o.");
-  else if (!stamp && !outputs->context->options->overwrite)
-    problem = _ ("this file exists, and Neural Demosaic did not write it. Use --overwrite to "
-                 "replace it.");
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_OUTPUT,
+                         _ ("a folder or a device has this name. Choose another name or folder."));
+  else if (!stamp && !request->overwrite)
+    g_set_error (
+        error, ND_ERROR, ND_ERROR_OUTPUT,
+        _ ("this file exists, and another program wrote it. Use %soverwrite to replace it."),
+        request->prefix);
   else
     return TRUE;
 
-  g_set_error_literal (error, ND_ERROR, ND_ERROR_OUTPUT, problem);
   nd_name_error (error, path);
   return FALSE;
 }
@@ -203,17 +209,17 @@ may_replace (const NdOutputs *outputs, const char *path, const char *stamp, GErr
 void
 nd_outputs_assign (NdOutputs *outputs, NdItem *item)
 {
-  const NdOptions *options = outputs->context->options;
+  const NdRequest *request = outputs->context->request;
   g_autofree char *key = NULL;
 
   if (item->status != ND_STATUS_PENDING)
     return;
-  if (options->to_stdout)
+  if (request->to_stdout)
     {
       item->output = g_strdup (ND_STANDARD_STREAM);
       return;
     }
-  if (is_repeat (outputs, item, &key))
+  if (outputs->resume && is_repeat (outputs, item, &key))
     {
       item->status = ND_STATUS_SKIPPED;
       return;
@@ -228,10 +234,11 @@ nd_outputs_assign (NdOutputs *outputs, NdItem *item)
   if (key)
     g_hash_table_insert (outputs->named, g_steal_pointer (&key), g_strdup (item->output));
 
-  if (stamp && !options->overwrite && nd_engines_wait (outputs->engines, NULL))
+  NdEngine *engine =
+      stamp && !request->overwrite && outputs->resume ? outputs->resume (outputs->data) : NULL;
+  if (engine)
     {
-      item->request =
-          nd_stamp_digest_request (outputs->context, item, nd_engines_get (outputs->engines, 0));
+      item->digest = nd_stamp_digest_request (outputs->context, item, engine);
       if (nd_stamp_is_current (stamp, item) && nd_stamp_read_values (stamp, item))
         item->status = ND_STATUS_SKIPPED;
     }

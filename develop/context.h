@@ -3,9 +3,10 @@
 
 #pragma once
 
-#include "cli/prepare.h"
+#include "develop/prepare.h"
 
-/* The context refers to the options. It may read ahead in a pipe. */
-NdContext *nd_context_new (const NdOptions *options, NdInputs *inputs, GError **error);
+/* The context refers to the request. It may read ahead in a pipe. `inputs` is NULL
+ * for a single frame. */
+NdContext *nd_context_new (const NdRequest *request, NdInputs *inputs, GError **error);
 void nd_context_free (NdContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdContext, nd_context_free)

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "cli/prepare.h"
+#include "develop/prepare.h"
 
 /* A digest of everything that the frame's result depends on, or NULL if that cannot be known. */
 char *nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine *engine);

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The line that each result stores about its making. */
 
-#include "cli/stamp.h"
+#include "develop/stamp.h"
 
 #include "base/text.h"
-#include "cli/digest.h"
+#include "develop/digest.h"
+#include "develop/options.h"
 #include "develop/profiles.h"
 
 #include <string.h>
@@ -48,27 +49,43 @@ append_model (GString *text, const char *choice, NdEngine *engine)
   append_file (text, is_path ? choice : NULL);
 }
 
+/* A text that names a file counts by that file's state. */
+static void
+append_options (GString *text, const NdRequest *request)
+{
+  const NdOption *option;
+
+  for (guint i = 0; (option = nd_option_at (i)); i++)
+    if (option->info.redo && option->info.type != ND_SETTING_TEXT)
+      g_string_append_printf (text, " %d", G_STRUCT_MEMBER (int, request, option->offset));
+    else if (option->info.redo)
+      {
+        const char *value = G_STRUCT_MEMBER (const char *, request, option->offset);
+        g_autofree char *state = value ? nd_file_state (value) : NULL;
+        g_string_append_printf (text, " %s", state ? state : value ? value : "-");
+      }
+}
+
 char *
 nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine *engine)
 {
-  const NdOptions *options = context->options;
-  const NdDumpLayout *l = &options->layout;
+  const NdRequest *request = context->request;
+  const NdDumpLayout *l = &request->layout;
   g_autoptr (GString) text = g_string_new (nd_version ());
   NdSettings settings;
 
-  if (!item->state || !nd_options_get_settings (options, item->kind, &settings, NULL))
+  if (!item->state || !nd_request_get_settings (request, item->kind, &settings, NULL))
     return NULL;
   append_settings (text, &settings);
   /* Whether a picture is a raw file shows only once it is read. */
   if (item->kind == ND_SOURCE_PICTURE
-      && nd_options_get_settings (options, ND_SOURCE_RAW, &settings, NULL))
+      && nd_request_get_settings (request, ND_SOURCE_RAW, &settings, NULL))
     append_settings (text, &settings);
 
   const double *same_wb = context->same_as.values.settings.develop.wb;
   /* clang-format off */
   const double numbers[] = {
-    item->number, nd_options_get_format (options, item->kind), options->quality,
-    nd_options_keep_flux (options, item->kind), options->kelvin, options->tint, same_wb[0], same_wb[2],
+    item->number, nd_request_get_format (request, item->kind), same_wb[0], same_wb[2],
     l->width, l->height, l->bits, l->big_endian, l->align_high, l->mipi,
     (double)l->stride, (double)l->offset, (double)l->frame_stride,
   };
@@ -76,13 +93,10 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
   g_autofree char *list = nd_format_numbers (numbers, G_N_ELEMENTS (numbers));
   g_string_append_printf (text, " %s %s %s", list, item->content, item->state);
 
-  append_model (text, options->engine.model, engine);
+  append_model (text, request->engine.model, engine);
   append_shared (text, &context->same_as);
   append_shared (text, &context->sequence);
-  append_file (text, options->dark);
-  append_file (text, options->flat);
-  append_file (text, options->flat_dark);
-  append_file (text, options->camera_file);
+  append_options (text, request);
 
   g_autoptr (GPtrArray) profiles = nd_profile_list ();
   for (guint i = 0; i < profiles->len; i++)
@@ -101,9 +115,9 @@ nd_stamp_new (const NdItem *item)
   append_settings (text, &values->settings);
   g_string_append_printf (text, " mosaic=%d,%d,%d,%u,%u", values->width, values->height,
                           values->kind, values->given, values->read);
-  if (item->request)
+  if (item->digest)
     g_string_append_printf (text, " place=%s content=%s request=%s", item->place, item->content,
-                            item->request);
+                            item->digest);
   return g_string_free (text, FALSE);
 }
 
@@ -139,9 +153,9 @@ nd_stamp_is_foreign (const char *stamp, const NdItem *item)
 gboolean
 nd_stamp_is_current (const char *stamp, const NdItem *item)
 {
-  g_autofree char *request = get_value (stamp, "request");
+  g_autofree char *digest = get_value (stamp, "request");
 
-  return request && g_strcmp0 (request, item->request) == 0;
+  return digest && g_strcmp0 (digest, item->digest) == 0;
 }
 
 gboolean

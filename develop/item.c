@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* An item is one frame of a run. */
 
-#include "cli/item.h"
+#include "develop/item.h"
 
 #include "base/i18n.h"
-#include "cli/options.h"
+#include "develop/profiles.h"
+#include "develop/request.h"
 #include "io/map.h"
 
 NdItem *
@@ -26,7 +27,7 @@ nd_item_free (NdItem *item)
   g_free (item->content);
   g_free (item->state);
   g_free (item->output);
-  g_free (item->request);
+  g_free (item->digest);
   g_clear_error (&item->error);
   g_ptr_array_unref (item->notes);
   g_free (item->model);
@@ -76,9 +77,12 @@ nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads, GErro
 
   if (item->kind == ND_SOURCE_DUMP)
     return read_dump (item, layout, error);
-  if (item->bytes)
-    return nd_source_read_bytes (item->bytes, &options, error);
-  return nd_source_read (item->path, &options, error);
+
+  NdSource *source = item->bytes ? nd_source_read_bytes (item->bytes, &options, error)
+                                 : nd_source_read (item->path, &options, error);
+  if (source)
+    nd_source_use_profile (source, NULL);
+  return source;
 }
 
 NdOrigin

@@ -3,11 +3,11 @@
 
 #pragma once
 
-#include "cli/prepare.h"
+#include "develop/prepare.h"
 
 typedef struct
 {
-  const NdOptions *options;
+  const NdRequest *request;
   const NdItem *item;
   const NdPrepared *prepared;
   NdEngine *engine;
@@ -17,4 +17,3 @@ typedef struct
 
 /* A result for standard output is returned in `result`, to be sent when its turn has come. */
 gboolean nd_deliver (const NdDelivery *delivery, GBytes **result, GError **error);
-gboolean nd_deliver_to_stdout (GBytes *result, GError **error);

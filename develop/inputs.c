@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Turns the command's arguments into frames. */
+/* Turns paths into frames. */
 
-#include "cli/inputs.h"
+#include "develop/inputs.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/digest.h"
+#include "develop/digest.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads standard input or another pipe. */
 
-#include "cli/pipe.h"
+#include "develop/pipe.h"
 
 #include "base/i18n.h"
-#include "cli/options.h"
+#include "develop/request.h"
 #include "io/fits/fits.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Renders a prepared frame into its file, or to standard output. */
 
-#include "cli/deliver.h"
+#include "develop/deliver.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
-#include "cli/console.h"
 #include "io/format.h"
 #include "io/map.h"
 
@@ -15,7 +15,7 @@
 static gboolean
 write_file (const NdDelivery *d, const char *path, GError **error)
 {
-  return nd_write (path, nd_options_get_format (d->options, d->item->kind), d->engine,
+  return nd_write (path, nd_request_get_format (d->request, d->item->kind), d->engine,
                    d->prepared->recipe, d->prepared->source, &d->write, &d->monitor, error);
 }
 
@@ -73,34 +73,21 @@ render_bare (const NdDelivery *d, GError **error)
 gboolean
 nd_deliver (const NdDelivery *delivery, GBytes **result, GError **error)
 {
-  const NdOptions *options = delivery->options;
+  const NdRequest *request = delivery->request;
 
-  if (options->to_stdout)
+  if (request->to_stdout)
     {
-      *result = options->has_format ? encode (delivery, error) : render_bare (delivery, error);
+      *result = request->has_format ? encode (delivery, error) : render_bare (delivery, error);
       return *result != NULL;
     }
 
   /* Made only now, so that a run which fails leaves nothing behind. */
-  if (options->output && !options->to_file && g_mkdir_with_parents (options->output, 0777) != 0)
+  if (request->output && !request->to_file && g_mkdir_with_parents (request->output, 0777) != 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot make this folder: %s"),
                    g_strerror (errno));
-      nd_name_error (error, options->output);
+      nd_name_error (error, request->output);
       return FALSE;
     }
   return write_file (delivery, delivery->item->output, error);
-}
-
-gboolean
-nd_deliver_to_stdout (GBytes *result, GError **error)
-{
-  gsize size;
-  const void *data = g_bytes_get_data (result, &size);
-
-  if (fwrite (data, 1, size, stdout) == size && fflush (stdout) == 0)
-    return TRUE;
-  g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot write to standard output: %s"),
-               g_strerror (errno));
-  return FALSE;
 }
