@@ -3,6 +3,8 @@
 
 #include "core/map.h"
 
+#include <math.h>
+
 NdMap
 nd_map_over (int width, int height, int columns, int rows, int depth, const float *values)
 {
@@ -51,4 +53,23 @@ nd_map_top (const NdMap *map, int index)
   for (gsize i = index; i < size / sizeof (float); i += map->depth)
     top = MAX (top, values[i]);
   return top;
+}
+
+float
+nd_map_at (const NdMap *map, double x, double y, int index)
+{
+  const float *values = g_bytes_get_data (map->values, NULL);
+  const double u = CLAMP ((x - map->x) / map->step_x, 0, map->columns - 1);
+  const double v = CLAMP ((y - map->y) / map->step_y, 0, map->rows - 1);
+  double sum = 0;
+
+  for (int corner = 0; corner < 4; corner++)
+    {
+      const int column = (int) u + corner % 2, row = (int) v + corner / 2;
+      const gsize point =
+          (gsize) MIN (row, map->rows - 1) * map->columns + MIN (column, map->columns - 1);
+
+      sum += (1 - fabs (u - column)) * (1 - fabs (v - row)) * values[point * map->depth + index];
+    }
+  return (float) sum;
 }

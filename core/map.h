@@ -23,3 +23,5 @@ void nd_map_clear (NdMap *map);
 gboolean nd_map_equal (const NdMap *a, const NdMap *b);
 /* The largest of the points' values at that index. */
 float nd_map_top (const NdMap *map, int index);
+/* The value at that index, at a pixel. */
+float nd_map_at (const NdMap *map, double x, double y, int index);

@@ -20,6 +20,7 @@ core_lib = static_library(
     'render/schedule.c',
     'sensor/cfa-text.c',
     'sensor/cfa.c',
+    'sensor/lens.c',
     'sensor/mosaic.c',
     'settings/layout.c',
     'settings/settings.c',

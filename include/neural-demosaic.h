@@ -200,6 +200,41 @@ ND_API const NdSensor *nd_mosaic_get_sensor (const NdMosaic *mosaic);
 /* NULL if there is none. */
 ND_API const NdGainMap *nd_mosaic_get_gain_map (const NdMosaic *mosaic);
 
+/* What a file or a database knows of the lens that made a mosaic. */
+
+typedef enum
+{
+  ND_LENS_FRINGES = 1 << 0,
+  ND_LENS_DISTORTION = 1 << 1,
+  ND_LENS_VIGNETTING = 1 << 2,
+} NdLensField;
+
+#define ND_LENS_KNOTS 97
+#define ND_LENS_REACH 1.5
+#define ND_LENS_GRID 33
+
+/* Pairs are x and y, in the mosaic's pixels. What a perfect lens would put at centre + radius * p,
+ * this one puts at centre + radius * (scale * p + (p·p) * tilt + 2 * (p·tilt) * p). */
+typedef struct
+{
+  guint known;          /* NdLensField bits */
+  char source[124];     /* for the user, in UTF-8: "DNG opcodes" */
+  NdRect frame;         /* the part that is the picture, which must stay filled */
+  gboolean keeps_scale; /* the frame is not widened to all that the mosaic holds */
+  float centre[2], radius[2], tilt[2];
+  /* For each colour, at lengths of p evenly from 0 to ND_LENS_REACH. */
+  float scales[3][ND_LENS_KNOTS];
+  /* By row, column and colour. The grid's corners are the mosaic's corner pixels. */
+  float gains[ND_LENS_GRID][ND_LENS_GRID][3];
+  gint32 reserved[16];
+} NdLens;
+
+/* Another mosaic of the same samples, with a copy of `lens`, which may be NULL. NdSettings say
+ * what is corrected. */
+ND_API NdMosaic *nd_mosaic_with_lens (const NdMosaic *mosaic, const NdLens *lens, GError **error);
+/* NULL if there is none. */
+ND_API const NdLens *nd_mosaic_get_lens (const NdMosaic *mosaic);
+
 /* Settings */
 
 typedef enum
@@ -260,6 +295,8 @@ typedef enum
   ND_FRINGES_AUTO,  /* measured; with too few edges, the mosaic's NdLens has them or nothing does */
   ND_FRINGES_GIVEN, /* NdFringes.corner and .shape */
 } NdFringeMode;
+
+#define ND_MAX_FRINGE 10
 
 /* Where the lens puts red, and then blue. Let p run from the mosaic's centre to a pixel, with
  * length 1 in a corner. The colour lies away from green by
@@ -405,6 +442,7 @@ ND_API NdRecipe *nd_recipe_adjust (const NdRecipe *recipe, const NdDevelop *deve
                                    GError **error);
 ND_API NdRecipe *nd_recipe_ref (NdRecipe *recipe);
 ND_API void nd_recipe_unref (NdRecipe *recipe);
+/* With vignetting corrected, it is another of the same samples, whose gain map does that. */
 ND_API NdMosaic *nd_recipe_get_mosaic (const NdRecipe *recipe);
 /* Every field is known and the white balance is ND_WB_CUSTOM, so analysing another mosaic with
  * these settings guesses nothing. */
@@ -473,8 +511,11 @@ ND_API const char *nd_engine_get_device_name (NdEngine *engine); /* "NVIDIA GeFo
 ND_API const char *nd_engine_get_fallback_reason (NdEngine *engine);
 /* The name of the model that renders this recipe. The engine owns it. */
 ND_API const char *nd_engine_get_model (NdEngine *engine, const NdRecipe *recipe);
+/* FALSE if the recipe's model cannot be told of colour fringes, and leaves them. */
+ND_API gboolean nd_engine_corrects_fringes (NdEngine *engine, const NdRecipe *recipe);
 /* A part cut from a mosaic renders as it does in the whole, this many pixels in from the cuts, if
- * it starts at a multiple of ND_GRID and has the same resolved settings. */
+ * it starts at a multiple of ND_GRID and has the same resolved settings, with the lens's
+ * corrections off. */
 ND_API int nd_engine_get_margin (NdEngine *engine);
 #define ND_GRID 128
 

@@ -25,3 +25,5 @@ void nd_analysis_note (const NdAnalysis *analysis, const char *format, ...);
 NdSurvey *nd_resolve_filter (const NdAnalysis *analysis, GError **error);
 /* It needs the levels. */
 void nd_resolve_red_and_blue (const NdAnalysis *analysis);
+/* It needs the whole sensor, and may replace the recipe's mosaic. */
+void nd_resolve_lens (const NdAnalysis *analysis);

@@ -158,6 +158,14 @@ nd_engine_get_model (NdEngine *engine, const NdRecipe *recipe)
   return nd_models_name (engine->models, recipe);
 }
 
+gboolean
+nd_engine_corrects_fringes (NdEngine *engine, const NdRecipe *recipe)
+{
+  const NdModel *model = nd_models_pick (engine->models, recipe, NULL);
+
+  return model && nd_model_takes_shifts (model);
+}
+
 int
 nd_engine_get_margin (NdEngine *engine)
 {

@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#define MAX_MAP_GAIN 1000.0f
-
 NdMosaic *
 nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height, gsize stride,
                const NdSensor *sensor, GError **error)
@@ -70,6 +68,7 @@ clear (gpointer data)
   NdMosaic *mosaic = data;
 
   g_bytes_unref (mosaic->bytes);
+  g_free (mosaic->lens);
   g_clear_pointer (&mosaic->gain_map.gains, g_bytes_unref);
 }
 
@@ -92,14 +91,14 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
 
   for (gsize i = 0; valid && i < count; i++)
     {
-      valid = gains[i] > 0.0f && gains[i] <= MAX_MAP_GAIN;
+      valid = gains[i] > 0.0f && gains[i] <= ND_MAX_MAP_GAIN;
       top = MAX (top, gains[i]);
     }
   if (!valid)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
                    _ ("the gain map must fill its grid with gains above 0 and up to %d"),
-                   (int) MAX_MAP_GAIN);
+                   (int) ND_MAX_MAP_GAIN);
       return FALSE;
     }
 

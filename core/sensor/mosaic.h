@@ -5,6 +5,8 @@
 
 #include "neural-demosaic.h"
 
+#define ND_MAX_MAP_GAIN 1000.0f
+
 struct NdMosaic
 {
   GBytes *bytes;
@@ -15,6 +17,7 @@ struct NdMosaic
   NdSensor sensor;
   NdGainMap gain_map; /* `gains` is NULL without one */
   float top_gain;     /* the gain map's largest value, or 1 */
+  NdLens *lens;       /* owned, or NULL */
 };
 
 static inline gsize

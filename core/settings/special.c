@@ -124,7 +124,6 @@ nd_check_matrix (const NdSettings *settings, GError **error)
 
 /* A measurement is written as the two corners and then both shapes. */
 #define SHAPE_NUMBERS 10
-#define MAX_SHAPE 20
 G_STATIC_ASSERT (sizeof ((NdFringes) { 0 }).shape == SHAPE_NUMBERS * sizeof (float));
 
 gboolean
@@ -170,6 +169,6 @@ nd_check_fringes (const NdSettings *settings, GError **error)
 
   memcpy (shape, settings->fringes.shape, sizeof shape);
   for (int i = 0; settings->fringe_mode == ND_FRINGES_GIVEN && i < SHAPE_NUMBERS; i++)
-    sound &= fabsf (shape[i]) <= MAX_SHAPE;
+    sound &= fabsf (shape[i]) <= ND_MAX_FRINGE;
   return sound || nd_usage_error (error, _ ("%s has an unknown value"), "fringes");
 }

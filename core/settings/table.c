@@ -13,7 +13,6 @@
 
 #define MAX_LEVEL 1e30
 #define MAX_STOPS 20
-#define MAX_FRINGE 10
 
 #define AT(member) G_STRUCT_OFFSET (NdSettings, member)
 #define LIST(...) ((const char *const[]) { __VA_ARGS__, NULL })
@@ -148,7 +147,8 @@ static const NdSettingRow rows[] = {
       .help = N_("At strength 0, keep each colour's flux; auto is yes for FITS in camera space and floats") },
     AT (develop.keep_flux) },
 
-  { { "fringes", NUMBERS (2), .low = -MAX_FRINGE, .high = MAX_FRINGE, .words = LIST ("no", "auto"),
+  { { "fringes", NUMBERS (2), .low = -ND_MAX_FRINGE, .high = ND_MAX_FRINGE,
+      .words = LIST ("no", "auto"),
       .initial = "no", .syntax = "auto|no|RED,BLUE", .redo = EVERYTHING,
       .label = N_("Colour fringes"), .word_labels = LIST (N_("Keep"), N_("Measure")),
       .help = N_("Pixels by which red and blue lie further out than green, in a corner; auto measures them, and is the default for cameras' raws") },

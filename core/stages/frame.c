@@ -174,7 +174,8 @@ frame_needs (const NdRecipe *recipe, const NdRect *output)
       {
         float x, y;
 
-        nd_warp_locate (&warp, moves, output->x + (side < 2 ? MIN (along, right) : side % 2 * right),
+        nd_warp_locate (&warp, moves,
+                        output->x + (side < 2 ? MIN (along, right) : side % 2 * right),
                         output->y + (side < 2 ? side * bottom : MIN (along, bottom)), &x, &y);
         const NdRect pixel = { CLAMP ((int) x, bounds->x, bounds->x + bounds->width - 1),
                                CLAMP ((int) y, bounds->y, bounds->y + bounds->height - 1), 1, 1 };
