@@ -2,6 +2,10 @@
 <gresources>
   <gresource prefix="/neural-demosaic">
     <file>fast.safetensors</file>
+    <file>fast-quad.safetensors</file>
+    <file>fast-xtrans.safetensors</file>
     <file>best.safetensors</file>
+    <file>best-quad.safetensors</file>
+    <file>best-xtrans.safetensors</file>
   </gresource>
 </gresources>
