@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-const char *const nd_pattern_names[] = { "RGGB", "GRBG", "GBRG", "BGGR", NULL };
-
 int
 nd_find_name (const char *const *names, const char *text)
 {

@@ -5,9 +5,6 @@
 
 #include <glib.h>
 
-/* By NdPattern, and NULL-terminated. */
-extern const char *const nd_pattern_names[];
-
 /* The index of `text` in `names`, whatever its case, or -1. */
 int nd_find_name (const char *const *names, const char *text);
 

@@ -133,10 +133,15 @@ elect (const GPtrArray *voters)
     {
       const NdItem *item = voters->pdata[i];
       const NdSensor *sensor = &item->values.settings.sensor;
+      const NdCfa cfa = nd_sensor_get_cfa (sensor);
       guint votes = 0;
 
       for (guint j = 0; j < voters->len; j++)
-        votes += ((NdItem *) voters->pdata[j])->values.settings.sensor.pattern == sensor->pattern;
+        {
+          const NdCfa other =
+              nd_sensor_get_cfa (&((NdItem *) voters->pdata[j])->values.settings.sensor);
+          votes += nd_cfa_equal (&cfa, &other);
+        }
       if (votes > most || (votes == most && sensor->white > winner->values.settings.sensor.white))
         {
           winner = item;

@@ -9,13 +9,15 @@ static const int proxy_sides[ND_PROXY_COUNT] = { 2000, 640 };
 
 /* Adds a row to the means of its own colours. Dead pixels count for nothing. */
 static void
-add_row (const NdMosaic *mosaic, int left, int y, int factor, int width, float *sums, int *counts)
+add_row (const NdMosaic *mosaic, int left, int y, int period, int factor, int width, float *sums,
+         int *counts)
 {
   const void *row = nd_mosaic_get_row (mosaic, y);
   const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
 
   for (int x = 0; x < width; x++)
-    for (int i = 0, from = left + (x & ~1) * factor + (x & 1); i < factor; i++, from += 2)
+    for (int i = 0, from = left + (x - x % period) * factor + x % period; i < factor;
+         i++, from += period)
       {
         const float v = floats ? ((const float *) row)[from] : ((const guint16 *) row)[from];
         sums[x] += isfinite (v) ? v : 0;
@@ -23,16 +25,17 @@ add_row (const NdMosaic *mosaic, int left, int y, int factor, int width, float *
       }
 }
 
-/* A smaller Bayer mosaic with the same pattern. */
+/* A smaller mosaic with the same filter, which repeats after `period` pixels. */
 static NdMosaic *
-shrink (const NdMosaic *mosaic, const NdRect *crop, int side)
+shrink (const NdMosaic *mosaic, const NdRect *crop, int period, int side)
 {
-  const int left = crop->x & ~1;
-  const int top = crop->y & ~1;
+  const int left = crop->x - crop->x % period;
+  const int top = crop->y - crop->y % period;
   const int wanted = (MAX (crop->width, crop->height) + side - 1) / side;
-  const int factor = MAX (MIN (wanted, MIN (crop->width, crop->height) / 2), 1);
-  const int width = MAX (crop->width / factor & ~1, 2);
-  const int height = MAX (crop->height / factor & ~1, 2);
+  const int factor = MAX (MIN (wanted, MIN (crop->width, crop->height) / period), 1);
+  const int step = factor > 1 ? period : 2;
+  const int width = MAX (crop->width / factor / step * step, 2);
+  const int height = MAX (crop->height / factor / step * step, 2);
   float *samples = g_new0 (float, (gsize) width *height);
   g_autoptr (GBytes) bytes = g_bytes_new_take (samples, sizeof (float) * width * height);
 
@@ -42,8 +45,8 @@ shrink (const NdMosaic *mosaic, const NdRect *crop, int side)
       float *sums = samples + (gsize) y * width;
 
       for (int i = 0; i < factor; i++)
-        add_row (mosaic, left, top + (y & ~1) * factor + (y & 1) + 2 * i, factor, width, sums,
-                 counts);
+        add_row (mosaic, left, top + (y - y % period) * factor + y % period + period * i, period,
+                 factor, width, sums, counts);
       for (int x = 0; x < width; x++)
         sums[x] /= (float) MAX (counts[x], 1);
     }
@@ -78,7 +81,9 @@ analyse_proxies (NdAnalysis *analysis)
   settings.develop.wb_mode = ND_WB_CAMERA;
   for (int pattern = 0; pattern < 4; pattern++)
     {
-      settings.sensor.pattern = pattern;
+      const NdCfa cfa = nd_cfa_from_pattern (pattern);
+
+      nd_sensor_set_cfa (&settings.sensor, &cfa);
       analysis->patterns[pattern] = nd_analyse (analysis->proxies[ND_PROXY_SMALL], &settings, NULL);
     }
 }
@@ -99,9 +104,14 @@ nd_analysis_new (const NdRequest *request, NdMosaic *mosaic, const NdRect *crop,
       analysis->recipe = nd_analyse (mosaic, &settings, NULL);
     }
 
+  /* Every filter that can be analysed is square, and black levels repeat after 2. */
+  const NdCfa cfa = nd_sensor_get_cfa (
+      analysis->recipe ? &nd_recipe_get_settings (analysis->recipe)->sensor : &settings.sensor);
+  analysis->period = MAX (cfa.width, 2);
   for (int size = 0; size < ND_PROXY_COUNT; size++)
-    analysis->proxies[size] =
-        earlier ? nd_mosaic_ref (earlier->proxies[size]) : shrink (mosaic, crop, proxy_sides[size]);
+    analysis->proxies[size] = earlier && earlier->period == analysis->period
+                                  ? nd_mosaic_ref (earlier->proxies[size])
+                                  : shrink (mosaic, crop, analysis->period, proxy_sides[size]);
   if (analysis->recipe)
     analyse_proxies (analysis);
   return analysis;

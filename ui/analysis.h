@@ -18,6 +18,7 @@ typedef struct
   NdRequest request;
   GError *problem;  /* why the request cannot be met, or NULL */
   NdRecipe *recipe; /* despite a problem, one with an assumed pattern if that helps; or NULL */
+  int period;       /* of the filter that the proxies keep */
   NdMosaic *proxies[ND_PROXY_COUNT];
   NdRecipe *overviews[ND_PROXY_COUNT]; /* of the proxies */
   NdRecipe *patterns[4];               /* of the small proxy, by NdPattern */

@@ -8,14 +8,42 @@
 
 #define CONTROLS_WIDTH 350
 
+static void
+slider_moved (GtkAdjustment *adjustment, NdSession *session)
+{
+  g_object_set (session->config, g_object_get_data (G_OBJECT (adjustment), "nd-name"),
+                gtk_adjustment_get_value (adjustment), NULL);
+}
+
+/* An argument below its setting's range leaves the value to the job, and the slider shows that. */
+static void
+follow_slider (gpointer slider, NdSession *session)
+{
+  GtkAdjustment *adjustment = gtk_spin_button_get_adjustment (slider);
+  const char *name = g_object_get_data (G_OBJECT (adjustment), "nd-name");
+  g_autofree char *settled = nd_settings_format (&session->request.settings, name);
+  double value = 0;
+
+  g_object_get (session->config, name, &value, NULL);
+  if (value < gtk_adjustment_get_lower (adjustment))
+    value = g_ascii_strtod (settled, NULL);
+  g_signal_handlers_block_by_func (adjustment, slider_moved, session);
+  gtk_adjustment_set_value (adjustment, value);
+  g_signal_handlers_unblock_by_func (adjustment, slider_moved, session);
+}
+
 static GtkWidget *
-add_slider (GtkGrid *form, GObject *config, const char *name, const char *label, double step,
+add_slider (GtkGrid *form, NdSession *session, const char *name, const char *label, double step,
             int digits)
 {
-  GtkWidget *slider = gimp_prop_spin_scale_new (config, name, step, 10 * step, digits);
+  const NdSettingInfo *info = nd_setting_find (name);
+  GtkAdjustment *adjustment = gtk_adjustment_new (0, info->low, info->high, step, 10 * step, 0);
+  GtkWidget *slider = gimp_spin_scale_new (adjustment, label, digits);
 
-  gimp_spin_scale_set_label (GIMP_SPIN_SCALE (slider), label);
-  nd_form_add (form, NULL, NULL, slider);
+  g_object_set_data (G_OBJECT (adjustment), "nd-name", (gpointer) info->name);
+  g_signal_connect (adjustment, "value-changed", G_CALLBACK (slider_moved), session);
+  nd_session_watch (session, follow_slider, slider);
+  nd_form_add (form, NULL, _ (info->help), slider);
   return slider;
 }
 
@@ -98,10 +126,10 @@ controls_new (NdPreview *preview)
 
   nd_form_add (form, _ ("Pr_esets"), _ ("Settings that you have saved under a name"),
                nd_presets_new (config));
-  add_slider (form, config, "strength", _ ("S_trength"), 1, 0);
-  add_slider (form, config, "grain", _ ("_Grain"), 1, 0);
+  add_slider (form, session, "strength", _ ("S_trength"), 1, 0);
+  add_slider (form, session, "grain", _ ("_Grain"), 1, 0);
   gimp_spin_scale_set_scale_limits (
-      GIMP_SPIN_SCALE (add_slider (form, config, "exposure", _ ("E_xposure"), 0.1, 2)), -5, 5);
+      GIMP_SPIN_SCALE (add_slider (form, session, "exposure", _ ("E_xposure"), 0.1, 2)), -5, 5);
   nd_session_watch (session, follow_look, nd_form_add_choice (form, config, "look", _ ("Loo_k")));
   nd_form_add_balance (form, colour, preview);
   nd_form_add (form, NULL, NULL, nd_patterns_new (session));

@@ -12,7 +12,8 @@ typedef struct
 {
   NdMosaic *mosaic;
   NdRect crop;
-  gboolean stretch; /* whether the display starts out stretched */
+  double zoom_x, zoom_y; /* the result's pixels for each of the mosaic's */
+  gboolean stretch;      /* whether the display starts out stretched */
   GStrv (*list_cameras) (void);
   /* Reads the config as the final render will, with every default filled in. `format` gets what the
    * pixels mean when they are rendered as floats. */

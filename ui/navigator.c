@@ -16,7 +16,7 @@ draw (GtkWidget *widget, cairo_t *cr, NdPreview *preview)
   NdSession *session = preview->session;
   const NdRect *crop = &session->subject.crop;
   const cairo_rectangle_t place = nd_paint_fit (session, widget);
-  const double scale = place.width / crop->width;
+  const double across = place.width / crop->width, down = place.height / crop->height;
   cairo_rectangle_t ignored;
   const NdRect view = nd_preview_get_view (preview, &ignored);
 
@@ -25,10 +25,10 @@ draw (GtkWidget *widget, cairo_t *cr, NdPreview *preview)
     return TRUE;
 
   /* White within black shows on any picture. */
-  cairo_rectangle (cr, floor (place.x + (view.x - crop->x) * scale) + 0.5,
-                   floor (place.y + (view.y - crop->y) * scale) + 0.5,
-                   MAX (round (view.width * scale) - 1, 2),
-                   MAX (round (view.height * scale) - 1, 2));
+  cairo_rectangle (cr, floor (place.x + (view.x - crop->x) * across) + 0.5,
+                   floor (place.y + (view.y - crop->y) * down) + 0.5,
+                   MAX (round (view.width * across) - 1, 2),
+                   MAX (round (view.height * down) - 1, 2));
   cairo_set_source_rgba (cr, 0, 0, 0, 0.6);
   cairo_set_line_width (cr, 3);
   cairo_stroke_preserve (cr);

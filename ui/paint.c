@@ -142,12 +142,13 @@ nd_paint_pattern (NdSession *session, GtkWidget *widget, NdPattern pattern)
 cairo_rectangle_t
 nd_paint_fit (NdSession *session, GtkWidget *widget)
 {
-  const NdRect *crop = &session->subject.crop;
+  const double picture_width = session->subject.crop.width * session->subject.zoom_x;
+  const double picture_height = session->subject.crop.height * session->subject.zoom_y;
   const int width = gtk_widget_get_allocated_width (widget);
   const int height = gtk_widget_get_allocated_height (widget);
-  const double scale = MIN ((double) width / crop->width, (double) height / crop->height);
-  const int shown_width = MAX ((int) (crop->width * scale + 0.5), 1);
-  const int shown_height = MAX ((int) (crop->height * scale + 0.5), 1);
+  const double scale = MIN (width / picture_width, height / picture_height);
+  const int shown_width = MAX ((int) (picture_width * scale + 0.5), 1);
+  const int shown_height = MAX ((int) (picture_height * scale + 0.5), 1);
   const int x = (width - shown_width) / 2;
   const int y = (height - shown_height) / 2;
 

@@ -4,7 +4,6 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
 #include "ui/paint.h"
 
 #define THUMBNAIL_HEIGHT 52
@@ -23,6 +22,12 @@ pattern_of (GtkWidget *widget)
   return GPOINTER_TO_INT (g_object_get_data (G_OBJECT (widget), "nd-pattern"));
 }
 
+static const char *
+name_pattern (NdPattern pattern)
+{
+  return nd_setting_find ("pattern")->words[pattern];
+}
+
 static gboolean
 draw (GtkWidget *area, cairo_t *cr, NdSession *session)
 {
@@ -36,18 +41,19 @@ static void
 choose (GtkWidget *button, Panel *panel)
 {
   if (!panel->following)
-    g_object_set (panel->session->config, "pattern", nd_pattern_names[pattern_of (button)], NULL);
+    g_object_set (panel->session->config, "pattern", name_pattern (pattern_of (button)), NULL);
 }
 
 static void
 automatic_toggled (GtkToggleButton *check, Panel *panel)
 {
   const NdRecipe *recipe = panel->session->recipe;
-  const NdPattern shown = recipe ? nd_recipe_get_settings (recipe)->sensor.pattern : 0;
+  g_autofree char *shown = recipe ? nd_settings_format (nd_recipe_get_settings (recipe), "pattern")
+                                  : g_strdup (name_pattern (ND_PATTERN_RGGB));
 
   if (!panel->following)
     g_object_set (panel->session->config, "pattern",
-                  gtk_toggle_button_get_active (check) ? "auto" : nd_pattern_names[shown], NULL);
+                  gtk_toggle_button_get_active (check) ? "auto" : shown, NULL);
 }
 
 static void
@@ -59,11 +65,14 @@ follow (gpointer box, NdSession *session)
   const gboolean found =
       !given && session->recipe && !session->analysis->problem
       && nd_recipe_get_origin (session->recipe, ND_FIELD_PATTERN) != ND_ORIGIN_GIVEN;
-  const int shown = given   ? (int) asked->pattern
-                    : found ? (int) nd_recipe_get_settings (session->recipe)->sensor.pattern
-                            : -1;
+  const NdSensor *sensor = found ? &nd_recipe_get_settings (session->recipe)->sensor : asked;
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+  const NdCfaKind kind = nd_cfa_get_kind (&cfa);
+  const int shown = (given || found) && kind == ND_CFA_BAYER ? (int) sensor->pattern : -1;
   g_autofree char *value =
-      found ? nd_describe_field (session, ND_FIELD_PATTERN, nd_pattern_names[shown]) : NULL;
+      found ? nd_describe_field (session, ND_FIELD_PATTERN,
+                                 shown >= 0 ? name_pattern (shown) : nd_cfa_kind_name (kind))
+            : NULL;
   g_autofree char *label = found ? g_strdup_printf (_ ("Automatic patter_n: %s"), value)
                                  : g_strdup (_ ("Automatic patter_n"));
 
@@ -82,7 +91,7 @@ thumbnail_new (Panel *panel, NdPattern pattern)
   GtkWidget *button = gtk_toggle_button_new ();
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
   GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "height-request", THUMBNAIL_HEIGHT, NULL);
-  GtkWidget *label = gtk_label_new (nd_pattern_names[pattern]);
+  GtkWidget *label = gtk_label_new (name_pattern (pattern));
   g_autoptr (GtkCssProvider) css = gtk_css_provider_new ();
 
   gtk_css_provider_load_from_data (css,

@@ -51,7 +51,7 @@ static void
 draw_detail (NdPreview *self, cairo_t *cr, const NdRect *view, const cairo_rectangle_t *place)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  const double scale = place->width / view->width;
+  const double across = place->width / view->width, down = place->height / view->height;
   const double divider = self->split ? round (place->x + self->divider * place->width) : place->x;
   NdRect area = { 0 };
   cairo_surface_t *result = nd_paint_result (self->session, widget, &area);
@@ -63,9 +63,9 @@ draw_detail (NdPreview *self, cairo_t *cr, const NdRect *view, const cairo_recta
   cairo_rectangle (cr, divider, place->y, place->x + place->width - divider, place->height);
   cairo_clip (cr);
   nd_paint_into (cr, result,
-                 &(cairo_rectangle_t) { place->x + (area.x - view->x) * scale,
-                                        place->y + (area.y - view->y) * scale, area.width * scale,
-                                        area.height * scale },
+                 &(cairo_rectangle_t) { place->x + (area.x - view->x) * across,
+                                        place->y + (area.y - view->y) * down, area.width * across,
+                                        area.height * down },
                  FALSE);
   cairo_restore (cr);
 

@@ -19,7 +19,7 @@ locate (NdPreview *self, double *x, double *y)
   const double ratio = view.width / place.width;
 
   *x = view.x + (*x - place.x) * ratio;
-  *y = view.y + (*y - place.y) * ratio;
+  *y = view.y + (*y - place.y) * view.height / place.height;
   return ratio;
 }
 
@@ -92,7 +92,8 @@ drag_update (GtkGestureDrag *gesture, double moved_x, double moved_y, NdPreview 
       gtk_widget_queue_draw (GTK_WIDGET (self));
     }
   else if (self->zoom != ND_ZOOM_FIT)
-    nd_preview_centre_on (self, self->grab_x - moved_x * ratio, self->grab_y - moved_y * ratio);
+    nd_preview_centre_on (self, self->grab_x - moved_x * ratio,
+                          self->grab_y - moved_y * view.height / place.height);
 }
 
 static void

@@ -35,17 +35,19 @@ nd_preview_get_view (NdPreview *self, cairo_rectangle_t *place)
   GtkWidget *widget = GTK_WIDGET (self);
   const NdRect *crop = &self->session->subject.crop;
   const double scale = (double) self->zoom / gtk_widget_get_scale_factor (widget);
+  const double across = scale * self->session->subject.zoom_x;
+  const double down = scale * self->session->subject.zoom_y;
   NdRect view = *crop;
 
   *place = nd_paint_fit (self->session, widget);
   if (self->zoom != ND_ZOOM_FIT)
     {
-      frame (crop->x, crop->width, self->centre_x, gtk_widget_get_allocated_width (widget), scale,
+      frame (crop->x, crop->width, self->centre_x, gtk_widget_get_allocated_width (widget), across,
              &view.x, &view.width, &place->x);
-      frame (crop->y, crop->height, self->centre_y, gtk_widget_get_allocated_height (widget), scale,
+      frame (crop->y, crop->height, self->centre_y, gtk_widget_get_allocated_height (widget), down,
              &view.y, &view.height, &place->y);
-      place->width = view.width * scale;
-      place->height = view.height * scale;
+      place->width = view.width * across;
+      place->height = view.height * down;
     }
   return view;
 }

@@ -169,15 +169,21 @@ nd_renderer_follow (NdRenderer *self, const NdEngineOptions *options, NdRecipe *
   g_task_run_in_thread (task, run_work);
 }
 
+static gboolean
+same_filter (const NdSettings *a, const NdSettings *b)
+{
+  const NdCfa cfas[2] = { nd_sensor_get_cfa (&a->sensor), nd_sensor_get_cfa (&b->sensor) };
+
+  return nd_cfa_equal (&cfas[0], &cfas[1]);
+}
+
 float *
 nd_renderer_develop (NdRenderer *self, const NdRequest *request, NdRect *area)
 {
   const Work *done = self->done;
   NdDevelop nearest = request->settings.develop;
 
-  if (!done || !self->wanted.analysed
-      || nd_recipe_get_settings (done->key.analysed)->sensor.pattern
-             != nd_recipe_get_settings (self->wanted.analysed)->sensor.pattern)
+  if (!done || !self->wanted.analysed || !same_filter (&done->key.settings, &self->wanted.settings))
     return NULL;
 
   /* The last strength is a better stand-in for one not yet rendered than plain demosaicing. */

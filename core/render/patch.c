@@ -91,20 +91,6 @@ nd_patch_complete (const NdPatch *patch, NdEngine *engine, const NdMonitor *moni
   return extend (patch, BOTH_PASSES, engine, monitor, error);
 }
 
-static gboolean
-same_network_input (const NdRecipe *a, const NdRecipe *b)
-{
-  const NdPack packs[2] = { nd_recipe_pack (a, NULL), nd_recipe_pack (b, NULL) };
-  const NdCfa cfas[2] = { nd_sensor_get_cfa (&a->settings.sensor),
-                          nd_sensor_get_cfa (&b->settings.sensor) };
-
-  /* NdPack has no padding, and equal numbers with other bits only cost a new patch. */
-  /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c) */
-  return memcmp (&packs[0], &packs[1], sizeof (NdPack)) == 0 && a->mosaic == b->mosaic
-         && nd_cfa_equal (&cfas[0], &cfas[1]) && nd_recipe_same_maps (a, b)
-         && !a->settings.repair_hot_pixels == !b->settings.repair_hot_pixels;
-}
-
 /* Finishes part of what the patch holds, as an engine would. */
 static void
 finish_part (const NdPatch *patch, guint passes, const NdFinish *finish, const NdRect *part,
@@ -126,10 +112,11 @@ gboolean
 nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gsize stride)
 {
   const guint passes = nd_recipe_passes (recipe);
-  const gboolean has_denoised =
-      patch->denoised && nd_recipe_told (recipe) == nd_recipe_told (patch->recipe);
+  const guint redo = nd_settings_compare (&patch->recipe->settings, &recipe->settings, 0);
+  const gboolean has_denoised = patch->denoised && !(redo & ND_REDO_DENOISING);
 
-  if (!same_network_input (patch->recipe, recipe) || (passes & ND_PASS_DENOISE && !has_denoised)
+  if (redo & ND_REDO_NETWORK || patch->recipe->mosaic != recipe->mosaic
+      || !nd_recipe_same_maps (patch->recipe, recipe) || (passes & ND_PASS_DENOISE && !has_denoised)
       || (passes & ND_PASS_KEEP && !patch->kept))
     return FALSE;
 

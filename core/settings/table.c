@@ -9,7 +9,6 @@
 #include "core/settings/table.h"
 
 #include "base/i18n.h"
-#include "base/text.h"
 
 #define MAX_LEVEL 1e30
 #define MAX_STOPS 20
@@ -26,7 +25,8 @@ G_STATIC_ASSERT (AT (sensor.read) == AT (sensor.shot) + sizeof (double));
 
 /* clang-format off */
 static const NdSettingRow rows[] = {
-  { { "pattern", .type = ND_SETTING_TEXT, .words = nd_pattern_names, .initial = "RGGB",
+  { { "pattern", .type = ND_SETTING_TEXT, .words = LIST ("RGGB", "GRBG", "GBRG", "BGGR"),
+      .initial = "RGGB",
       .syntax = "auto|RGGB|BGGR|GRBG|GBRG|mono|ROW/ROW/...",
       .field = ND_FIELD_PATTERN, .redo = EVERYTHING,
       .label = N_("Pattern"),

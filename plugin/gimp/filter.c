@@ -169,9 +169,14 @@ static gboolean
 ask (GimpProcedure *procedure, Run *run, GError **error)
 {
   const NdLayerJob *job = &run->jobs[0];
+  int width, height;
+
+  nd_source_get_picture_size (job->source, &width, &height);
   const NdSubject subject = {
     .mosaic = job->source->mosaic,
     .crop = job->source->crop,
+    .zoom_x = (double) width / job->source->crop.width,
+    .zoom_y = (double) height / job->source->crop.height,
     .stretch = job->source->kind == ND_SOURCE_FITS,
     .list_cameras = nd_camera_list,
     .read_request = read_request,

@@ -223,7 +223,7 @@ def test_a_translated_dialog(profile, desktop, speaking, build, mosaic_file, by_
     assert words.gettext("E_xposure") != "E_xposure"
     with Gimp(profile() | desktop.variables | speaking(language), WINDOWED) as gimp:
         gimp("procedure = Gimp.get_pdb().lookup_procedure('plug-in-neural-demosaic')")
-        assert gimp("procedure.find_argument('exposure').nick") == words.gettext("E_xposure")
+        assert gimp("procedure.find_argument('exposure').nick") == words.gettext("Exposure")
 
         gimp.start(f"image = load(path); {OPEN}", path=mosaic_file)
         window = desktop.focus(f"^{words.gettext('Neural Demosaic')}$")
