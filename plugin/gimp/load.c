@@ -19,11 +19,13 @@ develop (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **er
   g_auto (NdPrepared) prepared = { 0 };
   NdRequest request;
 
-  gegl_init (NULL, NULL);
   gimp_progress_init_printf (_ ("Opening '%s'"), gimp_file_get_utf8_name (file));
   if (!nd_arguments_read (config, &request, error)
       || !nd_develop_open (&request, g_file_peek_path (file), &prepared, error))
     return NULL;
+
+  /* Not earlier: once GEGL has started, LibRaw fails on some files, such as the Kodak DC120's. */
+  gegl_init (NULL, NULL);
 
   const NdSource *source = prepared.source;
   const NdTarget target = nd_target_choose (NULL, source, &request);

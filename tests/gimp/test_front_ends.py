@@ -90,3 +90,8 @@ def test_a_result_of_another_input_is_not_replaced(gimp, command, scene, sensor,
     assert gimp(BATCH, more={"inputs": paths[1:2], "output": str(out)}) == [str(out / "a-2.tif")]
     command(paths[2], "-o", out)
     assert len({path.read_bytes() for path in out.iterdir()}) == 3
+
+
+def test_a_raw_with_oblong_pixels_opens(gimp, by_command, shared):
+    path = shared / "data/raws/kodak_dc120.kdc"
+    assert np.array_equal(gimp("pixels(load(path).get_layers()[0])", path=path), by_command(path))
