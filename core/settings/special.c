@@ -47,8 +47,8 @@ nd_parse_wb_temperature (NdSettings *settings, const char *text)
   double tint = 0;
 
   end += *end == ' ';
-  if (end == text || !isfinite (kelvin) || g_ascii_toupper (*end++) != 'K'
-      || (*end && (*end != ',' || nd_parse_numbers (end + 1, &tint, 1) != 1)))
+  if (end == text || !isfinite (kelvin) || g_ascii_toupper (*end) != 'K'
+      || (end[1] && (end[1] != ',' || nd_parse_numbers (end + 2, &tint, 1) != 1)))
     return FALSE;
   settings->develop.wb_mode = ND_WB_TEMPERATURE;
   memcpy (settings->develop.wb, (double[3]) { kelvin, tint }, sizeof settings->develop.wb);

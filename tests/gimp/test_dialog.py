@@ -71,6 +71,15 @@ def test_ok_alone_gives_what_the_preview_showed(gimp, desktop, dialog, mosaic_fi
     assert np.array_equal(accept(gimp, desktop), wanted)
 
 
+def test_the_preview_shows_oblong_pixels(
+    gimp, desktop, dialog, mosaic, sensor, by_command, tmp_path
+):
+    square = by_command(write_dng(tmp_path / "square.dng", mosaic, sensor))
+    dialog(write_dng(tmp_path / "wide.dng", mosaic, sensor, DefaultScale=(2, 1)))
+    desktop.shows(np.repeat(square, 2, axis=1))
+    cancel(gimp, desktop)
+
+
 def test_the_preview_follows_every_slider(gimp, desktop, dialog, mosaic_file, by_command):
     dialog(mosaic_file)
     flags = []

@@ -95,3 +95,17 @@ def test_a_result_of_another_input_is_not_replaced(gimp, command, scene, sensor,
 def test_a_raw_with_oblong_pixels_opens(gimp, by_command, shared):
     path = shared / "data/raws/kodak_dc120.kdc"
     assert np.array_equal(gimp("pixels(load(path).get_layers()[0])", path=path), by_command(path))
+
+
+def test_the_editable_filter_keeps_flux(gimp, by_command, mosaic, tmp_path):
+    path = tmp_path / "light.fits"
+    fits.writeto(path, mosaic, fits.Header({"BAYERPAT": "RGGB", "ROWORDER": "TOP-DOWN"}))
+    code = """
+        layer = develop(load(path), strength=0, editable=True)
+        layer.merge_filters()
+        pixels(layer)[..., :3]"""
+    kept, plain = (
+        by_command(path, "--space=camera", "--depth=float", f"--keep-flux={choice}")
+        for choice in ("yes", "no")
+    )
+    assert np.abs(gimp(code, path=path) - kept).max() < np.abs(plain - kept).max() / 20

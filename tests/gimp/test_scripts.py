@@ -53,7 +53,9 @@ def test_script_fu_gets_the_layer_and_the_device(gimp, mosaic):
 
 def test_the_manual_lists_every_argument_in_order(gimp, manual):
     """Scripts may pass them by position, so the order is a promise too."""
-    tables = [re.findall(r"^\| `([a-z-]+)` \|", part, re.M) for part in manual.split("| argument |")]
+    tables = [
+        re.findall(r"^\| `([a-z-]+)` \|", part, re.M) for part in manual.split("| argument |")
+    ]
     first, editable, later, for_files, batch = tables[1:]
     reading = first + later + for_files
     for procedure, names in {
