@@ -4,6 +4,7 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 
 static gboolean
 to_entry (GBinding *binding, const GValue *argument, GValue *shown, gpointer data)
@@ -14,53 +15,38 @@ to_entry (GBinding *binding, const GValue *argument, GValue *shown, gpointer dat
   return TRUE;
 }
 
-static char *
-format_field (const NdSensor *sensor, NdField field)
-{
-  const double *black = sensor->black;
-
-  switch (field)
-    {
-    case ND_FIELD_BLACK:
-      return nd_format_briefly (
-          black, black[0] == black[1] && black[0] == black[2] && black[0] == black[3] ? 1 : 4);
-    case ND_FIELD_WHITE:
-      return nd_format_briefly (&sensor->white, 1);
-    case ND_FIELD_NOISE:
-      return nd_format_briefly ((double[]) { sensor->shot, sensor->read }, 2);
-    case ND_FIELD_BASELINE:
-      return nd_format_briefly (&sensor->baseline, 1);
-    default:
-      return nd_format_briefly (sensor->matrix, 9);
-    }
-}
-
 static void
 follow_entry (gpointer entry, NdSession *session)
 {
-  const NdField field = GPOINTER_TO_UINT (g_object_get_data (entry, "nd-field"));
+  const NdSettingInfo *info = g_object_get_data (entry, "nd-setting");
+  const NdField field = info->field;
   if (!session->recipe)
     return;
 
   const gboolean assumed = field & (ND_FIELD_MATRIX | ND_FIELD_BASELINE)
                            && nd_recipe_get_origin (session->recipe, field) == ND_ORIGIN_GUESSED;
-  g_autofree char *value = format_field (&nd_recipe_get_settings (session->recipe)->sensor, field);
+  g_autofree char *exact =
+      nd_settings_format (nd_recipe_get_settings (session->recipe), info->name);
+  g_autofree double *numbers = g_new (double, info->count);
+  g_autofree char *value =
+      nd_format_briefly (numbers, nd_parse_numbers (exact, numbers, info->count));
   g_autofree char *text = nd_describe_field (session, field, value);
   gtk_entry_set_placeholder_text (entry, assumed ? _ ("Unknown") : text);
 }
 
 static GtkWidget *
-add_entry (GtkGrid *form, NdSession *session, const char *name, const char *label, NdField field)
+add_entry (GtkGrid *form, NdSession *session, const char *name, const char *label)
 {
+  const NdSettingInfo *info = nd_setting_find (name);
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
 
   g_object_bind_property_full (session->config, name, entry, "text",
                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, to_entry, NULL,
                                NULL, NULL);
   nd_form_add_argument (form, session->config, name, label, entry);
-  if (field)
+  if (info && info->field)
     {
-      g_object_set_data (G_OBJECT (entry), "nd-field", GUINT_TO_POINTER (field));
+      g_object_set_data (G_OBJECT (entry), "nd-setting", (gpointer) info);
       nd_session_watch (session, follow_entry, entry);
     }
   return entry;
@@ -113,20 +99,20 @@ offer_cameras (GtkEntry *entry, GdkEvent *event, NdSession *session)
 void
 nd_form_add_colour (GtkGrid *form, NdSession *session)
 {
-  GtkWidget *camera = add_entry (form, session, "camera", _ ("Cam_era"), 0);
+  GtkWidget *camera = add_entry (form, session, "camera", _ ("Cam_era"));
 
   gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _ ("Type part of a name"));
   g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
-  add_entry (form, session, "matrix", _ ("_Matrix"), ND_FIELD_MATRIX);
+  add_entry (form, session, "matrix", _ ("_Matrix"));
 }
 
 void
 nd_form_add_sensor (GtkGrid *form, NdSession *session)
 {
-  add_entry (form, session, "black", _ ("Blac_k level"), ND_FIELD_BLACK);
-  add_entry (form, session, "white", _ ("_White level"), ND_FIELD_WHITE);
+  add_entry (form, session, "black", _ ("Blac_k level"));
+  add_entry (form, session, "white", _ ("_White level"));
   nd_session_watch (session, follow_encoding,
                     nd_form_add_choice (form, session->config, "encoding", _ ("E_ncoding")));
-  add_entry (form, session, "noise", _ ("No_ise"), ND_FIELD_NOISE);
-  add_entry (form, session, "baseline", _ ("Bas_eline"), ND_FIELD_BASELINE);
+  add_entry (form, session, "noise", _ ("No_ise"));
+  add_entry (form, session, "baseline", _ ("Bas_eline"));
 }
