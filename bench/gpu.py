@@ -2,6 +2,7 @@
 """Times the GPU engines beside PyTorch on the same weights: python3 -m bench.gpu MODEL...
 
 `host` rows go from a 16-bit mosaic to 16-bit sRGB, both in pageable memory, with the sensor known.
+`corrected` rows are those with every correction on: fringes, vignetting, distortion and detail.
 `device` rows stay on the GPU; there PyTorch runs only the network, and we also pack and finish.
 """
 
@@ -23,6 +24,7 @@ from train import modelfile
 
 ROWS = (
     *("torch", "torch-tiled", "torch-compiled", "cudnn", "cuda"),
+    *("cudnn-corrected", "cuda-corrected"),
     *("torch-device", "torch-compiled-device", "cudnn-device", "cuda-device", "classic-device"),
 )
 WARM_UPS = 4
@@ -59,6 +61,8 @@ class Contest:
         if row.endswith("-device"):
             return self._on_device(row.removesuffix("-device"))
         pixels = np.ones((*self.mosaic.shape, 3), np.uint16)
+        if row.endswith("-corrected"):
+            return self._ours(row.removesuffix("-corrected"), pixels, corrected=True)
         if row.startswith("torch"):
             tile = self.options.torch_tile if row == "torch-tiled" else 0
             job = peer.host_job(self.network, self.mosaic, pixels, tile, "compiled" in row)
@@ -68,10 +72,18 @@ class Contest:
         result.psnr = self._agreement(pixels)
         return result
 
-    def _ours(self, device: str, pixels: peer.Pixels) -> Result:
+    def _ours(self, device: str, pixels: peer.Pixels, corrected: bool = False) -> Result:
         library = Library(self.options.build)
-        levels = {"black": peer.BLACK, "white": peer.WHITE, "shot": peer.SHOT, "read": peer.READ}
-        recipe = library.recipe(self.mosaic, wb=peer.GAINS, matrix=peer.MATRIX, **levels)  # type: ignore[arg-type]
+        recipe = library.recipe(
+            self.mosaic,
+            black=peer.BLACK,
+            white=peer.WHITE,
+            wb=peer.GAINS,
+            matrix=peer.MATRIX,
+            shot=peer.SHOT,
+            read=peer.READ,
+            corrected=corrected,
+        )
         engine = library.engine(device, str(self.model), self.options.tile)
         try:
             return measure(

@@ -11,6 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 ALL_FIELDS = 0xFF
+DISTORTION_AND_VIGNETTING = 6
+LENS_KNOTS, LENS_REACH, LENS_GRID = 97, 1.5, 33
+CORRECTIONS = b"fringes=1.2,-0.4 distortion=yes vignetting=yes sharpen=100 grain=25"
 SPACES = ("srgb", "linear-srgb", "rec2020", "prophoto", "camera")
 DEPTHS = (np.dtype(np.uint16), np.dtype(np.uint8), np.dtype(np.float32))
 SAMPLE_TYPES = (np.dtype(np.uint16), np.dtype(np.float32))
@@ -59,6 +62,30 @@ class _Settings(Structure):
     )
 
 
+class _Lens(Structure):
+    _fields_ = (
+        ("known", c_int),
+        ("source", ctypes.c_char * 124),
+        ("frame", c_int * 4),
+        ("keeps_scale", c_int),
+        *((name, ctypes.c_float * 2) for name in ("centre", "radius", "tilt")),
+        ("scales", ctypes.c_float * (3 * LENS_KNOTS)),
+        ("gains", ctypes.c_float * (3 * LENS_GRID**2)),
+        ("reserved", c_int * 16),
+    )
+
+
+def _wide_lens(width: int, height: int) -> _Lens:
+    """It has 3 % of barrel distortion, and corners that are a stop darker."""
+    lens = _Lens(DISTORTION_AND_VIGNETTING, b"benchmark", (0, 0, width, height))
+    lens.centre[:] = (width - 1) / 2, (height - 1) / 2
+    lens.radius[:] = [np.hypot(width, height) / 2] * 2
+    lens.scales[:] = np.tile(1 - 0.03 * np.linspace(0, LENS_REACH, LENS_KNOTS) ** 2, 3).tolist()
+    squares = np.linspace(-1, 1, LENS_GRID) ** 2
+    lens.gains[:] = np.repeat(1 + (squares[:, None] + squares) / 2, 3).tolist()
+    return lens
+
+
 class _EngineOptions(Structure):
     _fields_ = (
         ("device", c_char_p),
@@ -100,8 +127,12 @@ class Library:
         read: float,
         space: str = "srgb",
         depth: type[np.generic] = np.uint16,
+        corrected: bool = False,
     ) -> c_void_p:
-        """For a linear RGGB mosaic of which all is known, with no repairs and no look."""
+        """For a linear RGGB mosaic of which all is known, with no repairs and no look.
+
+        `corrected` gives it a flawed lens, and turns every correction on.
+        """
         settings = _Settings()
         self._library.nd_settings_init(byref(settings))
         sensor, develop = settings.sensor, settings.develop
@@ -118,6 +149,10 @@ class Library:
         height, width = mosaic.shape
         shape = (SAMPLE_TYPES.index(mosaic.dtype), width, height, c_size_t(width * mosaic.itemsize))
         wrapped = c_void_p(self._call("nd_mosaic_new", c_void_p, samples, *shape, None))
+        if corrected:
+            lens = _wide_lens(width, height)
+            wrapped = c_void_p(self._call("nd_mosaic_with_lens", c_void_p, wrapped, byref(lens)))
+            self._call("nd_settings_from_string", c_int, byref(settings), CORRECTIONS)
         return c_void_p(self._call("nd_analyse", c_void_p, wrapped, byref(settings)))
 
     def engine(self, device: str, model: str, tile: int = 0, threads: int = 0) -> c_void_p:

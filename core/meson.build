@@ -28,6 +28,7 @@ core_lib = static_library(
     'settings/table.c',
     'settings/text.c',
     'stages/chain.c',
+    'stages/detail.c',
     'stages/flux.c',
     'stages/frame.c',
     analysis_sources,

@@ -37,6 +37,11 @@ nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop)
   else
     for (int c = 0; c < 3; c++)
       resolved.wb[c] = gains[c] / gains[1];
+  if (develop->softness[0] == 0)
+    {
+      resolved.softness[0] = recipe->softness.centre;
+      resolved.softness[1] = recipe->softness.corner;
+    }
   recipe->settings.develop = resolved;
 }
 

@@ -30,12 +30,19 @@ typedef enum
   ND_N_MAPS,
 } NdMapKind;
 
+/* Sigmas of the lens's blur, in pixels. */
+typedef struct
+{
+  double centre, corner;
+} NdSoftness;
+
 struct NdRecipe
 {
   NdMosaic *mosaic;
   NdSettings settings; /* resolved */
   guint given, read;   /* NdField bits; the other fields were guessed */
   double auto_wb[3];   /* what ND_WB_AUTO means for this picture */
+  NdSoftness softness; /* as measured */
   GArray *defects;     /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
@@ -45,7 +52,8 @@ struct NdRecipe
 /* An empty recipe that holds the mosaic, for the analysis to fill. */
 NdRecipe *nd_recipe_new (NdMosaic *mosaic);
 
-/* Stores `develop` with its white balance resolved. Sensor and auto_wb must be filled. */
+/* Stores `develop` with its white balance and softness resolved. What was measured must be there.
+ */
 void nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop);
 
 gboolean nd_recipe_same_maps (const NdRecipe *a, const NdRecipe *b);

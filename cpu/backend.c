@@ -180,14 +180,31 @@ nd_cpu_backend (void)
   return &backend;
 }
 
+/* These also serve other engines, which a wrong ND_CPU does not stop. */
+static const NdKernels *
+host_kernels (void)
+{
+  const NdKernels *kernels = choose_kernels (NULL);
+
+  return kernels ? kernels : &nd_kernels_c;
+}
+
 void
 nd_cpu_finish (const NdFinish *finish, const float *result, const float *kept, int count,
                void *pixels)
 {
-  const NdKernels *kernels = choose_kernels (NULL);
   const uint64_t mode = nd_float_mode_flush ();
 
-  (kernels ? kernels : &nd_kernels_c)
-      ->finish (finish, result, kept, count, nd_cpu_value_size (finish), pixels);
+  host_kernels ()->finish (finish, result, kept, count, nd_cpu_value_size (finish), pixels);
+  nd_float_mode_restore (mode);
+}
+
+void
+nd_cpu_detail (const NdDetail *detail, const NdCursor *at, const NdView *input,
+               const NdView *output, float *scratch)
+{
+  const uint64_t mode = nd_float_mode_flush ();
+
+  host_kernels ()->detail (detail, at, input, output, scratch);
   nd_float_mode_restore (mode);
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "cpu/kernels/kernels.h"
 #include "net/backend.h"
 
 const NdBackend *nd_cpu_backend (void);
@@ -11,3 +12,6 @@ const NdBackend *nd_cpu_backend (void);
  * RGB on the sensor's scale; `kept` is read only with ND_FINISH_MIX. */
 void nd_cpu_finish (const NdFinish *finish, const float *result, const float *kept, int count,
                     void *pixels);
+/* See NdKernels.detail. */
+void nd_cpu_detail (const NdDetail *detail, const NdCursor *at, const NdView *input,
+                    const NdView *output, float *scratch);

@@ -68,7 +68,8 @@ nvidia_deps = [net_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
 nvidia_dep = declare_dependency(
   link_with: static_library(
     'nd-nvidia',
-    ['nvidia/arena.c', 'nvidia/card.c', 'nvidia/driver.c', 'nvidia/lane.c', 'nvidia/probe.c'],
+    ['nvidia/arena.c', 'nvidia/card.c', 'nvidia/driver.c', 'nvidia/lane.c'],
+    ['nvidia/probe.c', 'nvidia/stages.c'],
     kernel_images['ends'],
     dependencies: nvidia_deps,
   ),

@@ -286,7 +286,12 @@ typedef struct
   double pedestal; /* camera spaces put black here and keep white at 1, to hold noise under black */
   /* At strength 0, gives each colour the light that the sensor counted, for photometry. */
   gboolean keep_flux;
-  gint64 reserved[15];
+  gboolean dither; /* at 8 bits, by a pixel's place in the picture */
+  double sharpen;  /* 100 undoes the softness as far as the noise allows; at most 200 */
+  /* The sigma of the lens's blur in pixels, in the mosaic's centre and in its corners. With 0 for
+   * the centre, a recipe has the measured ones. */
+  double softness[2];
+  gint64 reserved[12];
 } NdDevelop;
 
 typedef enum
@@ -515,7 +520,7 @@ ND_API const char *nd_engine_get_model (NdEngine *engine, const NdRecipe *recipe
 ND_API gboolean nd_engine_corrects_fringes (NdEngine *engine, const NdRecipe *recipe);
 /* A part cut from a mosaic renders as it does in the whole, this many pixels in from the cuts, if
  * it starts at a multiple of ND_GRID and has the same resolved settings, with the lens's
- * corrections off. */
+ * corrections and dithering off and one softness for centre and corners. */
 ND_API int nd_engine_get_margin (NdEngine *engine);
 #define ND_GRID 128
 

@@ -67,6 +67,9 @@ typedef struct NdBackend
    * ND_ERROR_MEMORY core frees the lanes and tries fewer and smaller ones. */
   gboolean (*run) (gpointer lane, const NdTile *tile, GError **error);
 
+  /* Whether `run` obeys NdTile.stages. If not, the host runs them on the tile's floats. */
+  gboolean takes_stages;
+
   /* Memory for a tile's samples, guide and pixels, if the device copies faster from its own kind.
    * Both may be NULL. */
   gpointer (*host_alloc) (gpointer device, gsize size, GError **error);

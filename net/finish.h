@@ -20,8 +20,6 @@ typedef struct
   uint32_t stages;
   int32_t depth;     /* an NdDepth */
   float keep;        /* the share of the removed noise that is put back */
-  float grain[3];    /* what each channel gets of the removed luminance */
-  float luma[3];     /* camera RGB to luminance */
   float wb[3];       /* the user's white balance */
   float matrix[9];   /* to the output's primaries, exposure included */
   float pedestal;    /* added after the matrix */
@@ -93,13 +91,9 @@ nd_finish_pixel (const NdFinish *f, uint32_t stages, const float result[3], cons
   for (int c = 0; c < 3; c++)
     camera[c] = stages & ND_FINISH_DECODE ? nd_srgb_decode (result[c]) : result[c];
   if (stages & ND_FINISH_MIX)
-    {
-      for (int c = 0; c < 3; c++)
-        v[c] = (stages & ND_FINISH_DECODE ? nd_srgb_decode (kept[c]) : kept[c]) - camera[c];
-      const float luminance = f->luma[0] * v[0] + f->luma[1] * v[1] + f->luma[2] * v[2];
-      for (int c = 0; c < 3; c++)
-        camera[c] += f->keep * v[c] + f->grain[c] * luminance;
-    }
+    for (int c = 0; c < 3; c++)
+      camera[c] +=
+          f->keep * ((stages & ND_FINISH_DECODE ? nd_srgb_decode (kept[c]) : kept[c]) - camera[c]);
 
   for (int c = 0; c < 3; c++)
     v[c] = camera[c] * f->wb[c];

@@ -5,6 +5,8 @@
 
 #include "net/finish.h"
 #include "net/guide.h"
+#include "net/stages/detail.h"
+#include "net/stages/warp.h"
 #include "neural-demosaic.h"
 
 typedef enum
@@ -12,6 +14,23 @@ typedef enum
   ND_PASS_DENOISE = 1 << 0,
   ND_PASS_KEEP = 1 << 1, /* the network is told of no noise, so it only demosaics */
 } NdPass;
+
+/* What follows the network, for an engine that runs it too: the detail stage, the frame, and the
+ * rest of the finish. Only `output` is in the picture's coordinates; the others are the mosaic's.
+ */
+typedef struct
+{
+  int x, y;        /* of the first pixel of the tile's area */
+  NdRect input;    /* the part of that area which is read; beyond it, its edges repeat */
+  NdDetail detail; /* skipped if it has no steps */
+  NdRect detailed; /* its output and the frame's input; without steps, `input` */
+  gboolean framed; /* else `output` is `detailed`, pixel for pixel */
+  NdWarp warp;
+  const float *moves; /* for nd_warp_locate (), in ordinary memory; or NULL */
+  NdRect output;
+  NdFinish finish;
+  gboolean dither; /* with nd_dither (), at the picture's coordinates */
+} NdTileStages;
 
 /* Core has already mirrored the edges, moved the filter to an even phase and repaired bad pixels.
  */
@@ -24,6 +43,9 @@ typedef struct
   guint passes;        /* NdPass bits; with both, finish.stages has ND_FINISH_MIX */
   NdPack pack;
   NdFinish finish;
+  /* NULL unless the backend takes stages. With them, `finish` gives their input as floats, and
+   * `pixels` receives their output. */
+  const NdTileStages *stages;
   void *pixels;              /* receives `area` at finish.depth, in rows without gaps */
   GCancellable *cancellable; /* or NULL; an engine whose tiles take long gives up early */
 } NdTile;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/analysis/survey.h"
+#include "core/recipe.h"
 
 /* Standard scores that tell a mosaic from a grey picture, and that can overrule a file. */
 #define ND_DIAGONAL_SHOWN 3.0
@@ -68,6 +69,8 @@ NdNoise nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int th
  * the picture does not show one. `darkest` is NdBlack's. */
 double nd_measure_pedestal (const NdSurvey *survey, const NdSensor *sensor, double darkest,
                             int threads);
+
+NdSoftness nd_measure_softness (const NdMosaic *mosaic, const NdSensor *sensor, int threads);
 
 /* An array of NdDefect, sorted by row. Without `hot`, only samples that are not finite. */
 GArray *nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, int threads);

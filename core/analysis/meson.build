@@ -14,6 +14,7 @@ analysis_sources = files(
   'pattern.c',
   'rows.c',
   'scale.c',
+  'softness.c',
   'spectrum.c',
   'spot.c',
   'survey.c',

@@ -8,6 +8,7 @@
 #include "core/engine/models.h"
 #include "core/engine/registry.h"
 #include "core/recipe.h"
+#include "net/stages/detail.h"
 
 #define SMALLEST_TILE 128
 
@@ -172,7 +173,7 @@ nd_engine_get_margin (NdEngine *engine)
   const NdModel *model = nd_models_pick (engine->models, NULL, NULL);
 
   /* The halo is that of an aligned tile, and a pixel may lie anywhere in its cell of the grid. */
-  return model->halo + model->align + ND_DEFECT_REACH;
+  return model->halo + model->align + ND_DEFECT_REACH + ND_DETAIL_REACH;
 }
 
 /* Each lack of memory first halves the lanes, then the tile's longer side. Returns FALSE once

@@ -18,8 +18,6 @@
 /* Lift follows the maps up to this gain: more would cost the rest of the picture its contrast. */
 #define MAX_LIFT_GAIN 3.0
 
-static const double srgb_luminance[3] = { 0.2126, 0.7152, 0.0722 };
-
 double
 nd_recipe_told (const NdRecipe *recipe)
 {
@@ -82,32 +80,7 @@ nd_recipe_passes (const NdRecipe *recipe)
   const NdDevelop *develop = &recipe->settings.develop;
 
   return (develop->strength > 0 ? ND_PASS_DENOISE : 0)
-         | (develop->strength < 100 || develop->grain > 0 ? ND_PASS_KEEP : 0);
-}
-
-static void
-set_mix (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
-{
-  const double keep = 1 - MIN (develop->strength, 100) / 100;
-  double weights[3] = { 0 };
-  double sum = 0;
-
-  /* The matrix's negative entries would make the grain stronger than the noise was. */
-  for (int c = 0; c < 3; c++)
-    {
-      for (int row = 0; row < 3; row++)
-        weights[c] += srgb_luminance[row] * sensor->matrix[3 * row + c];
-      weights[c] = MAX (weights[c], 1e-3);
-      sum += weights[c];
-    }
-
-  finish->stages |= ND_FINISH_MIX;
-  finish->keep = (float) keep;
-  for (int c = 0; c < 3; c++)
-    {
-      finish->luma[c] = (float) (weights[c] / sum * develop->wb[c]);
-      finish->grain[c] = (float) ((1 - keep) * develop->grain / 100 / develop->wb[c]);
-    }
+         | (develop->strength < 100 ? ND_PASS_KEEP : 0);
 }
 
 static void
@@ -160,7 +133,10 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
 
   finish.depth = develop->depth;
   if (mixed)
-    set_mix (&finish, sensor, develop);
+    {
+      finish.stages |= ND_FINISH_MIX;
+      finish.keep = (float) (1 - MIN (develop->strength, 100) / 100);
+    }
 
   if (nd_space_is_camera (develop->space))
     {

@@ -8,7 +8,7 @@
 
 /* `transform` may be NULL where no network runs. */
 NdPack nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform);
-/* The NdPass bits that the strength and grain need. */
+/* The NdPass bits that the strength needs. */
 guint nd_recipe_passes (const NdRecipe *recipe);
 NdFinish nd_recipe_finish (const NdRecipe *recipe, guint passes);
 /* What the told sigma is multiplied by: 1, or more above strength 100. */

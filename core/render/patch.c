@@ -16,6 +16,7 @@ struct NdPatch
   NdRect area;             /* in the picture */
   NdRect held;             /* in the mosaic: what any stages would need for the area */
   GBytes *denoised, *kept; /* interleaved floats; either may be NULL */
+  NdTransform transform;   /* of the model that made them */
 };
 
 void
@@ -46,6 +47,7 @@ add_pass (NdPatch *patch, NdEngine *engine, NdPass pass, const NdMonitor *monito
   job.pixels = pixels;
   if (!pixels || !nd_engine_run (engine, &job, error))
     return FALSE;
+  patch->transform = job.transform;
   *result = g_bytes_new_take (g_steal_pointer (&pixels), job.stride * job.area.height);
   return TRUE;
 }
@@ -61,6 +63,7 @@ extend (const NdPatch *start, guint passes, NdEngine *engine, const NdMonitor *m
     .recipe = nd_recipe_ref (start->recipe),
     .area = start->area,
     .held = start->held,
+    .transform = start->transform,
     .denoised = start->denoised ? g_bytes_ref (start->denoised) : NULL,
     .kept = start->kept ? g_bytes_ref (start->kept) : NULL,
   };
@@ -128,16 +131,17 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
   const NdRect needed = nd_chain_needs (&chain, &patch->area);
   if (!nd_rect_holds (&patch->held, &needed))
     return FALSE;
-  if (chain.count == 0)
+  if (!chain.staged)
     {
       finish_part (patch, passes, &chain.first, &needed, pixels, stride);
       return TRUE;
     }
 
   g_autofree float *memory = g_try_new (float, 3 * (gsize) needed.width * needed.height);
-  const NdImage input = nd_image_new (&needed, memory);
+  NdImage input = nd_image_new (&needed, memory);
   if (!memory)
     return FALSE;
+  input.transform = &patch->transform;
   finish_part (patch, passes, &chain.first, &needed, (guint8 *) memory,
                input.stride * sizeof (float));
   return nd_chain_run (&chain, &input, &patch->area, recipe->settings.threads, pixels, stride,

@@ -6,7 +6,8 @@
  * work on in a small ring of further bands.
  *
  * Without stages, the tiles are cut on the engine's grid and come back finished. With stages they
- * are cut from the picture: the engine renders what a tile's stages need, and the lane runs those.
+ * are cut from the picture: the engine renders what a tile's stages need, and runs those too if it
+ * can; else the lane's thread does.
  */
 
 #include "core/render/schedule.h"
@@ -37,6 +38,7 @@ typedef struct
   int tile_width, tile_height, align;
   int columns, bands;
   int slices; /* threads that share each of a lane's copies */
+  gboolean stages_on_device;
   gsize pixel_size;
   guint8 *ring; /* with a sink */
   int ring_bands;
@@ -58,6 +60,7 @@ typedef struct
   int band;
   NdTile tile;
   guint8 *samples;
+  NdRect finished; /* what the tile's pixels will hold, in the coordinates of `wanted` */
 } Piece;
 
 int
@@ -119,7 +122,7 @@ deliver_slice (int slice, int worker, gpointer data)
 {
   const Piece *piece = data;
   const Run *run = piece->run;
-  const NdRect *area = &piece->tile.area;
+  const NdRect *area = &piece->finished;
   const NdRect wanted = nd_rect_intersect (area, &run->wanted);
   const NdRect part = slice_of (run, &wanted, slice);
   const gsize size = run->pixel_size;
@@ -149,21 +152,26 @@ add_guide (Piece *piece, NdLane *lane, GError **error)
   return memory != NULL;
 }
 
-/* Buffers are sized for a full tile, so that they need not grow after an edge tile. */
+/* Buffers are sized for a full tile and its stages' usual margin, so that they need not grow after
+ * an edge tile. */
 static gboolean
-take_buffers (Piece *piece, NdLane *lane, const NdRect *full, GError **error)
+take_buffers (Piece *piece, NdLane *lane, GError **error)
 {
   const Run *run = piece->run;
-  const NdRect source = nd_rect_grow (full, run->device->model->halo);
+  const int margin = run->job->chain.staged ? 2 * (ND_DETAIL_REACH + run->align) : 0;
+  const NdRect full = { 0, 0, MAX (run->tile_width + margin, piece->tile.area.width),
+                        MAX (run->tile_height + margin, piece->tile.area.height) };
+  const NdRect source = nd_rect_grow (&full, run->device->model->halo);
+  const gsize pixel_size =
+      run->stages_on_device ? run->pixel_size : nd_pixel_size (piece->tile.finish.depth);
   const gsize count = (gsize) source.width * source.height;
 
   piece->tile.samples = piece->samples = nd_device_buffer (
       run->device, lane, ND_BUFFER_SAMPLES, count * nd_sample_size (piece->tile.type), error);
   if (!piece->samples || !add_guide (piece, lane, error))
     return FALSE;
-  piece->tile.pixels = nd_device_buffer (
-      run->device, lane, ND_BUFFER_PIXELS,
-      (gsize) full->width * full->height * nd_pixel_size (piece->tile.finish.depth), error);
+  piece->tile.pixels = nd_device_buffer (run->device, lane, ND_BUFFER_PIXELS,
+                                         (gsize) full.width * full.height * pixel_size, error);
   return piece->tile.pixels != NULL;
 }
 
@@ -181,13 +189,12 @@ static gboolean
 deliver_staged (const Piece *piece, const NdRect *part, GError **error)
 {
   const Run *run = piece->run;
-  const NdRect origin = nd_picture_to_grid (run->job->recipe, &(NdRect) { 0 });
-  NdImage input = nd_image_new (&piece->tile.area, piece->tile.pixels);
+  const NdRect area = nd_grid_to_picture (run->job->recipe, &piece->tile.area);
+  NdImage input = nd_image_new (&area, piece->tile.pixels);
   gsize stride;
   guint8 *row = band_pixels (run, piece->band, &stride);
 
-  input.rect.x -= origin.x;
-  input.rect.y -= origin.y;
+  input.transform = &run->job->transform;
   return nd_chain_run (&run->job->chain, &input, part, run->device->threads,
                        row + (part->x - run->wanted.x) * run->pixel_size, stride, error);
 }
@@ -201,15 +208,26 @@ run_tile (const Run *run, NdLane *lane, int index, GError **error)
                         run->tile_height };
 
   const NdRect part = nd_rect_intersect (&full, &run->covered);
-  const gboolean staged = run->job->chain.count > 0;
+  const gboolean staged = run->job->chain.staged;
+  NdTileStages stages;
 
+  piece.finished = part;
   piece.tile.area = staged ? staged_area (run, &part) : part;
-  if (!take_buffers (&piece, lane, staged ? &piece.tile.area : &full, error))
+  if (run->stages_on_device)
+    {
+      const NdRect area = nd_grid_to_picture (run->job->recipe, &piece.tile.area);
+
+      stages = nd_chain_describe (&run->job->chain, &part);
+      stages.x = area.x;
+      stages.y = area.y;
+      piece.tile.stages = &stages;
+    }
+  if (!take_buffers (&piece, lane, error))
     return FALSE;
   nd_parallel_for (run->slices, run->slices, gather_slice, &piece);
   if (!run->device->backend->run (lane->lane, &piece.tile, error))
     return FALSE;
-  if (staged)
+  if (staged && !run->stages_on_device)
     return deliver_staged (&piece, &part, error);
   nd_parallel_for (run->slices, run->slices, deliver_slice, &piece);
   return TRUE;
@@ -346,7 +364,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
 {
   const NdRect rest = { job->area.x, job->area.y + job->rows_done, job->area.width,
                         job->area.height - job->rows_done };
-  const gboolean staged = job->chain.count > 0;
+  const gboolean staged = job->chain.staged;
   const NdRect needed = nd_chain_needs (&job->chain, &rest);
   Run run = {
     .device = device,
@@ -359,9 +377,12 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
     .wanted = staged ? rest : nd_picture_to_grid (job->recipe, &needed),
     .align = tiling->align,
     .first_row = job->rows_done,
+    .stages_on_device =
+        staged && device->backend->takes_stages && nd_chain_suits_engines (&job->chain),
     .pixel_size = nd_pixel_size (staged ? job->chain.last.depth : job->chain.first.depth),
   };
 
+  job->transform = device->model->transform;
   run.covered = staged ? run.wanted : nd_rect_align (&run.wanted, tiling->align);
   run.tile_width = nd_even_out (run.covered.width, tiling->width, tiling->align);
   run.tile_height = nd_even_out (run.covered.height, tiling->height, tiling->align);

@@ -169,6 +169,21 @@ static const NdSettingRow rows[] = {
       .label = N_("Lens"),
       .help = N_("The lens's name in Lensfun, in place of what the file records") },
     AT (lens) },
+
+  { { "sharpen", NUMBER (0, 200), .initial = "0",
+      .label = N_("Sharpening"),
+      .help = N_("100 undoes the lens's softness as far as the noise allows; auto is 100 for photographs") },
+    AT (develop.sharpen), .example = "100 | 62.5" },
+
+  { { "softness", NUMBERS (2), .high = 2, .initial = "0", .syntax = "auto|SIGMA[,CORNER]",
+      .label = N_("Softness"),
+      .help = N_("The lens's blur in pixels, which sharpening undoes; auto or 0 measures it") },
+    AT (develop.softness), .example = "0.8 | 0.7,0.95", .one_for_all = TRUE },
+
+  { { "dither", SWITCH, .initial = "no",
+      .label = N_("Dither"), .word_labels = LIST (N_("No"), N_("Yes")),
+      .help = N_("Round to 8 bits without bands; auto is yes for photographs") },
+    AT (develop.dither) },
 };
 /* clang-format on */
 

@@ -9,13 +9,16 @@
 #include "core/recipe.h"
 #include "core/render/parameters.h"
 #include "core/sensor/mosaic.h"
+#include "core/stages/detail.h"
+#include "core/stages/frame.h"
 #include "cpu/cpu.h"
+#include "net/stages/dither.h"
 
 /* A block goes through all the stages while it is in the cache. */
 #define BLOCK 256
 #define BEFORE_STAGES (ND_FINISH_DECODE | ND_FINISH_MIX)
 
-static const NdStage *const all_stages[] = { &nd_flux_stage, &nd_frame_stage };
+static const NdStage *const all_stages[] = { &nd_flux_stage, &nd_detail_stage, &nd_frame_stage };
 G_STATIC_ASSERT (G_N_ELEMENTS (all_stages) <= ND_MAX_STAGES);
 
 static void
@@ -28,8 +31,6 @@ split_finish (NdChain *chain)
   chain->first = nd_finish_untouched ();
   chain->first.stages = (chain->last.stages & ND_FINISH_DECODE) | (whole.stages & ND_FINISH_MIX);
   chain->first.keep = whole.keep;
-  memcpy (chain->first.grain, whole.grain, sizeof whole.grain);
-  memcpy (chain->first.luma, whole.luma, sizeof whole.luma);
   chain->last.stages &= ~BEFORE_STAGES;
 }
 
@@ -46,7 +47,9 @@ nd_chain_new (const NdRecipe *recipe, guint passes)
       chain.x = recipe->framing.crop.x;
       chain.y = recipe->framing.crop.y;
     }
-  if (chain.count > 0)
+  chain.dither = recipe->settings.develop.dither && chain.first.depth == ND_DEPTH_8;
+  chain.staged = chain.count > 0 || chain.dither;
+  if (chain.staged)
     split_finish (&chain);
   return chain;
 }
@@ -92,6 +95,34 @@ nd_chain_could_need (const NdChain *chain, const NdRect *area)
   return nd_chain_needs (&full, area);
 }
 
+gboolean
+nd_chain_suits_engines (const NdChain *chain)
+{
+  for (int i = 0; i < chain->count; i++)
+    if (chain->stages[i] != &nd_detail_stage && chain->stages[i] != &nd_frame_stage)
+      return FALSE;
+  return TRUE;
+}
+
+NdTileStages
+nd_chain_describe (const NdChain *chain, const NdRect *area)
+{
+  NdRect rects[ND_MAX_STAGES + 1];
+  NdTileStages stages = {
+    .detail = nd_recipe_detail (chain->recipe),
+    .framed = nd_frame_stage.applies (chain->recipe),
+    .output = *area,
+    .finish = chain->last,
+    .dither = chain->dither,
+  };
+
+  plan (chain, area, rects);
+  stages.input = rects[0];
+  stages.detailed = rects[stages.detail.steps ? 1 : 0];
+  stages.warp = nd_recipe_warp (chain->recipe, &stages.moves);
+  return stages;
+}
+
 typedef struct
 {
   float *memory; /* two images and the scratch, of `size` floats each */
@@ -108,6 +139,21 @@ typedef struct
   gsize stride;
   Worker *workers;
 } Blocks;
+
+/* Of at most BLOCK pixels, from x, y of the picture. */
+static void
+finish_row (const NdChain *chain, const float *rgb, int x, int y, int count, guint8 *pixels)
+{
+  NdFinish finish = chain->last;
+  float exact[3 * BLOCK];
+
+  if (chain->dither)
+    finish.depth = ND_DEPTH_FLOAT;
+  nd_cpu_finish (&finish, rgb, rgb, count, chain->dither ? (void *) exact : pixels);
+  for (gsize i = 0; chain->dither && i < (gsize) count; i++)
+    for (gsize c = 0; c < 3; c++)
+      pixels[3 * i + c] = nd_dither (exact[3 * i + c], x + (int) i, y);
+}
 
 static void
 run_block (int index, int worker_index, gpointer data)
@@ -140,15 +186,14 @@ run_block (int index, int worker_index, gpointer data)
                                   &worker->error))
         return;
       image = output;
+      image.transform = blocks->input->transform;
     }
 
   guint8 *target = blocks->pixels + (block.y - area->y) * blocks->stride
                    + (block.x - area->x) * nd_pixel_size (chain->last.depth);
   for (int y = 0; y < block.height; y++)
-    {
-      const float *row = image.rgb + y * image.stride;
-      nd_cpu_finish (&chain->last, row, row, block.width, target + y * blocks->stride);
-    }
+    finish_row (chain, image.rgb + y * image.stride, block.x, block.y + y, block.width,
+                target + y * blocks->stride);
 }
 
 gboolean

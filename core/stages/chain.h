@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/stages/stage.h"
-#include "net/finish.h"
+#include "net/tile.h"
 
 #define ND_MAX_STAGES 8
 
@@ -14,8 +14,10 @@ typedef struct
   const NdStage *stages[ND_MAX_STAGES];
   int count;
   int x, y; /* from the picture to the last stage's output: a crop that needs no stage */
-  /* What an engine does to the network's result. Without stages it is the whole finish; with them
-   * it gives their input, and `last` does the rest. */
+  gboolean dither;
+  gboolean staged; /* there are stages, or dithering, which no engine's own finish does */
+  /* What an engine does to the network's result. Unless staged it is the whole finish; else
+   * it gives the stages' input, and `last` does the rest. */
   NdFinish first, last;
 } NdChain;
 
@@ -25,7 +27,11 @@ NdChain nd_chain_new (const NdRecipe *recipe, guint passes);
 NdRect nd_chain_needs (const NdChain *chain, const NdRect *area);
 /* The same with every stage turned on. */
 NdRect nd_chain_could_need (const NdChain *chain, const NdRect *area);
-/* Runs the stages, of which there is at least one, and finishes `area` of the picture into
+/* Whether an engine that takes stages can run these. */
+gboolean nd_chain_suits_engines (const NdChain *chain);
+/* Such a chain over an area of the picture, but for the place of the engine's tile. */
+NdTileStages nd_chain_describe (const NdChain *chain, const NdRect *area);
+/* Runs a staged chain, and finishes `area` of the picture into
  * `pixels`. `input` covers what that needs. */
 gboolean nd_chain_run (const NdChain *chain, const NdImage *input, const NdRect *area, int threads,
                        void *pixels, gsize stride, GError **error);

@@ -8,7 +8,8 @@
 
 #pragma once
 
-#include "neural-demosaic.h"
+#include "net/stages/view.h"
+#include "net/transform/transform.h"
 
 /* A view of interleaved floats. */
 typedef struct
@@ -16,6 +17,8 @@ typedef struct
   NdRect rect;
   float *rgb;
   gsize stride; /* in floats */
+  /* Of the network that made them, which says what it knew of the recipe's maps; or NULL. */
+  const NdTransform *transform;
 } NdImage;
 
 static inline float *
@@ -33,7 +36,16 @@ nd_image_new (const NdRect *rect, float *rgb)
 static inline NdImage
 nd_image_part (const NdImage *image, const NdRect *rect)
 {
-  return (NdImage) { *rect, nd_image_at (image, rect->x, rect->y), image->stride };
+  return (NdImage) { *rect, nd_image_at (image, rect->x, rect->y), image->stride,
+                     image->transform };
+}
+
+static inline NdView
+nd_image_view (const NdImage *image)
+{
+  const NdRect *r = &image->rect;
+
+  return (NdView) { r->x, r->y, r->width, r->height, (gint64) image->stride, .rgb = image->rgb };
 }
 
 typedef struct
@@ -50,4 +62,5 @@ typedef struct
 } NdStage;
 
 extern const NdStage nd_flux_stage;
+extern const NdStage nd_detail_stage;
 extern const NdStage nd_frame_stage;

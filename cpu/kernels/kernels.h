@@ -13,6 +13,7 @@
 
 #include "net/finish.h"
 #include "net/guide.h"
+#include "net/stages/detail.h"
 #include "net/transform/form.h"
 
 #define ND_PANEL 16 /* output channels whose weights lie side by side */
@@ -116,6 +117,10 @@ typedef struct
   /* `size` is the bytes of one output value: 1, 2 or 4. */
   void (*finish) (const NdFinish *finish, const float *result, const float *kept, int count,
                   int size, void *pixels);
+  /* The detail stage. `at` is the sample of the output's first pixel. `scratch` has room for
+   * ND_DETAIL_PLANES of the output with ND_DETAIL_REACH around it, and for one more row. */
+  void (*detail) (const NdDetail *detail, const NdCursor *at, const NdView *input,
+                  const NdView *output, float *scratch);
 } NdKernels;
 
 extern const NdKernels nd_kernels_c, nd_kernels_avx2, nd_kernels_avx512, nd_kernels_neon;

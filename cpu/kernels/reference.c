@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The plain C kernels: what the others are checked against, and what old processors run. */
 
-#include "cpu/kernels/pixels.h"
+#include "cpu/kernels/detail.h"
 
 static void
 direct_panel (const NdFilter *filter, const NdSpan *span, int x, int first)
@@ -35,4 +35,4 @@ direct (const NdFilter *filter, const NdSpan *span)
       direct_panel (filter, span, x, first);
 }
 
-const NdKernels nd_kernels_c = { .name = "c", .direct = direct, PIXEL_KERNELS };
+const NdKernels nd_kernels_c = { .name = "c", .direct = direct, PIXEL_KERNELS, .detail = detail };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The vector kernels. This file is compiled once for each instruction set. */
 
-#include "cpu/kernels/pixels.h"
+#include "cpu/kernels/detail.h"
 #include "cpu/kernels/winograd.h"
 
 /* Pixels whose input stays in the cache while every panel of weights passes over them. */
@@ -75,4 +75,6 @@ direct (const NdFilter *filter, const NdSpan *span)
       }
 }
 
-const NdKernels TABLE = { .name = NAME, .direct = direct, .winograd = winograd, PIXEL_KERNELS };
+const NdKernels TABLE = {
+  .name = NAME, .direct = direct, .winograd = winograd, PIXEL_KERNELS, .detail = detail
+};

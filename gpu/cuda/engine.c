@@ -291,6 +291,7 @@ nd_backend_v1 (void)
     .lane_new = lane_new,
     .lane_free = lane_free,
     .run = nd_gpu_lane_run,
+    .takes_stages = TRUE,
     .host_alloc = host_alloc,
     .host_free = host_free,
     .probe = probe,

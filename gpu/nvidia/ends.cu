@@ -2,6 +2,7 @@
 /* The two ends of a graph: from samples to its input, and from its output to finished pixels. */
 
 #include "gpu/nvidia/pixels.cuh"
+#include "gpu/nvidia/stages.cuh"
 #include "net/transform/classic.h"
 
 #define KERNEL(name)                                                                               \

@@ -30,6 +30,7 @@ nd_gpu_lane_clear (NdGpuLane *lane)
     nd_driver.cuStreamDestroy (g_steal_pointer (&lane->stream));
   for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++)
     nd_card_release (buffers[i]);
+  nd_gpu_stages_clear (&lane->stages);
 }
 
 static gboolean
@@ -115,6 +116,22 @@ queue_guide (NdGpuLane *lane, NdGuide *guide, GError **error)
   return TRUE;
 }
 
+/* Runs any stages on the passes' pixels, and fetches the result. */
+static gboolean
+queue_result (NdGpuLane *lane, const NdTile *tile, const NdGpuTile *view, GError **error)
+{
+  const NdTileStages *stages = tile->stages;
+  const NdRect *rect = stages ? &stages->output : &tile->area;
+  const gsize size = (gsize) rect->width * rect->height * 3
+                     * nd_gpu_channel_size (stages ? &stages->finish : &tile->finish);
+
+  if (stages && !nd_gpu_stages_queue (&lane->stages, stages, view, lane->card, lane->stream, error))
+    return FALSE;
+  return !tile->pixels
+         || ND_CU (error, cuMemcpyDtoHAsync, tile->pixels,
+                   stages ? lane->stages.pixels.data : view->pixels, size, lane->stream);
+}
+
 static gboolean
 queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
 {
@@ -127,19 +144,19 @@ queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
     .height = tile->area.height,
     .halo = lane->model->halo,
     .sample_size = tile->type == ND_SAMPLE_FLOAT ? 4 : 2,
-    .channel_size = tile->finish.depth == ND_DEPTH_FLOAT ? 4
-                    : tile->finish.depth == ND_DEPTH_16  ? 2
-                                                         : 1,
+    .channel_size = nd_gpu_channel_size (&tile->finish),
     .pack = tile->pack,
     .finish = tile->finish,
   };
   const gsize size = (gsize) view.width * view.height * 3 * view.channel_size;
 
   /* Kernels count a tile's pixels in 32 bits. To core, a tile beyond that is one too large. */
-  if (source.height > MAX_GRID_ROWS || count > G_MAXINT / 8)
+  if (MAX (source.height, tile->stages ? tile->stages->output.height : 0) > MAX_GRID_ROWS
+      || count > G_MAXINT / 8)
     return nd_driver_check (CUDA_ERROR_OUT_OF_MEMORY, "", error);
 
-  if (!queue_upload (lane, &lane->samples, tile->samples, count * view.sample_size, error)
+  if ((tile->stages && !nd_gpu_stages_upload (&lane->stages, tile->stages, lane->stream, error))
+      || !queue_upload (lane, &lane->samples, tile->samples, count * view.sample_size, error)
       || (tile->guide.lines && !queue_guide (lane, &view.guide, error))
       || !nd_card_reserve (&lane->pixels, size, error))
     return FALSE;
@@ -152,9 +169,7 @@ queue_tile (NdGpuLane *lane, const NdTile *tile, GError **error)
                           error)))
     return FALSE;
 
-  return queue_passes (lane, &view, tile->passes, error)
-         && (!tile->pixels
-             || ND_CU (error, cuMemcpyDtoHAsync, tile->pixels, view.pixels, size, lane->stream));
+  return queue_passes (lane, &view, tile->passes, error) && queue_result (lane, tile, &view, error);
 }
 
 gboolean

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* What both GPU engines do around their graph: copies, passes, packing and finishing. */
+/* What both GPU engines do around their graph: copies, passes, packing, stages and finishing. */
 
 #pragma once
 
 #include "base/rect.h"
-#include "gpu/nvidia/card.h"
-#include "gpu/nvidia/views.h"
+#include "gpu/nvidia/stages.h"
 #include "net/backend.h"
 
 typedef struct NdGpuLane NdGpuLane;
@@ -29,6 +28,7 @@ struct NdGpuLane
   NdGpuPass pass; /* nd_gpu_lane_pass () unless the engine changes it */
   CUstream stream;
   NdCardBuffer samples, guide, balanced, input, kept, pixels;
+  NdGpuStages stages;
 };
 
 /* `lane` starts as zeros, and may be cleared after a failure. Both enter the card. */

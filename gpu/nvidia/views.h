@@ -8,6 +8,8 @@
 
 #include "net/finish.h"
 #include "net/guide.h"
+#include "net/stages/detail.h"
+#include "net/stages/warp.h"
 #include "net/transform/form.h"
 
 /* Halves, as [row][column][channel] without gaps. */
@@ -39,5 +41,30 @@ typedef struct
   NdGpuTensor tensor;
   uint64_t balanced; /* the classic transform's plane of floats, laid out like the samples */
 } NdEndsArguments;
+
+/* The detail stage's planes of floats, and a spare one. */
+typedef struct
+{
+  uint64_t data;
+  int32_t x, y;       /* of their first pixel */
+  int64_t row, plane; /* floats to the next */
+} NdGpuPlanes;
+
+/* What the kernels of stages.cuh take. Coordinates are those of NdTileStages. */
+typedef struct
+{
+  NdGpuTile tile; /* for its samples */
+  int32_t tile_x, tile_y;
+  int32_t left, top, width; /* of the pixels that have threads */
+  NdView input, output;
+  NdDetail detail;
+  NdGpuPlanes planes;
+  NdBlur blur;
+  NdWarp warp;
+  uint64_t moves;
+  NdFinish finish;
+  int32_t channel_size, dither;
+  uint64_t pixels;
+} NdStageArguments;
 
 #define ND_ENDS_THREADS 128

@@ -9,6 +9,7 @@
 
 #include <gegl-plugin.h>
 
+#define USUAL_SOFTNESS 0.6
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
 
 /* The order of the first release. Later settings follow in the table's. */
@@ -215,5 +216,9 @@ nd_properties_read (GObject *operation, NdSettings *settings, GError **error)
         if (!read_text (info, by_cell ? cell : text, settings, error))
           return FALSE;
       }
+
+  /* The blocks are analysed one by one, and each must get the same softness all over. */
+  double *softness = settings->develop.softness;
+  softness[0] = softness[1] = softness[0] == 0 ? USUAL_SOFTNESS : softness[0];
   return nd_settings_check (settings, error);
 }

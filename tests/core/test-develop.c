@@ -224,6 +224,8 @@ test_patch (void)
 
   settings.develop.space = ND_SPACE_SRGB;
   settings.develop.look = ND_LOOK_STANDARD;
+  /* The network then runs on the patch's own rectangle, and so rounds alike. */
+  settings.develop.sharpen = 100;
   g_autoptr (NdMosaic) mosaic = scene_mosaic (50, 40, ND_SAMPLE_U16, 2);
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
   g_autoptr (NdRecipe) weaker = with_strength (recipe, 40, 30);
@@ -240,6 +242,13 @@ test_patch (void)
   g_assert_true (nd_patch_develop (both, weaker, pixels, sizeof pixels / SIDE));
   assert_close (pixels, expected_weaker, COUNT, 0);
   g_assert_false (nd_patch_develop (both, stronger, pixels, sizeof pixels / SIDE));
+
+  /* A patch that was made without stages holds enough for them. */
+  settings.develop.sharpen = 0;
+  g_autoptr (NdRecipe) soft = analysed (mosaic, &settings);
+  g_autoptr (NdPatch) plain = nd_patch_new (engine, soft, &area, NULL, NULL);
+  g_assert_true (nd_patch_develop (plain, recipe, pixels, sizeof pixels / SIDE));
+  assert_close (pixels, expected, COUNT, 0);
 
   settings.sensor.pattern = ND_PATTERN_BGGR;
   g_autoptr (NdRecipe) swapped = analysed (mosaic, &settings);

@@ -264,8 +264,6 @@ case_finish (Case *c, const Shape *shape)
                    .curve_offset = 0.055f,
                    .curve_slope = 12.92f,
                    .curve_knee = 0.0031308f };
-  memcpy (c->finish.grain, case_floats (3, 0, 1), sizeof c->finish.grain);
-  memcpy (c->finish.luma, case_floats (3, 0, 0.5f), sizeof c->finish.luma);
   memcpy (c->finish.wb, case_floats (3, 1, 2), sizeof c->finish.wb);
   memcpy (c->finish.matrix, case_floats (9, -0.1f, 0.5f), sizeof c->finish.matrix);
   c->in[0] = case_floats (3 * c->count, -0.1f, 1.1f);

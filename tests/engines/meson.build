@@ -1,4 +1,4 @@
-foreach name : ['layers', 'pictures', 'transforms']
+foreach name : ['layers', 'pictures', 'stages', 'transforms']
   test(
     'engines-' + name,
     executable('test-' + name, f'test-@name@.c', 'random.c', dependencies: support_dep),

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* The grain of one pixel, for C and CUDA alike.
+ *
+ * What the network took from a sample is that sample less the result in its colour. Balanced and
+ * given to all three colours, it is a grey grain that holds the texture which went with the noise.
+ */
+
+#pragma once
+
+#include "net/finish.h"
+#include "net/pack.h"
+#include "net/stages/detail.h"
+
+/* The result's colour at the place that a shifted sample recorded. */
+ND_INLINE float
+nd_grain_shifted (const NdView *result, int x, int y, const NdSample *s)
+{
+  const float most = ND_DETAIL_REACH - 1;
+  const float dx = nd_clamp (s->dx, -most, most) + most, dy = nd_clamp (s->dy, -most, most) + most;
+  const int left = x + (int) dx - (int) most, top = y + (int) dy - (int) most;
+  const float across = dx - (float) (int) dx, down = dy - (float) (int) dy;
+  float rows[2];
+
+  for (int j = 0; j < 2; j++)
+    {
+      const float first = nd_view_at (result, left, top + j)[s->colour];
+      rows[j] = first + across * (nd_view_at (result, left + 1, top + j)[s->colour] - first);
+    }
+  return rows[0] + down * (rows[1] - rows[0]);
+}
+
+/* `own` is the result at x, y in the sample's colour. */
+ND_INLINE float
+nd_grain_residual (const NdDetail *d, const NdView *result, int x, int y, const NdSample *s,
+                   float own)
+{
+  const float sample = d->srgb ? nd_srgb_decode (s->x * s->flat) : s->x * s->flat;
+
+  if (s->dx == 0.0f && s->dy == 0.0f)
+    return s->gain * (sample - own);
+
+  /* More than noise could give is the interpolation's error at an edge. */
+  const float most = 3.0f * s->flat * sqrtf (s->shot * nd_max (s->x, s->shot) + s->read);
+  return s->gain * nd_clamp (sample - nd_grain_shifted (result, x, y, s), -most, most);
+}
