@@ -74,11 +74,12 @@ test_threads (gconstpointer kernels)
     }
 }
 
-/* The area starts off the grid, so a pixel has another place in a vector each way. */
+/* The area starts off the grid, so a pixel has another place in a vector each way. It runs to
+ * the far edges, so that the margin of a patch does not change how the network rounds. */
 static void
 test_preview (gconstpointer kernels)
 {
-  const NdRect area = { 5, 3, 141, 9 };
+  const NdRect area = { 5, 3, WIDTH - 5, HEIGHT - 3 };
   g_autoptr (NdEngine) engine = engine_with (kernels, models[0], 2);
 
   for (int variant = 0; variant < 48; variant++)
@@ -89,6 +90,7 @@ test_preview (gconstpointer kernels)
       develop->space = ND_SPACE_SRGB;
       develop->depth = variant / 16;
       develop->grain = variant & 1 ? 30 : 0;
+      develop->sharpen = variant % 3 == 0 ? 100 : 0;
       develop->look = variant & 2 ? ND_LOOK_STANDARD : ND_LOOK_NONE;
       develop->repair_highlights = (variant & 4) != 0;
       settings.sensor.encoding = variant & 8 ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
