@@ -278,6 +278,12 @@ measure_ring (const GArray *edges, double from, double to, double *radius2)
   return sqrt (MAX (sigma * sigma - PIXEL_SIGMA * PIXEL_SIGMA, PIXEL_SIGMA * PIXEL_SIGMA));
 }
 
+static NdSoftness
+in_hundredths (double centre, double corner)
+{
+  return (NdSoftness) { round (100 * centre) / 100, round (100 * corner) / 100 };
+}
+
 NdSoftness
 nd_measure_softness (const NdMosaic *mosaic, const NdSensor *sensor, int threads)
 {
@@ -305,10 +311,10 @@ nd_measure_softness (const NdMosaic *mosaic, const NdSensor *sensor, int threads
     {
       const double all = measure_ring (edges, 0, 1, &near);
       const double sigma = all > 0 ? MIN (all, MOST_IN_CENTRE) : USUAL;
-      return (NdSoftness) { sigma, sigma };
+      return in_hundredths (sigma, sigma);
     }
 
   const double rise = MIN ((outer - inner) / (far - near), MOST_MORE_IN_CORNER);
   const double centre = MIN (inner - rise * near, MOST_IN_CENTRE);
-  return (NdSoftness) { centre, centre + rise };
+  return in_hundredths (centre, centre + rise);
 }

@@ -117,6 +117,27 @@ take_step (const NdDetail *settings, uint32_t step, NdPlace place, const NdSampl
     }
 }
 
+/* Only the second loop can be vectorised. */
+static void
+find_residuals (const NdDetail *settings, const NdView *input, const NdSampleRun *samples, int x,
+                int y, int count, float *restrict residuals)
+{
+  const NdDetail d = *settings;
+  const NdView view = *input;
+  const float *rgb = nd_view_at (&view, x, y);
+
+  for (int i = 0; i < count; i++, rgb += 3)
+    {
+      const NdSample s = nd_run_get (samples, i);
+      residuals[i] = nd_grain_seen (&view, x + i, y, &s, rgb);
+    }
+  for (int i = 0; i < count; i++)
+    {
+      const NdSample s = nd_run_get (samples, i);
+      residuals[i] = nd_grain_residual (&d, &s, residuals[i]);
+    }
+}
+
 static void
 detail_strip (const NdDetail *settings, const NdView *input, const Planes *planes,
               const NdSampleRun *samples, int x, int y, int count, float *restrict output)
@@ -138,11 +159,7 @@ detail_strip (const NdDetail *settings, const NdView *input, const Planes *plane
   if (d.steps & ND_DETAIL_SHARPEN)
     take_step (&d, ND_DETAIL_SHARPEN, place, samples, count, &strip);
   if (d.steps & ND_DETAIL_GRAIN)
-    for (int i = 0; i < count; i++)
-      {
-        const NdSample s = nd_run_get (samples, i);
-        residual[i] = nd_grain_residual (&d, input, x + i, y, &s, rgb[3 * i + s.colour]);
-      }
+    find_residuals (&d, input, samples, x, y, count, residual);
   for (ptrdiff_t i = 0; i < count; i++)
     {
       output[3 * i] = strip.r[i] + d.grain[0] * residual[i];

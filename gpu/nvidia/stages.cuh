@@ -71,7 +71,7 @@ STAGE_KERNEL (detail_steps)
   if (d->steps & ND_DETAIL_SHARPEN)
     nd_sharpen (d, place, &s, rgb);
   if (d->steps & ND_DETAIL_GRAIN)
-    residual = nd_grain_residual (d, &a.input, x, y, &s, input[s.colour]);
+    residual = nd_grain_residual (d, &s, nd_grain_seen (&a.input, x, y, &s, input));
   for (int c = 0; c < 3; c++)
     output[c] = rgb[c] + d->grain[c] * residual;
 }

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "net/pack.h"
 #include "net/stages/view.h"
 
 #define ND_DETAIL_REACH 12
@@ -71,6 +72,13 @@ nd_ramp (float v, float from, float to)
   return nd_clamp ((v - from) * (1.0f / (to - from)), 0.0f, 1.0f);
 }
 
+/* Of the noise that a sample has at that light, after the gain map and in linear light. */
+ND_INLINE float
+nd_detail_variance (const NdDetail *d, const NdSample *s, float light)
+{
+  return s->flat * (s->shot * light + s->read * s->flat) * (d->srgb ? 4.0f * light + 0.006f : 1.0f);
+}
+
 typedef struct
 {
   float luma, top, green, purple, glow;
@@ -87,7 +95,7 @@ nd_detail_split (const NdDetail *d, float r, float g, float b)
     nd_max (nd_max (r, g), b),
     g,
     nd_max (nd_min (nd_min (blue, blue + 3.0f * red), 3.0f * blue - red), 0.0f),
-    nd_min (g, 2.0f) * nd_ramp (g, 0.15f, 0.4f),
+    nd_min (g, 2.0f) * nd_ramp (g, 0.12f, 0.32f),
   };
   return split;
 }

@@ -8,7 +8,6 @@
 #pragma once
 
 #include "net/finish.h"
-#include "net/pack.h"
 #include "net/stages/detail.h"
 
 /* The result's colour at the place that a shifted sample recorded. */
@@ -29,17 +28,19 @@ nd_grain_shifted (const NdView *result, int x, int y, const NdSample *s)
   return rows[0] + down * (rows[1] - rows[0]);
 }
 
-/* `own` is the result at x, y in the sample's colour. */
+/* The linear result at the place and in the colour of the sample at x, y. `own` is that pixel's. */
 ND_INLINE float
-nd_grain_residual (const NdDetail *d, const NdView *result, int x, int y, const NdSample *s,
-                   float own)
+nd_grain_seen (const NdView *result, int x, int y, const NdSample *s, const float own[3])
+{
+  return s->dx == 0.0f && s->dy == 0.0f ? own[s->colour] : nd_grain_shifted (result, x, y, s);
+}
+
+/* More than noise could give is a bad pixel, or the interpolation's error at an edge. */
+ND_INLINE float
+nd_grain_residual (const NdDetail *d, const NdSample *s, float seen)
 {
   const float sample = d->srgb ? nd_srgb_decode (s->x * s->flat) : s->x * s->flat;
+  const float most = 3.0f * sqrtf (s->excess * nd_detail_variance (d, s, nd_max (seen, s->shot)));
 
-  if (s->dx == 0.0f && s->dy == 0.0f)
-    return s->gain * (sample - own);
-
-  /* More than noise could give is the interpolation's error at an edge. */
-  const float most = 3.0f * s->flat * sqrtf (s->shot * nd_max (s->x, s->shot) + s->read);
-  return s->gain * nd_clamp (sample - nd_grain_shifted (result, x, y, s), -most, most);
+  return s->gain * nd_clamp (sample - seen, -most, most);
 }

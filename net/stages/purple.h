@@ -10,29 +10,47 @@
 
 #include "net/stages/detail.h"
 
-/* The purple that the pixels at ±(x, y) vouch for. A brighter one may be the light itself, which
- * says nothing against the dark thing's colour. */
-ND_INLINE float
-nd_purple_seen (NdPlace p, int x, int y)
+/* What the pixels around say. */
+typedef struct
 {
-  const float green = nd_plane_at (p, ND_PLANE_GREEN, 0, 0);
+  float dark;   /* the green up to which one is taken for the dark thing */
+  float purple; /* the least that the dark thing has */
+  float light;  /* the brightest green */
+} NdSurround;
 
-  return nd_min (nd_plane_at (p, ND_PLANE_PURPLE, x, y)
-                     + 2.0f * nd_max (nd_plane_at (p, ND_PLANE_GREEN, x, y) - green, 0.0f),
-                 nd_plane_at (p, ND_PLANE_PURPLE, -x, -y)
-                     + 2.0f * nd_max (nd_plane_at (p, ND_PLANE_GREEN, -x, -y) - green, 0.0f));
+/* A bright pixel may be the light itself, which says nothing against the dark thing's colour. */
+ND_INLINE void
+nd_surround_add (NdSurround *s, NdPlace p, int x, int y)
+{
+  const float green = nd_plane_at (p, ND_PLANE_GREEN, x, y);
+
+  s->purple = nd_min (s->purple, nd_plane_at (p, ND_PLANE_PURPLE, x, y)
+                                     + 2.0f * nd_max (green - s->dark, 0.0f));
+  s->light = nd_max (s->light, green);
 }
 
 ND_INLINE void
 nd_remove_purple (const NdDetail *d, NdPlace p, float rgb[3])
 {
-  const int far = ND_DETAIL_REACH, aslant = 2 * ND_DETAIL_REACH / 3;
-  const float own =
-      nd_min (nd_min (nd_purple_seen (p, far, 0), nd_purple_seen (p, 0, far)),
-              nd_min (nd_purple_seen (p, aslant, aslant), nd_purple_seen (p, aslant, -aslant)));
-  const float spill = 2.0f * (nd_plane_at (p, ND_PLANE_GLOW, 0, 0) - nd_max (rgb[1], 0.0f));
-  const float fringe = nd_max (nd_min (nd_plane_at (p, ND_PLANE_PURPLE, 0, 0) - own, spill), 0.0f);
+  const int far_off = ND_DETAIL_REACH, aslant = 2 * ND_DETAIL_REACH / 3;
+  const float glow = nd_plane_at (p, ND_PLANE_GLOW, 0, 0);
+  const float purple = nd_plane_at (p, ND_PLANE_PURPLE, 0, 0);
+  NdSurround s = { nd_max (rgb[1], glow), purple, nd_max (glow, 1e-6f) };
 
-  rgb[0] -= nd_clamp (rgb[0] - rgb[1] / d->gain[0], 0.0f, fringe / d->gain[0]);
-  rgb[2] -= fringe / d->gain[2];
+  nd_surround_add (&s, p, far_off, 0);
+  nd_surround_add (&s, p, -far_off, 0);
+  nd_surround_add (&s, p, 0, far_off);
+  nd_surround_add (&s, p, 0, -far_off);
+  nd_surround_add (&s, p, aslant, aslant);
+  nd_surround_add (&s, p, aslant, -aslant);
+  nd_surround_add (&s, p, -aslant, aslant);
+  nd_surround_add (&s, p, -aslant, -aslant);
+
+  /* The root gives the Gaussian glow the long tail of a real one. */
+  const float spill =
+      0.5f * sqrtf (nd_max (glow, 0.0f) * s.light) * nd_ramp (rgb[1] / s.light, 0.75f, 0.25f);
+  const float fringe = nd_min (purple - s.purple, spill);
+
+  rgb[0] -= nd_clamp (rgb[0] * d->gain[0] - rgb[1], 0.0f, fringe) * (1.0f / d->gain[0]);
+  rgb[2] -= fringe * (1.0f / d->gain[2]);
 }

@@ -8,7 +8,6 @@
 
 #pragma once
 
-#include "net/pack.h"
 #include "net/stages/detail.h"
 
 /* Where the repair of highlights begins. No channel is pushed past it. */
@@ -58,9 +57,7 @@ nd_sharpen (const NdDetail *d, NdPlace p, const NdSample *s, float rgb[3])
 
   /* The second term stands for the network's own errors, which remain without any noise. */
   const float light = nd_max (once, 0.0f);
-  const float variance =
-      s->flat * (s->shot * light + s->read * s->flat) * (d->srgb ? 4.0f * light + 0.006f : 1.0f)
-      + (4e-6f * light * light + 1e-14f);
+  const float variance = nd_detail_variance (d, s, light) + (4e-6f * light * light + 1e-14f);
   const float range = r.high - r.low, contrast = range * range;
   const float faint = contrast / (contrast + d->faint * variance);
   const float clear = contrast / (contrast + d->clear * variance);
