@@ -13,3 +13,5 @@ nd_space_is_camera (NdSpace space)
 
 /* Nine numbers that take linear sRGB to a space's primaries. Not for the camera spaces. */
 const double *nd_space_from_srgb (NdSpace space);
+/* What each of its primaries adds to the luminance. */
+const double *nd_space_luminance (NdSpace space);

@@ -261,6 +261,8 @@ typedef enum
    * highlight repair or look. */
   ND_SPACE_CAMERA,
   ND_SPACE_CAMERA_LINEAR, /* the same, in linear light whatever the input's encoding */
+  ND_SPACE_ADOBE_RGB,
+  ND_SPACE_DISPLAY_P3,
 } NdSpace;
 
 /* Pixels are red, green and blue, interleaved. Floats are not clipped. */
@@ -291,7 +293,12 @@ typedef struct
   /* The sigma of the lens's blur in pixels, in the mosaic's centre and in its corners. With 0 for
    * the centre, a recipe has the measured ones. */
   double softness[2];
-  gint64 reserved[12];
+  /* From -100 to 100, and 0 changes nothing. They keep the hue. Not in the camera spaces. */
+  double highlights, shadows, contrast, saturation;
+  /* The standard look keeps the hue, compresses colours into the gamut, and fades those to white
+   * that are too bright. Without it, the look bends and clips each channel alone. */
+  gboolean roll_off;
+  gint64 reserved[7];
 } NdDevelop;
 
 typedef enum

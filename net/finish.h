@@ -13,6 +13,8 @@ enum
   ND_FINISH_HIGHLIGHTS = 1 << 2,
   ND_FINISH_LOOK = 1 << 3,
   ND_FINISH_CURVE = 1 << 4,
+  ND_FINISH_TONE = 1 << 5,
+  ND_FINISH_ROLL_OFF = 1 << 6, /* the look, on a whole colour; it stands in for ND_FINISH_LOOK */
 };
 
 typedef struct
@@ -25,7 +27,11 @@ typedef struct
   float pedestal;    /* added after the matrix */
   float curve_power; /* 1 / gamma */
   float curve_offset, curve_slope;
-  float curve_knee; /* in linear light */
+  float curve_knee;          /* in linear light */
+  float luminance[3];        /* of the output's primaries */
+  float highlights, shadows; /* the most stops that each adds */
+  float contrast;            /* the slope in stops at middle grey, less 1 */
+  float saturation;          /* a factor on the distance from grey */
 } NdFinish;
 
 ND_INLINE float
@@ -52,32 +58,106 @@ nd_finish_look (float v)
   return nd_min (toe * 1.46f / (toe + 0.46f), 1.0f) + nd_min (v, 0.0f);
 }
 
-/* How surely a channel has clipped. */
 ND_INLINE float
-nd_finish_clipped (float v)
+nd_finish_top (const float v[3])
 {
-  const float t = nd_clamp ((v - 0.93f) * (1.0f / 0.06f), 0.0f, 1.0f);
+  return nd_max (v[0], nd_max (v[1], v[2]));
+}
+
+ND_INLINE float
+nd_finish_bottom (const float v[3])
+{
+  return nd_min (v[0], nd_min (v[1], v[2]));
+}
+
+/* Rises smoothly from 0 at `from` to 1 just under white, where the network leaves clipped parts. */
+ND_INLINE float
+nd_finish_ramp (float v, float from)
+{
+  const float t = nd_clamp ((v - from) * (1.0f / (0.985f - from)), 0.0f, 1.0f);
   return t * t * (3.0f - 2.0f * t);
 }
 
-/* `camera` is on the sensor's scale and `v` is white-balanced. A clipped channel rises to the mean
- * of the other two, which still hold detail; once two have clipped, the colour is unknown and
- * becomes neutral. Nothing ever gets darker, so no ring forms. */
+/* What a channel would hold, by the other two: their geometric mean, which leaves a strong colour
+ * alone. If one of them has clipped and the other is brighter, that one is right. */
+ND_INLINE float
+nd_finish_opposed (float a, float b, float a_clipped, float b_clipped)
+{
+  const float mean = sqrtf (nd_max (a, 0.0f) * nd_max (b, 0.0f));
+  const float trust = b > a ? a_clipped - b_clipped : b_clipped - a_clipped;
+  return mean + nd_max (trust, 0.0f) * (nd_max (a, b) - mean);
+}
+
+/* `camera` is on the sensor's scale and `v` is white-balanced. A clipped channel rises to what the
+ * others suggest. As a second one nears clipping the colour becomes unknown, and fades to the
+ * neutral that a pixel must have when all is lost. Those ramps are wide, or a lamp would jump to
+ * white. Nothing ever gets darker, so no ring forms. */
 ND_INLINE void
 nd_finish_highlights (const float camera[3], float v[3])
 {
-  const float r = nd_finish_clipped (camera[0]);
-  const float g = nd_finish_clipped (camera[1]);
-  const float b = nd_finish_clipped (camera[2]);
-  const float two = nd_max (nd_min (r, g), nd_min (nd_max (r, g), b));
-  const float sum = v[0] + v[1] + v[2];
-  const float top = nd_max (v[0], nd_max (v[1], v[2]));
+  const float second =
+      nd_max (nd_min (camera[0], camera[1]), nd_min (nd_max (camera[0], camera[1]), camera[2]));
+  float clipped[3];
 
-  v[0] += r * nd_max ((sum - 3.0f * v[0]) / 2.0f, 0.0f);
-  v[1] += g * nd_max ((sum - 3.0f * v[1]) / 2.0f, 0.0f);
-  v[2] += b * nd_max ((sum - 3.0f * v[2]) / 2.0f, 0.0f);
   for (int c = 0; c < 3; c++)
-    v[c] += two * (top - v[c]);
+    clipped[c] = nd_finish_ramp (camera[c], 0.9f);
+
+  /* Pink light clips in all channels within a stop, so its fade starts earlier. */
+  const float first = nd_finish_top (camera);
+  const float early = nd_clamp (0.5f * (first - camera[1]), 0.0f, 0.15f);
+  const float unknown = nd_finish_ramp (first, 0.9f - early) * nd_finish_ramp (second, 0.35f);
+  const float lost = unknown * nd_finish_ramp (nd_finish_bottom (camera), 0.4f);
+  const float top = nd_finish_top (v);
+  const float opposed[3] = { nd_finish_opposed (v[1], v[2], clipped[1], clipped[2]),
+                             nd_finish_opposed (v[0], v[2], clipped[0], clipped[2]),
+                             nd_finish_opposed (v[0], v[1], clipped[0], clipped[1]) };
+
+  /* In violet light green clips last, and has the farthest to go. */
+  clipped[1] = nd_max (clipped[1], unknown * nd_clamp (camera[1] - 0.1f, 0.0f, 1.0f));
+  for (int c = 0; c < 3; c++)
+    {
+      v[c] += clipped[c] * nd_max (opposed[c] - v[c], 0.0f);
+      v[c] += lost * (top - v[c]);
+    }
+}
+
+/* One gain for all three channels keeps the hue. It goes by luminance and by the top channel, so
+ * that a deep blue sky is no shadow. At any settings, what was brighter stays brighter. */
+ND_INLINE void
+nd_finish_tone (const NdFinish *f, float v[3])
+{
+  const float grey = f->luminance[0] * v[0] + f->luminance[1] * v[1] + f->luminance[2] * v[2];
+  const float level = nd_clamp ((grey + nd_finish_top (v)) / 2.0f, 0.0f, 1e6f);
+  const float dark = 0.15f / (level + 0.15f);
+  const float light = level / (level + 0.3f);
+  const float lift =
+      nd_pow (2.0f, f->shadows * dark * dark * dark + f->highlights * light * light * light);
+  /* The offset keeps the gain finite at black. */
+  const float gain = lift * nd_pow ((level * lift + 0.002f) * (1.0f / 0.182f), f->contrast);
+
+  for (int c = 0; c < 3; c++)
+    v[c] = gain * (grey + f->saturation * (v[c] - grey));
+}
+
+/* The look moves a colour's top and bottom channels, and the third keeps its place between them,
+ * which is the hue. The bottom is also drawn into the gamut, and towards white in light that is too
+ * bright to show. */
+ND_INLINE void
+nd_finish_roll_off (float v[3])
+{
+  const float top = nd_finish_top (v);
+  const float bottom = nd_finish_bottom (v);
+  /* Noise around black is no colour, and is left its room. */
+  const float room = 0.05f * (nd_max (top, 0.0f) + 0.004f);
+  const float past = nd_max (top - bottom - 19.0f * room, 0.0f);
+  const float inside = bottom + past * (1.0f - room / sqrtf (past * past + room * room));
+  const float over = nd_max (top - 0.8f, 0.0f);
+  const float high = nd_finish_look (top);
+  const float span = (high - nd_finish_look (inside)) * 25.0f / (25.0f + over * over);
+  const float scale = span / nd_max (top - bottom, 1e-12f);
+
+  for (int c = 0; c < 3; c++)
+    v[c] = high - scale * (top - v[c]);
 }
 
 /* `result` is the only pass or the denoised one; `kept` is read only with ND_FINISH_MIX. */
@@ -101,11 +181,16 @@ nd_finish_pixel (const NdFinish *f, uint32_t stages, const float result[3], cons
     nd_finish_highlights (camera, v);
 
   for (int c = 0; c < 3; c++)
+    out[c] = f->matrix[3 * c] * v[0] + f->matrix[3 * c + 1] * v[1] + f->matrix[3 * c + 2] * v[2]
+             + f->pedestal;
+  if (stages & ND_FINISH_TONE)
+    nd_finish_tone (f, out);
+  if (stages & ND_FINISH_ROLL_OFF)
+    nd_finish_roll_off (out);
+
+  for (int c = 0; c < 3; c++)
     {
-      float x = f->matrix[3 * c] * v[0] + f->matrix[3 * c + 1] * v[1] + f->matrix[3 * c + 2] * v[2]
-                + f->pedestal;
-      if (stages & ND_FINISH_LOOK)
-        x = nd_finish_look (x);
+      const float x = stages & ND_FINISH_LOOK ? nd_finish_look (out[c]) : out[c];
       out[c] = stages & ND_FINISH_CURVE ? nd_finish_curve (f, x) : x;
     }
 }

@@ -17,6 +17,9 @@
 #define UNCLIPPED_CEILING 64.0f
 /* Lift follows the maps up to this gain: more would cost the rest of the picture its contrast. */
 #define MAX_LIFT_GAIN 3.0
+/* Stops at a setting of 100: of gain at the far ends, and of the slope. */
+#define TONE_STOPS 2.5
+#define CONTRAST_STOPS 0.6
 
 double
 nd_recipe_told (const NdRecipe *recipe)
@@ -98,6 +101,21 @@ set_curve (NdFinish *finish, NdSpace space)
 }
 
 static void
+set_tone (NdFinish *finish, const NdDevelop *develop)
+{
+  if (develop->highlights == 0 && develop->shadows == 0 && develop->contrast == 0
+      && develop->saturation == 0)
+    return;
+  finish->stages |= ND_FINISH_TONE;
+  for (int c = 0; c < 3; c++)
+    finish->luminance[c] = (float) nd_space_luminance (develop->space)[c];
+  finish->highlights = (float) (TONE_STOPS * develop->highlights / 100);
+  finish->shadows = (float) (TONE_STOPS * develop->shadows / 100);
+  finish->contrast = (float) (exp2 (CONTRAST_STOPS * develop->contrast / 100) - 1);
+  finish->saturation = (float) (1 + develop->saturation / 100);
+}
+
+static void
 set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
 {
   const gboolean look = develop->look == ND_LOOK_STANDARD;
@@ -115,8 +133,9 @@ set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
           finish->matrix[3 * row + column] = (float) (sum * exposure);
         }
     }
+  set_tone (finish, develop);
   if (look)
-    finish->stages |= ND_FINISH_LOOK;
+    finish->stages |= develop->roll_off ? ND_FINISH_ROLL_OFF : ND_FINISH_LOOK;
   /* An sRGB-encoded mosaic is already developed: its pure red is a colour, not a clipped white. */
   if (develop->repair_highlights && sensor->encoding == ND_ENCODING_LINEAR)
     finish->stages |= ND_FINISH_HIGHLIGHTS;

@@ -106,11 +106,13 @@ static const NdSettingRow rows[] = {
       .help = N_("A camera-like tone curve; auto gives it to raw files developed for display") },
     AT (develop.look) },
 
-  { { "space", CHOICE ("srgb", "linear-srgb", "rec2020", "prophoto", "camera", "camera-linear"),
+  { { "space", CHOICE ("srgb", "linear-srgb", "rec2020", "prophoto", "camera", "camera-linear",
+                     "adobe-rgb", "display-p3"),
       .initial = "srgb", .defaults = { { ND_FOR_DNG | ND_FOR_FITS, "camera-linear" } },
       .label = N_("Colour space"),
       .word_labels = LIST ("sRGB", N_("Linear sRGB"), "Rec. 2020", "ProPhoto RGB",
-                           N_("Camera's numbers"), N_("Camera's numbers, linear")),
+                           N_("Camera's numbers"), N_("Camera's numbers, linear"),
+                           "Adobe RGB", "Display P3"),
       .help = N_("The colour space; camera keeps the sensor's own colours and scale") },
     AT (develop.space) },
 
@@ -184,6 +186,31 @@ static const NdSettingRow rows[] = {
       .label = N_("Dither"), .word_labels = LIST (N_("No"), N_("Yes")),
       .help = N_("Round to 8 bits without bands; auto is yes for photographs") },
     AT (develop.dither) },
+
+  { { "highlights", NUMBER (-100, 100), .initial = "0",
+      .label = N_("Highlights"),
+      .help = N_("Darkens or brightens the bright parts, from -100 to 100") },
+    AT (develop.highlights), .example = "40 | -12.5" },
+
+  { { "shadows", NUMBER (-100, 100), .initial = "0",
+      .label = N_("Shadows"),
+      .help = N_("Darkens or brightens the dark parts, from -100 to 100") },
+    AT (develop.shadows), .example = "40 | -12.5" },
+
+  { { "contrast", NUMBER (-100, 100), .initial = "0",
+      .label = N_("Contrast"),
+      .help = N_("Lowers or raises the contrast about middle grey, from -100 to 100") },
+    AT (develop.contrast), .example = "40 | -12.5" },
+
+  { { "saturation", NUMBER (-100, 100), .initial = "0",
+      .label = N_("Saturation"),
+      .help = N_("Weakens or strengthens the colours, from -100 to 100") },
+    AT (develop.saturation), .example = "40 | -12.5" },
+
+  { { "roll-off", SWITCH, .initial = "no", .defaults = { { ND_FOR_PHOTOGRAPH, "yes" } },
+      .label = N_("Strong colours"), .word_labels = LIST (N_("Clip"), N_("Roll off")),
+      .help = N_("The standard look keeps the hue of strong colours, and compresses them; auto is yes for photographs") },
+    AT (develop.roll_off) },
 };
 /* clang-format on */
 

@@ -231,8 +231,8 @@ finish_write (const float *restrict rgb, int values, int size, void *restrict pi
     memcpy (pixels, rgb, values * sizeof (float));
 }
 
-/* The stages that treat each value alone get loops of their own, which leaves four variants of
- * nd_finish_pixel () rather than 32. */
+/* The stages before the mix and after the matrix get loops of their own, which leaves four variants
+ * of nd_finish_pixel () rather than 128. */
 static void
 finish (const NdFinish *settings, const float *result, const float *kept, int count, int size,
         void *pixels)
@@ -258,6 +258,12 @@ finish (const NdFinish *settings, const float *result, const float *kept, int co
         finish_colour (&f, ND_FINISH_MIX, a, b, rgb);
       else
         finish_colour (&f, 0, a, a, rgb);
+      if (f.stages & ND_FINISH_TONE)
+        for (ptrdiff_t i = 0; i < RUN; i++)
+          nd_finish_tone (&f, rgb + 3 * i);
+      if (f.stages & ND_FINISH_ROLL_OFF)
+        for (ptrdiff_t i = 0; i < RUN; i++)
+          nd_finish_roll_off (rgb + 3 * i);
       if (f.stages & ND_FINISH_LOOK)
         for (int i = 0; i < 3 * RUN; i++)
           rgb[i] = nd_finish_look (rgb[i]);

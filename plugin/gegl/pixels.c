@@ -88,8 +88,7 @@ nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer 
                  const GeglRectangle *rect)
 {
   const gsize count = (gsize) rect->width * rect->height;
-  const NdColourimetry *wide =
-      space == ND_SPACE_REC2020 || space == ND_SPACE_PROPHOTO ? nd_space_describe (space) : NULL;
+  const NdColourimetry *wide = space > ND_SPACE_LINEAR_SRGB ? nd_space_describe (space) : NULL;
   int channels;
   g_autofree float *numbers = read_numbers (input, rect, &channels);
   g_autofree float *rgba = g_new (float, count * 4);

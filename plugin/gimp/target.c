@@ -23,7 +23,7 @@ static GimpColorProfile *
 profile_of (NdSpace space)
 {
   g_autoptr (GBytes) icc =
-      space == ND_SPACE_REC2020 || space == ND_SPACE_PROPHOTO ? nd_icc_profile (space) : NULL;
+      space > ND_SPACE_LINEAR_SRGB && nd_space_describe (space) ? nd_icc_profile (space) : NULL;
 
   return icc ? gimp_color_profile_new_from_icc_profile (g_bytes_get_data (icc, NULL),
                                                         g_bytes_get_size (icc), NULL)
@@ -44,7 +44,7 @@ babl_space_of (GimpColorProfile *profile)
 static NdSpace
 space_of (GimpColorProfile *profile)
 {
-  for (NdSpace space = ND_SPACE_REC2020; profile && space <= ND_SPACE_PROPHOTO; space++)
+  for (NdSpace space = ND_SPACE_REC2020; profile && space <= ND_SPACE_DISPLAY_P3; space++)
     {
       g_autoptr (GimpColorProfile) ours = profile_of (space);
       if (ours && gimp_color_profile_is_equal (ours, profile))

@@ -78,6 +78,8 @@ test_spaces (void)
     { ND_SPACE_LINEAR_SRGB, { 0.5f, 0, 0 } },
     { ND_SPACE_REC2020, { 0.55316f, 0.14248f, 0.03688f } },
     { ND_SPACE_PROPHOTO, { 0.47781f, 0.18759f, 0.07045f } },
+    { ND_SPACE_ADOBE_RGB, { 0.62648f, 0, 0 } },
+    { ND_SPACE_DISPLAY_P3, { 0.67354f, 0.13625f, 0.09001f } },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)

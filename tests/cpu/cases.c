@@ -256,14 +256,19 @@ case_finish (Case *c, const Shape *shape)
 {
   draw_count (c);
   c->finish =
-      (NdFinish) { .stages = c->timed ? ND_FINISH_HIGHLIGHTS | ND_FINISH_LOOK | ND_FINISH_CURVE
-                                      : between (0, 31),
+      (NdFinish) { .stages = c->timed ? ND_FINISH_HIGHLIGHTS | ND_FINISH_ROLL_OFF | ND_FINISH_CURVE
+                                      : between (0, 127),
                    .keep = uniform (0, 1),
                    .pedestal = uniform (0, 0.1f),
                    .curve_power = 1 / 2.4f,
                    .curve_offset = 0.055f,
                    .curve_slope = 12.92f,
-                   .curve_knee = 0.0031308f };
+                   .curve_knee = 0.0031308f,
+                   .luminance = { 0.2f, 0.7f, 0.1f },
+                   .highlights = uniform (-1, 1),
+                   .shadows = uniform (-1, 1),
+                   .contrast = uniform (-0.3f, 0.3f),
+                   .saturation = uniform (0, 1.5f) };
   memcpy (c->finish.wb, case_floats (3, 1, 2), sizeof c->finish.wb);
   memcpy (c->finish.matrix, case_floats (9, -0.1f, 0.5f), sizeof c->finish.matrix);
   c->in[0] = case_floats (3 * c->count, -0.1f, 1.1f);

@@ -89,7 +89,7 @@ def test_reads_a_coloured_mosaic_of_8_bits_and_keeps_its_alpha(gegl, numbers):
     assert_allclose(picture[..., 3] * 255, coloured[..., 3], atol=1e-3)
 
 
-@pytest.mark.parametrize("space", ["rec2020", "prophoto"])
+@pytest.mark.parametrize("space", ["rec2020", "prophoto", "adobe-rgb", "display-p3"])
 def test_a_wide_space_means_the_same_colours(gegl, numbers, space):
     small, to_srgb = numbers[:40, :50], ("convert-space", "space-name=sRGB")
     wide, _ = gegl(small, after=to_srgb, space=space)

@@ -58,7 +58,14 @@ def test_png_equals_tiff(command, dng, sensor, tmp_path, depth):
 
 @pytest.mark.parametrize(
     ("space", "ending"),
-    [("srgb", "jpg"), ("linear-srgb", "tif"), ("rec2020", "png"), ("prophoto", "tif")],
+    [
+        ("srgb", "jpg"),
+        ("linear-srgb", "tif"),
+        ("rec2020", "png"),
+        ("prophoto", "tif"),
+        ("adobe-rgb", "jpg"),
+        ("display-p3", "png"),
+    ],
 )
 def test_the_profile_leads_back_to_srgb(command, develop, dng, tmp_path, space, ending):
     command(dng(), "-o", tmp_path / f"a.{ending}", "--space", space, "--depth", 8, "--look", "none")
