@@ -65,13 +65,14 @@ class Mix:
     wide: float
     simple: float  # ripples, stars and flats show most plainly what faults and strength do
     hold: float = 0  # if not 0, a teacher pulls the plain rows this hard and leaves the wide ones
+    smoothed: float = 0  # further wide rows with strong noise and a strength above 100
 
     def wide_rows(self, batch: int) -> int:
         return math.ceil(batch * self.wide)
 
 
 USUAL = Mix(wide=3 / 16, simple=0.24)
-MENDING = Mix(wide=0.5, simple=0.7, hold=4)
+MENDING = Mix(wide=0.5, simple=0.7, hold=4, smoothed=0.2)
 
 
 @dataclass(frozen=True)
@@ -198,6 +199,8 @@ def draw(
     edged = dice.uniform(0, 1, 2) < EDGE_SHARE[encoding.name] * (not blind)
 
     shot, read, exposure = _sensor_noise(dice, wide, shot_range)
+    smoothed = wide & dice.chance(mix.smoothed)
+    shot = torch.where(smoothed, dice.log_uniform(5e-4, 1e-2) * exposure.clamp(max=1), shot)
     encoded_read = (dice.uniform(0, 20 / 255) * (wide | dice.chance(0.4))).square()
     encoded_shot = dice.log_uniform(1e-5, 5e-3) * (wide & dice.chance(0.5))
     exposure = torch.where(linear, exposure, 1)
@@ -208,7 +211,8 @@ def draw(
 
     error = (dice.uniform(-0.07, 0.07) + dice.uniform(-0.07, 0.07)).exp()
     noiseless = ~linear & (encoded_read == 0)
-    strength = dice.either(0.6, 0.0, dice.uniform(1.2, 2.1))
+    above = dice.uniform(1.2, 2.1)
+    strength = torch.where(wide & dice.chance(0.42), dice.either(0.6, 0.0, above), 1)
     drawn = {
         "recolour": _recolouring(dice, wide)[:, 0],
         "linear": linear,
@@ -219,7 +223,7 @@ def draw(
         "gains": torch.where(linear & ~grey, gains, 1),
         "misjudged": torch.where(wide | dice.chance(0.4), error, 1),
         "imagined": dice.uniform(0, 2 / 255).square() * (noiseless & dice.chance(0.3)),
-        "told": torch.where(wide & dice.chance(0.42), strength, 1),
+        "told": torch.where(smoothed, above, strength),
         "edges": edged * dice.uniform(-1, 1, 2).sign(),
         "smear": dice.uniform(0, MOST_SMEAR) * dice.chance(SMEARED_SHARE) * (not blind),
         "smear_adjacent": grey & dice.chance(0.5),

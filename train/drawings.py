@@ -160,10 +160,19 @@ def _flat(dice: Dice, _photos: Tensor) -> Tensor:
     return (colour * (1 + ramp)).clamp(0, 1)
 
 
+def _grit(dice: Dice, _photos: Tensor) -> Tensor:
+    """Fine random texture, such as sand or asphalt, which a strength above 100 must smooth."""
+    noise = torch.randn(dice.count, 1, CROP, CROP, device=dice.device)
+    texture = imaging.blur(noise, dice.log_uniform(0.45, 1.8))
+    depth = dice.log_uniform(0.04, 0.35) / texture.std((2, 3), keepdim=True)
+    return imaging.to_srgb(imaging.to_linear(_colour(dice)) * (depth * texture).exp()).clamp(max=1)
+
+
 PATTERNS = ((_shapes, 0.52), (_print, 0.11))
-SIMPLE = ((_ripples, 0.1), (_night, 0.13), (_flat, 0.09))
+SIMPLE = ((_ripples, 0.1), (_night, 0.13), (_flat, 0.09), (_grit, 0.1))
 SHARES = (*PATTERNS, (_moire, 0.05), *SIMPLE)
-SIMPLE_SHARE = sum(share for _, share in SIMPLE)  # they come last
+# They come last.
+SIMPLE_SHARE = sum(share for _, share in SIMPLE) / sum(share for _, share in SHARES)
 
 
 def draw(count: int, crops: Tensor, *, patterns_only: bool = False) -> Tensor:

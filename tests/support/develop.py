@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Develops float mosaics with a shipped model, through the command."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,12 @@ class Developer:
     command: Command
     folder: Path
     model: str
+    pattern: str = "RGGB"
+
+    def fit(self, sensor):
+        """That sensor, under this colour filter."""
+        wb = (1, 1, 1) if self.pattern == "mono" else sensor.wb
+        return replace(sensor, pattern=self.pattern, wb=wb)
 
     def __call__(self, mosaic, sensor, *options, space="camera"):
         """The mosaic has black 0 and white 1; the sensor gives its balance and its noise."""
@@ -29,7 +35,7 @@ class Developer:
             *("--wb", ",".join(map(str, sensor.wb)), "--noise", f"{sensor.shot},{sensor.read}"),
             *options,
         )
-        return tifffile.imread(result).astype(np.float64)
+        return np.atleast_3d(tifffile.imread(result)) * np.ones(3)
 
 
 def flat(colour, side=160):

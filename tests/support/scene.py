@@ -8,6 +8,8 @@ import tifffile
 from scipy.ndimage import gaussian_filter
 
 PATTERNS = ("RGGB", "GRBG", "GBRG", "BGGR")
+XTRANS = "GGRGGB/GGBGGR/BRGRBG/GGBGGR/GGRGGB/RBGBRG"
+QUAD = "RRGG/RRGG/GGBB/GGBB"
 
 
 def make_scene(height=128, width=192, seed=1):
@@ -22,13 +24,18 @@ def make_scene(height=128, width=192, seed=1):
     return gaussian_filter(picture, (0.8, 0.8, 0)).astype(np.float32)
 
 
+def colours(shape, pattern):
+    """Each pixel's colour, for a pattern as the command takes it."""
+    rows = {"mono": "G"}.get(pattern, pattern).split("/")
+    cell = np.array(["RGB".index(colour) for row in rows for colour in row])
+    cell = cell.reshape(round(cell.size**0.5), -1)
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    return cell[y % len(cell), x % len(cell)]
+
+
 def sample(picture, pattern="RGGB"):
     """Keeps one colour at each pixel."""
-    mosaic = np.empty(picture.shape[:2], picture.dtype)
-    for site, colour in enumerate(pattern):
-        where = np.s_[site // 2 :: 2, site % 2 :: 2]
-        mosaic[where] = picture[..., "RGB".index(colour)][where]
-    return mosaic
+    return np.take_along_axis(picture, colours(picture.shape, pattern)[..., None], 2)[..., 0]
 
 
 def psnr(result, truth, border=0):
@@ -52,6 +59,8 @@ class Sensor:
 
     def see(self, scene):
         """The noiseless full-colour values, which `--space camera` should come close to."""
+        if self.pattern == "mono":
+            return scene[..., [1, 1, 1]]
         return scene / np.array(self.wb, np.float32)
 
     def expose(self, scene, seed=0):
