@@ -106,7 +106,7 @@ main (int argc, char **argv)
 
   if (argc < 5 || g_str_equal (argv[1], "cpu"))
     {
-      g_printerr ("usage: gpu-device cuda|cudnn MODEL WIDTH HEIGHT [ROUNDS]\n");
+      g_printerr ("usage: gpu-device cuda|cudnn|vulkan MODEL WIDTH HEIGHT [ROUNDS]\n");
       return 2;
     }
 

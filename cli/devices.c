@@ -40,7 +40,8 @@ list_devices (void)
     }
   if (usable == 1)
     g_print ("  %s\n",
-             _ ("A GPU needs NVIDIA's own driver and a GeForce 16, an RTX 20 or a newer card."));
+             _ ("A GPU needs a driver with Vulkan 1.2, or for cuda NVIDIA's own driver and a "
+                "GeForce 16, an RTX 20 or a newer card."));
 }
 
 int

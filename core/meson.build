@@ -11,6 +11,7 @@ core_lib = static_library(
     'engine/engine.c',
     'engine/models.c',
     'engine/registry.c',
+    'engine/trial.c',
     'render/gather.c',
     'render/guide.c',
     'render/parameters.c',

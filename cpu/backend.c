@@ -55,7 +55,7 @@ cpu_count (GError **error)
 }
 
 static NdSpeed
-cpu_speed (int index)
+cpu_speed (gpointer device)
 {
   return ND_SPEED_MODEST;
 }

@@ -1,4 +1,19 @@
+gpu_dep = declare_dependency(
+  link_with: static_library('nd-gpu', 'arena.c', 'graph.c', dependencies: net_dep),
+  dependencies: net_dep,
+)
+module_options = {
+  'link_args': cc.get_supported_link_arguments('-Wl,--no-undefined'),
+  'install': true,
+  'install_dir': module_dir,
+}
 gpu_modules = []
+
+subdir('vulkan')
+if vulkan_dep.found()
+  gpu_modules += shared_module('nd-vulkan', vulkan_engine, dependencies: vulkan_dep, kwargs: module_options)
+endif
+
 if get_option('cuda').disabled() and get_option('cudnn').disabled()
   subdir_done()
 endif
@@ -64,12 +79,11 @@ foreach name, source : kernel_sources
   }
 endforeach
 
-nvidia_deps = [net_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
+nvidia_deps = [gpu_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
 nvidia_dep = declare_dependency(
   link_with: static_library(
     'nd-nvidia',
-    ['nvidia/arena.c', 'nvidia/card.c', 'nvidia/driver.c', 'nvidia/lane.c'],
-    ['nvidia/probe.c', 'nvidia/stages.c'],
+    ['nvidia/card.c', 'nvidia/driver.c', 'nvidia/lane.c', 'nvidia/probe.c', 'nvidia/stages.c'],
     kernel_images['ends'],
     dependencies: nvidia_deps,
   ),
@@ -91,9 +105,7 @@ foreach name, engine : engines
       'nd-' + name,
       engine[0],
       dependencies: [nvidia_dep, engine[1]],
-      link_args: cc.get_supported_link_arguments('-Wl,--no-undefined'),
-      install: true,
-      install_dir: module_dir,
+      kwargs: module_options,
     )
   endif
 endforeach

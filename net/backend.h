@@ -50,10 +50,15 @@ typedef struct NdBackend
   char *(*describe) (int index, GError **error);
   /* How many devices `describe` knows; 0 with ND_ERROR_DEVICE. */
   int (*count) (GError **error);
-  NdSpeed (*speed) (int index);
+  /* May be NULL. Such a device only imitates a GPU, so "auto" never takes it. */
+  gboolean (*is_software) (int index);
 
   gpointer (*open) (int index, int threads, GError **error);
   void (*close) (gpointer device);
+  NdSpeed (*speed) (gpointer device);
+  /* Floating-point operations a second. Only an engine for devices of any make has it, and core
+   * tries those against the CPU. */
+  double (*rate) (gpointer device);
 
   /* The model outlives the network. ND_ERROR_UNSUPPORTED sends the model to the next engine. */
   gpointer (*network_new) (gpointer device, const NdModel *model, GError **error);

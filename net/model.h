@@ -157,4 +157,9 @@ int nd_model_last_use (const NdModel *model, int tensor);
  * `tensor` depends on. A tensor that plays no part gets width 0. */
 void nd_model_plan (const NdModel *model, int tensor, const NdRect *wanted, NdRect *rects);
 
+/* The floating-point operations of the convolutions behind that much of a layer's or the graph's
+ * output, with two to a multiply-add. */
+double nd_layer_cost (const NdLayer *layer, const NdRect *output);
+double nd_model_cost (const NdModel *model, const NdRect *output);
+
 G_END_DECLS

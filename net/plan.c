@@ -80,6 +80,26 @@ nd_model_plan (const NdModel *model, int tensor, const NdRect *wanted, NdRect *r
     }
 }
 
+double
+nd_layer_cost (const NdLayer *layer, const NdRect *output)
+{
+  const int spread = nd_layer_enlarges (layer) ? layer->stride * layer->stride : 1;
+
+  return 2.0 * (double) nd_layer_weight_count (layer) * output->width * output->height / spread;
+}
+
+double
+nd_model_cost (const NdModel *model, const NdRect *output)
+{
+  NdRect rects[ND_MAX_LAYERS + 1];
+  double cost = 0;
+
+  nd_model_plan (model, model->n_layers, output, rects);
+  for (int i = 0; i < model->n_layers; i++)
+    cost += nd_layer_cost (&model->layers[i], &rects[i + 1]);
+  return cost;
+}
+
 gboolean
 nd_model_measure (NdModel *model, GError **error)
 {

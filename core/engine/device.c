@@ -21,8 +21,8 @@ nd_device_open (const NdBackend *backend, int index, int threads, GError **error
   return device;
 }
 
-static void
-drop_network (NdDevice *device)
+void
+nd_device_drop_network (NdDevice *device)
 {
   nd_device_drop_lanes (device);
   if (device->network)
@@ -33,7 +33,7 @@ drop_network (NdDevice *device)
 void
 nd_device_close (NdDevice *device)
 {
-  drop_network (device);
+  nd_device_drop_network (device);
   device->backend->close (device->device);
   g_array_unref (device->lanes);
   g_free (device);
@@ -45,7 +45,7 @@ nd_device_prepare (NdDevice *device, const NdModel *model, GError **error)
   if (device->model == model)
     return TRUE;
 
-  drop_network (device);
+  nd_device_drop_network (device);
   device->network = device->backend->network_new (device->device, model, error);
   if (device->network)
     device->model = model;

@@ -36,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdDevice, nd_device_close)
 
 /* Makes the model ready, unless it already is. */
 gboolean nd_device_prepare (NdDevice *device, const NdModel *model, GError **error);
+void nd_device_drop_network (NdDevice *device);
 /* Makes sure of at least `count` lanes. */
 gboolean nd_device_add_lanes (NdDevice *device, int count, GError **error);
 void nd_device_drop_lanes (NdDevice *device);

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "core/engine/models.h"
 #include "core/engine/registry.h"
+#include "core/engine/trial.h"
 #include "core/recipe.h"
 #include "net/stages/detail.h"
 
@@ -48,8 +49,12 @@ switch_to (NdEngine *engine, const NdEngineKind *kind, int index, GError **error
 
   if (!device)
     return FALSE;
+  if (backend->rate && !nd_backend_is_software (backend, index)
+      && !nd_device_try (device, name, engine->automatic, error))
+    return FALSE;
   if (!engine->models)
-    loaded = nd_models_load (nd_models_default (backend->speed (index) == ND_SPEED_FAST), error);
+    loaded = nd_models_load (nd_models_default (backend->speed (device->device) == ND_SPEED_FAST),
+                             error);
   const NdModels *models = engine->models ? engine->models : loaded;
   const NdModel *known = models ? nd_models_peek (models) : NULL;
   if (!models || (known && !nd_device_prepare (device, known, error)))
@@ -68,17 +73,36 @@ switch_to (NdEngine *engine, const NdEngineKind *kind, int index, GError **error
   return TRUE;
 }
 
+/* Whether the engine has a real device at all. */
+static gboolean
+has_card (const NdEngineKind *kind, GError **error)
+{
+  const NdBackend *backend = nd_backend_get (kind, error);
+
+  if (!backend || backend->count (error) == 0)
+    return FALSE;
+  if (!nd_backend_is_software (backend, 0))
+    return TRUE;
+  g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _ ("the %s engine finds no GPU"), kind->name);
+  return FALSE;
+}
+
 /* Opens the first engine that works, from `kind` on. `cause` is why an earlier one was left. */
 static gboolean
 switch_to_next (NdEngine *engine, const NdEngineKind *kind, const GError *cause, GError **error)
 {
-  g_autoptr (GError) first = cause ? g_error_copy (cause) : NULL;
+  g_autoptr (GError) fault = cause ? g_error_copy (cause) : NULL;
+  g_autoptr (GError) absence = NULL;
 
-  while (!kind->built_in && !switch_to (engine, kind, 0, first ? NULL : &first))
+  while (!kind->built_in
+         && !(has_card (kind, absence ? NULL : &absence)
+              && switch_to (engine, kind, 0, fault ? NULL : &fault)))
     kind++;
   if (kind->built_in && !switch_to (engine, kind, 0, error))
     return FALSE;
 
+  /* The owner of another make of card need not hear that NVIDIA's driver is missing. */
+  const GError *first = fault || kind->any_make ? fault : absence;
   if (first)
     {
       g_autofree char *reason =

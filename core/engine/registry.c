@@ -15,6 +15,7 @@
 const NdEngineKind nd_engine_kinds[] = {
   { "cuda", .built_with = N_ ("the CUDA toolkit") },
   { "cudnn", .built_with = N_ ("the CUDA toolkit"), .trains = TRUE },
+  { "vulkan", .built_with = N_ ("glslc and Vulkan's headers"), .any_make = TRUE },
   { "cpu", .built_in = nd_cpu_backend },
   { NULL },
 };
@@ -179,7 +180,10 @@ nd_list_devices (void)
       for (int index = 0; index < count; index++)
         {
           g_autoptr (GError) problem = NULL;
-          char *name = backend->describe (index, &problem);
+          g_autofree char *own = backend->describe (index, &problem);
+          char *name = own && nd_backend_is_software (backend, index)
+                           ? g_strdup_printf (_ ("%s, in software, which auto never takes"), own)
+                           : g_steal_pointer (&own);
           add_info (list, nd_backend_format (kind, index), name, problem);
         }
     }

@@ -5,6 +5,7 @@
 
 #include "base/rect.h"
 #include "gpu/cuda/program.h"
+#include "gpu/graph.h"
 #include "gpu/nvidia/lane.h"
 
 /* Of a tile. Larger ones compute less halo, but leave the card idle for longer during the first
@@ -12,7 +13,6 @@
 #define MOST_PIXELS 3600000
 /* A wide halo is worth a larger tile: a square with this many halos to its side. */
 #define MOST_HALOS 12.0
-#define MOST_ROWS 8192
 /* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
 #define WORKSPACES 2
 #define WORKSPACE_BUDGET ((gsize) 480 << 20)
@@ -141,36 +141,14 @@ largest_tile (const NdCudaProgram *program)
   return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MAX (wide * wide, MOST_PIXELS));
 }
 
-/* Of the ways to cut the area into tiles that fit, the one that computes the least halo. */
 static NdTiling
 tiling (gpointer data, int width, int height)
 {
   const Network *network = data;
   const NdModel *model = network->program->model;
-  const int most = largest_tile (network->program);
-  const int margin = 2 * model->halo;
-  NdTiling best = { ND_GRID, ND_GRID, model->align, CLAMP (network->device->threads, 2, LANES) };
-  double least = INFINITY;
+  NdTiling best = nd_least_halo (model, largest_tile (network->program), width, height);
 
-  /* An area that is not aligned covers one step more. */
-  width += model->align;
-  height += model->align;
-  for (int columns = 1; columns == 1 || width / columns >= ND_GRID; columns++)
-    {
-      const int tile_width = nd_round_up (nd_divide_up (width, columns), model->align);
-      const int tile_height = nd_round_down (most / (tile_width + margin) - margin, model->align);
-      if (tile_height < ND_GRID)
-        continue;
-
-      const double work = (double) (width + columns * margin)
-                          * (height + nd_divide_up (height, tile_height) * margin);
-      if (work < least)
-        {
-          least = work;
-          best.width = tile_width;
-          best.height = MIN (tile_height, MOST_ROWS);
-        }
-    }
+  best.lanes = CLAMP (network->device->threads, 2, LANES);
   return best;
 }
 

@@ -6,20 +6,8 @@
 #include "base/i18n.h"
 #include "base/rect.h"
 #include "gpu/cuda/weights.h"
+#include "gpu/graph.h"
 #include "gpu/nvidia/lane.h"
-
-static gboolean
-is_conv3 (const NdLayer *layer)
-{
-  return nd_layer_is_plain (layer) && layer->op == ND_OP_CONV && layer->kernel == 3
-         && layer->stride == 1;
-}
-
-static gboolean
-is_bare (const NdLayer *layer)
-{
-  return !layer->bias && layer->activation == ND_ACTIVATION_NONE;
-}
 
 static gboolean
 can_fuse_ends (const NdModel *model)
@@ -27,22 +15,8 @@ can_fuse_ends (const NdModel *model)
   const NdLayer *last = &model->layers[model->n_layers - 1];
 
   return model->transform.kind != ND_TRANSFORM_CLASSIC && model->n_layers > 1
-         && nd_model_last_use (model, 0) == 0 && is_conv3 (&model->layers[0]) && is_conv3 (last)
-         && is_bare (last) && last->residual == ND_NO_TENSOR;
-}
-
-/* Whether layer `index` and the next are a residual block whose middle nothing else reads. */
-static gboolean
-starts_block (const NdCudaProgram *program, int index)
-{
-  const NdLayer *first = &program->model->layers[index];
-  const NdLayer *second = first + 1;
-
-  return index + 2 <= program->tensor && is_conv3 (first) && !first->bias
-         && first->activation == ND_ACTIVATION_RELU && first->residual == ND_NO_TENSOR
-         && is_conv3 (second) && is_bare (second) && second->input == index + 1
-         && second->residual == first->input
-         && nd_model_last_use (program->model, index + 1) == index + 1;
+         && nd_model_last_use (model, 0) == 0 && nd_is_conv3 (&model->layers[0])
+         && nd_is_conv3 (last) && nd_is_bare (last) && last->residual == ND_NO_TENSOR;
 }
 
 static gboolean
@@ -86,11 +60,11 @@ fits (const NdCudaProgram *program, const NdKernel *kernel, int index)
     case ND_FAMILY_UP:
       return layer->op == ND_OP_DECONV && layer->stride == 2;
     case ND_FAMILY_HOPPER_CONV:
-      return square && is_conv3 (layer) && !layer->bias
-             && (is_bare (layer)
+      return square && nd_is_conv3 (layer) && !layer->bias
+             && (nd_is_bare (layer)
                  || (layer->activation == ND_ACTIVATION_RELU && layer->residual == ND_NO_TENSOR));
     default:
-      return square && starts_block (program, index);
+      return square && index + 2 <= program->tensor && nd_starts_block (program->model, index);
     }
 }
 

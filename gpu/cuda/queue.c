@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Runs a program on a tile: places its tensors and launches its kernels. */
 
+#include "gpu/arena.h"
 #include "gpu/cuda/program.h"
-#include "gpu/nvidia/arena.h"
 #include "gpu/nvidia/lane.h"
 
 gsize

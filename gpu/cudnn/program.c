@@ -3,8 +3,8 @@
 
 #include "gpu/cudnn/program.h"
 
+#include "gpu/arena.h"
 #include "gpu/cudnn/layers/frame.h"
-#include "gpu/nvidia/arena.h"
 
 static NdOperands
 operands_of (const NdCudnnProgram *program, int index, CUdeviceptr arena)

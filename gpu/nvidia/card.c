@@ -20,7 +20,7 @@ nd_card_count (GError **error)
 }
 
 NdSpeed
-nd_card_speed (int index)
+nd_card_speed (gpointer device)
 {
   return ND_SPEED_FAST;
 }

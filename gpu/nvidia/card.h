@@ -17,7 +17,7 @@ typedef struct
 
 /* These seven fit NdBackend, and their device is an NdCard. */
 int nd_card_count (GError **error);
-NdSpeed nd_card_speed (int index);
+NdSpeed nd_card_speed (gpointer device);
 char *nd_card_describe (int index, GError **error);
 gpointer nd_card_open (int index, int threads, GError **error);
 void nd_card_close (gpointer device);

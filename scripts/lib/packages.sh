@@ -94,6 +94,30 @@ provide_libraw() {
   fi
 }
 
+# Unpacks Debian 13's backported lavapipe, which has cooperative matrices, into .cache/lavapipe.
+# It is optional, and apt's own state is left alone.
+provide_lavapipe() {
+  local prefix=$cache/lavapipe work=$cache/lavapipe.partial mirror
+  [[ ! -d $prefix ]] && grep -qsx VERSION_CODENAME=trixie /etc/os-release || return 0
+  say "Unpacking a newer lavapipe, in $prefix."
+  rm -rf "$work"
+  mkdir -p "$work/lists/partial"
+  mirror=$(debian_mirror)
+  printf "deb ${mirror:-http://deb.debian.org/debian} %s main\n" trixie{,-backports} >"$work/list"
+  # shellcheck disable=SC2016 # The inner shell expands its own arguments.
+  if logged lavapipe timeout 300 sh -ec 'cd "$0"
+    apt-get "$@" update
+    apt-get "$@" download mesa-vulkan-drivers/trixie-backports libdisplay-info2
+    for deb in *.deb; do dpkg-deb --extract "$deb" files; done' "$work" \
+    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o Dir::Etc::SourceParts=- \
+    -o Dir::Etc::SourceList="$work/list" -o Acquire::Languages=none; then
+    mv "$work/files" "$prefix"
+  else
+    say "That failed, so the tests of Vulkan's matrices will be skipped."
+  fi
+  rm -rf "$work"
+}
+
 # Puts the tools from PyPI on the PATH, from a virtual environment of their own.
 provide_python_tools() {
   local list=$top/scripts/packages/pypi.txt tools=$cache/tools pinned

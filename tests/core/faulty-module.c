@@ -46,7 +46,7 @@ run (gpointer lane, const NdTile *tile, GError **error)
 }
 
 static NdSpeed
-speed (int index)
+speed (gpointer device)
 {
   return ND_SPEED_FAST;
 }

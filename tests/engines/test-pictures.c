@@ -13,7 +13,7 @@ is_cpu (const char *device)
 static double
 tolerance (const char *device)
 {
-  return is_cpu (device) ? 1e-4 : 5e-3;
+  return is_cpu (device) ? 1e-4 : 5e-3 * rounding_factor (device);
 }
 
 static void
@@ -127,6 +127,33 @@ check_finishing (NdEngine *engine, NdMosaic *mosaic, const NdSettings *settings,
   assert_close (actual, expected, count, depth == ND_DEPTH_8 ? 1.01 / 255 : 5e-4);
 }
 
+/* With a small model, so that a software driver can run it too. */
+static void
+test_colour (gconstpointer device)
+{
+  if (!need_device (device))
+    return;
+
+  g_autoptr (NdEngine) engine = engine_for (device, "unet.safetensors", 0);
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (75, 38, ND_SAMPLE_U16, 1);
+  for (int round = 0; round < 6; round++)
+    {
+      NdSettings settings = scene_settings ();
+
+      settings.sensor.encoding = round == 5 ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
+      settings.develop.strength = round < 4 ? 100 : 50;
+      settings.develop.depth = round % 3;
+      settings.develop.space = round % 2 ? ND_SPACE_SRGB : ND_SPACE_LINEAR_SRGB;
+      settings.develop.look = round > 0;
+      settings.develop.roll_off = round > 1;
+      settings.develop.highlights = round % 3 * -30;
+      settings.develop.shadows = round % 3 * 20;
+      settings.develop.contrast = round % 3 * 15;
+      settings.develop.saturation = round % 3 * -25;
+      check_finishing (engine, mosaic, &settings, (gsize) 3 * 75 * 38);
+    }
+}
+
 /* Each stage of finishing, each depth and each kind of sample, with each model. */
 static void
 test_as_cpu (gconstpointer device)
@@ -178,12 +205,15 @@ test_as_cpu (gconstpointer device)
 int
 main (int argc, char **argv)
 {
-  static const char *const devices[] = { "cuda", "cudnn", "cpu" };
+  static const char *const devices[] = { "cuda", "cudnn", "vulkan", "cpu" };
   static const struct
   {
     const char *name;
     GTestDataFunc test;
-  } tests[] = { { "pytorch", test_pytorch }, { "tiles", test_tiles }, { "as-cpu", test_as_cpu } };
+  } tests[] = { { "pytorch", test_pytorch },
+                { "tiles", test_tiles },
+                { "colour", test_colour },
+                { "as-cpu", test_as_cpu } };
 
   g_test_init (&argc, &argv, NULL);
   g_test_set_nonfatal_assertions ();

@@ -147,7 +147,7 @@ test_as_host (gconstpointer device)
 int
 main (int argc, char **argv)
 {
-  static const char *const devices[] = { "cuda", "cudnn", "cpu" };
+  static const char *const devices[] = { "cuda", "cudnn", "vulkan", "cpu" };
 
   g_test_init (&argc, &argv, NULL);
   g_test_set_nonfatal_assertions ();

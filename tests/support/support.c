@@ -3,6 +3,8 @@
 
 #include "tests/support/support.h"
 
+#include "core/engine/registry.h"
+
 const char *
 fixture_path (const char *name)
 {
@@ -138,11 +140,28 @@ need_device (const char *device)
     if (g_str_has_prefix (((NdDeviceInfo *) devices->pdata[i])->device, device))
       info = devices->pdata[i];
   g_assert_nonnull (info);
+  if (!info->problem && !g_getenv ("ND_TEST_SOFTWARE")
+      && nd_backend_is_software (
+          nd_backend_get (nd_backend_parse (device, &(int) { 0 }, NULL), NULL), 0))
+    {
+      g_test_skip ("a software driver is too slow for these; tests/vulkan runs a part on it");
+      return FALSE;
+    }
   if (info->problem && g_getenv ("ND_NEED_GPU"))
     g_test_fail_printf ("%s", info->problem);
   else if (info->problem)
     g_test_skip (info->problem);
   return !info->problem;
+}
+
+double
+rounding_factor (const char *device)
+{
+  int index;
+  const NdBackend *backend = nd_backend_get (nd_backend_parse (device, &index, NULL), NULL);
+  g_autofree char *name = backend->describe (index, NULL);
+
+  return g_str_has_suffix (name, "(packed fp16)") ? 3 : 1;
 }
 
 float *

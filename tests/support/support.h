@@ -24,6 +24,8 @@ NdEngine *engine_for (const char *device, const char *model, int tile);
 /* Skips the test with the reason, and returns FALSE, if the device is missing. With ND_NEED_GPU
  * set, that is a failure instead. */
 gboolean need_device (const char *device);
+/* How much more than other GPUs the device rounds: sums in packed halves are less exact. */
+double rounding_factor (const char *device);
 
 /* From 0 to 1 whatever the depth. */
 float *as_floats (const void *pixels, NdDepth depth, gsize count);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Places tensors in one buffer. */
 
-#include "gpu/nvidia/arena.h"
+#include "gpu/arena.h"
 
 #define ALIGNMENT 256
 
