@@ -51,6 +51,8 @@ read_output (NdOptions *options, GError **error)
   if (strpbrk (request->suffix, "/" G_DIR_SEPARATOR_S))
     return nd_usage_error (error, _ ("--suffix cannot hold a slash"));
 
+  if (!format && nd_options_has (options, "dng"))
+    format = "dng";
   request->has_format = format != NULL;
   if (format && !nd_format_from_name (format, &request->format))
     return nd_usage_error (error, _ ("--format takes tif, png, jpg, dng or fits"));

@@ -55,16 +55,16 @@ keep_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
 static GBytes *
 render_bare (const NdDelivery *d, GError **error)
 {
+  const NdWriteJob job = { NULL, d->engine, d->prepared->recipe, d->prepared->source, &d->monitor };
   int width, height;
 
   nd_source_get_picture_size (d->prepared->source, &width, &height);
-  Picture picture = { .row_size = width * nd_pixel_size (d->item->values.settings.develop.depth) };
+  Picture picture = { .row_size = width * nd_job_get_pixel_size (&job) };
   picture.pixels = nd_try_alloc (picture.row_size * height, error);
   if (!picture.pixels)
     return NULL;
 
   g_autoptr (GBytes) result = g_bytes_new_take (picture.pixels, picture.row_size * height);
-  const NdWriteJob job = { NULL, d->engine, d->prepared->recipe, d->prepared->source, &d->monitor };
   if (!nd_job_render_picture (&job, keep_rows, &picture, error))
     return NULL;
   return g_steal_pointer (&result);

@@ -64,6 +64,13 @@ static const NdOption options[] = {
       .label = N_("Quality"),
       .help = N_("JPEG quality (default: 95)") },
     AT (quality), .for_files = TRUE },
+
+  { { "dng", .type = ND_SETTING_CHOICE, .initial = "linear", .redo = ND_REDO_ANALYSIS,
+      .words = (const char *const[]) { "linear", "mosaic", NULL },
+      .word_labels = (const char *const[]) { N_("Linear"), N_("Mosaic"), NULL },
+      .label = N_("Kind of DNG"),
+      .help = N_("A DNG holds full colour, or the denoised mosaic for a raw developer to demosaic") },
+    AT (dng), .for_files = TRUE },
 };
 /* clang-format on */
 

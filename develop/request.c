@@ -185,6 +185,9 @@ nd_request_check (const NdRequest *request, NdSourceKind kind, GError **error)
 {
   NdSettings settings;
 
+  if (request->dng == ND_DNG_MOSAIC && nd_request_get_format (request, kind) != ND_FORMAT_DNG)
+    return nd_usage_error (error, _ ("%sdng mosaic writes a DNG, and no other format"),
+                           request->prefix);
   return nd_request_get_settings (request, kind, &settings, error)
          && nd_format_check (nd_request_get_format (request, kind), settings.develop.depth, error);
 }

@@ -20,6 +20,7 @@ typedef struct
   NdDumpLayout layout;
   gboolean said_bits;
   int quality;
+  int dng; /* an NdDngKind */
 
   /* The front end sets these itself. */
   const char *output; /* NULL writes beside each input */

@@ -69,6 +69,7 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
       .quality = request->quality,
       .threads = item->threads ? item->threads : request->engine.threads,
       .buffered = contended,
+      .dng = request->dng,
     },
     .monitor = worker->monitor,
   };

@@ -41,8 +41,16 @@ nd_sample_at (const void *data, NdSampleType type, gsize index)
                                : ((const float *) data)[index];
 }
 
-/* Gives the sensor the filter of the four sites' colours. FALSE unless that is Bayer's. */
-gboolean nd_sensor_set_bayer (NdSensor *sensor, const int colours[4]);
+/* Gives the sensor the filter whose colours repeat this block. FALSE if no model knows it. */
+gboolean nd_sensor_set_filter (NdSensor *sensor, int columns, int rows, const guint8 *colours);
+static inline gboolean
+nd_sensor_is_grey (const NdSensor *sensor)
+{
+  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+
+  return nd_cfa_get_kind (&cfa) == ND_CFA_MONO;
+}
+
 /* What is known of a picture whose samples cannot pass `top`. */
 NdSensor nd_sensor_with_top (guint top);
 
@@ -67,8 +75,6 @@ void nd_set_damaged (GError **error, const char *detail);
 typedef enum
 {
   ND_KIND_DEMOSAICED,
-  ND_KIND_MONOCHROME,
-  ND_KIND_XTRANS,
   ND_KIND_FOVEON,
   ND_KIND_SUPER_CCD,
   ND_KIND_FOUR_COLOURS,
@@ -76,7 +82,7 @@ typedef enum
 } NdSensorKind;
 
 /* Sets ND_ERROR_UNSUPPORTED, naming what the file is instead. */
-void nd_set_not_bayer (GError **error, NdSensorKind kind);
+void nd_refuse_sensor (GError **error, NdSensorKind kind);
 
 NdSource *nd_read_png (const NdInput *input, GError **error);
 /* Like nd_decode_tiff (). */
@@ -97,7 +103,14 @@ typedef struct
   const NdSource *source;
   const NdMonitor *monitor;
   NdWriteOptions options; /* the defaults are filled in */
+  const NdCfa *filter;    /* keeps one colour at each pixel of the picture, unless it is NULL */
 } NdWriteJob;
+
+/* Of the rows that a writer gets: 1 for a mosaic or from a monochrome sensor, else 3. */
+int nd_job_get_planes (const NdWriteJob *job);
+gsize nd_job_get_pixel_size (const NdWriteJob *job);
+/* The ICC profile for those rows, or NULL in a camera space. */
+GBytes *nd_job_get_profile (const NdWriteJob *job);
 
 /* Every writer gets its rows through one of these: an area of the recipe's picture, or the
  * source's picture. */

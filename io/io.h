@@ -114,6 +114,12 @@ gboolean nd_format_check (NdFormat format, NdDepth depth, GError **error);
 /* The bytes that a picture of so many pixels is likely to take. */
 guint64 nd_format_estimate_size (NdFormat format, NdDepth depth, gint64 pixels);
 
+typedef enum
+{
+  ND_DNG_LINEAR, /* full colour at every pixel */
+  ND_DNG_MOSAIC, /* one colour at each, for a raw developer to demosaic */
+} NdDngKind;
+
 /* Zeros are the defaults. */
 typedef struct
 {
@@ -122,6 +128,7 @@ typedef struct
   int threads;            /* 0 uses every processor that the process may */
   /* Holds the whole picture in memory, so that the engine is free while it is encoded. */
   gboolean buffered;
+  NdDngKind dng;
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

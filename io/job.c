@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Renders a writer's rows: straight, or through a buffer. */
+/* Renders a writer's rows: straight or through a buffer, in three planes or one. */
 
 #include "base/platform.h"
 #include "io/format.h"
 
 #include <math.h>
+#include <string.h>
 
 #define LARGE_PAGE (2 << 20)
 #define PAGE 4096
@@ -35,9 +36,9 @@ render_buffered (const NdWriteJob *job, const NdRect *area, guint8 *pixels, gsiz
   return TRUE;
 }
 
-gboolean
-nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer sink_data,
-                    GError **error)
+static gboolean
+render_colours (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer sink_data,
+                GError **error)
 {
   const NdFraming *framing = nd_recipe_get_framing (job->recipe);
   const NdRect rect = area ? *area : (NdRect) { 0, 0, framing->width, framing->height };
@@ -50,6 +51,74 @@ nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpoi
     return render_buffered (job, &rect, memory + -(guintptr) memory % LARGE_PAGE, stride, sink,
                             sink_data, error);
   return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
+}
+
+int
+nd_job_get_planes (const NdWriteJob *job)
+{
+  return job->filter || nd_sensor_is_grey (&nd_recipe_get_settings (job->recipe)->sensor) ? 1 : 3;
+}
+
+gsize
+nd_job_get_pixel_size (const NdWriteJob *job)
+{
+  return nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth) / 3
+         * nd_job_get_planes (job);
+}
+
+typedef struct
+{
+  NdCfa filter;
+  gsize size; /* of a sample */
+  NdSink sink;
+  gpointer sink_data;
+} Sieve;
+
+/* Inlined for each size, so that the copy is a plain move. */
+static inline void
+sift_row (const Sieve *sieve, gsize size, const NdRect *row, const guint8 *in, guint8 *out)
+{
+  const int period = sieve->filter.width;
+
+  for (int start = 0; start < period; start++)
+    {
+      const int colour = nd_cfa_at (&sieve->filter, row->x + start, row->y);
+      for (gsize x = start; x < (gsize) row->width; x += period)
+        memcpy (out + x * size, in + (3 * x + colour) * size, size);
+    }
+}
+
+static gboolean
+sift (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GError **error)
+{
+  const Sieve *sieve = data;
+  const gsize row_size = rows->width * sieve->size;
+  g_autofree guint8 *plane = nd_try_alloc (row_size * rows->height, error);
+
+  for (int y = 0; plane && y < rows->height; y++)
+    {
+      const NdRect row = { rows->x, rows->y + y, rows->width, 1 };
+      const guint8 *in = (const guint8 *) pixels + y * stride;
+
+      if (sieve->size == 1)
+        sift_row (sieve, 1, &row, in, plane + y * row_size);
+      else if (sieve->size == 2)
+        sift_row (sieve, 2, &row, in, plane + y * row_size);
+      else
+        sift_row (sieve, 4, &row, in, plane + y * row_size);
+    }
+  return plane && sieve->sink (rows, plane, row_size, sieve->sink_data, error);
+}
+
+gboolean
+nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer sink_data,
+                    GError **error)
+{
+  Sieve sieve = { job->filter ? *job->filter : nd_cfa_from_kind (ND_CFA_MONO),
+                  nd_job_get_pixel_size (job), sink, sink_data };
+
+  return nd_job_get_planes (job) == 1 ? render_colours (job, area, sift, &sieve, error)
+                                      : render_colours (job, area, sink, sink_data, error);
 }
 
 void

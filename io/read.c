@@ -97,7 +97,7 @@ read_input (const NdInput *input, GError **error)
     return read_tiff_family (input, error);
   if (has_bytes (input, 0, "FOVb"))
     {
-      nd_set_not_bayer (error, ND_KIND_FOVEON);
+      nd_refuse_sensor (error, ND_KIND_FOVEON);
       return NULL;
     }
 

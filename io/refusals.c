@@ -24,22 +24,18 @@ nd_set_damaged (GError **error, const char *detail)
 }
 
 void
-nd_set_not_bayer (GError **error, NdSensorKind kind)
+nd_refuse_sensor (GError **error, NdSensorKind kind)
 {
   static const char *const lines[] = {
     [ND_KIND_DEMOSAICED] = N_ ("the picture is already demosaiced: it has full colour at every "
                                "pixel. Use the camera's original raw file."),
-    [ND_KIND_MONOCHROME] =
-        N_ ("the file is from a monochrome sensor, which has no Bayer mosaic to demosaic"),
-    [ND_KIND_XTRANS] = N_ ("the file is from an X-Trans sensor. Only Bayer mosaics are supported."),
-    [ND_KIND_FOVEON] =
-        N_ ("the file is from a Foveon sensor, which has no Bayer mosaic to demosaic"),
+    [ND_KIND_FOVEON] = N_ ("the file is from a Foveon sensor, which has no mosaic to demosaic"),
     [ND_KIND_SUPER_CCD] = N_ ("the file is from a Super CCD sensor, whose pixels are staggered. "
-                              "Only Bayer mosaics are supported."),
+                              "Only square grids of pixels are supported."),
     [ND_KIND_FOUR_COLOURS] = N_ ("the file is from a sensor with CMYG or other four-colour "
-                                 "filters. Only Bayer mosaics are supported."),
-    [ND_KIND_OTHER] = N_ ("the sensor's colour filters do not repeat as a 2×2 Bayer pattern. Only "
-                          "Bayer mosaics are supported."),
+                                 "filters. Only red, green and blue ones are supported."),
+    [ND_KIND_OTHER] = N_ ("the sensor's colour filters are not laid out as Bayer, X-Trans or Quad "
+                          "Bayer, the three patterns that are supported"),
   };
 
   g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _ (lines[kind]));

@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A multiple of every known cell's side. */
+#define PERIOD ND_MAX_PERIOD
+
 gboolean
 nd_samples_init (NdSamples *samples, NdSampleType type, gint64 width, gint64 height, int channels,
                  GError **error)
@@ -25,24 +28,51 @@ nd_samples_clear (NdSamples *samples)
 }
 
 gboolean
-nd_sensor_set_bayer (NdSensor *sensor, const int colours[4])
+nd_sensor_set_filter (NdSensor *sensor, int columns, int rows, const guint8 *colours)
 {
-  guint8 bytes[4];
+  guint8 cell[PERIOD * PERIOD];
   NdCfa cfa;
 
-  for (int site = 0; site < 4; site++)
-    bytes[site] = (guint8) colours[site];
-  if (!nd_cfa_init (&cfa, 2, 2, bytes) || nd_cfa_get_kind (&cfa) != ND_CFA_BAYER)
+  for (int y = 0; y < rows; y++)
+    for (int x = 0; x < columns; x++)
+      if (colours[y * columns + x] != colours[(y + PERIOD) % rows * columns + x]
+          || colours[y * columns + x] != colours[y * columns + (x + PERIOD) % columns])
+        return FALSE;
+  for (int i = 0; i < PERIOD * PERIOD; i++)
+    cell[i] = colours[i / PERIOD % rows * columns + i % PERIOD % columns];
+  if (!nd_cfa_init (&cfa, PERIOD, PERIOD, cell) || nd_cfa_get_kind (&cfa) == ND_CFA_OTHER)
     return FALSE;
   nd_sensor_set_cfa (sensor, &cfa);
   return TRUE;
 }
 
-/* Finds the channel that holds each site's samples. A sparse picture also tells its pattern. */
+/* `used` has a bit for each channel that is lit at a place of the period. */
 static gboolean
-find_channels (const NdSamples *samples, int channels[4], NdSensor *sensor)
+find_filter (const guint8 used[PERIOD * PERIOD], NdCfa *cfa)
 {
-  guint used[4] = { 0 };
+  for (NdCfaKind kind = ND_CFA_BAYER; kind < ND_CFA_MONO; kind++)
+    {
+      const NdCfa cell = nd_cfa_from_kind (kind);
+
+      for (int shift = 0; shift < cell.width * cell.height; shift++)
+        {
+          guint stray = 0;
+
+          *cfa = nd_cfa_shift (&cell, shift % cell.width, shift / cell.width);
+          for (int i = 0; i < PERIOD * PERIOD; i++)
+            stray |= used[i] & ~(1U << nd_cfa_at (cfa, i % PERIOD, i / PERIOD));
+          if (!stray)
+            return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+/* Finds the channel that holds each pixel's sample. A sparse picture also tells its pattern. */
+static gboolean
+find_channels (const NdSamples *samples, NdCfa *channels, NdSensor *sensor)
+{
+  guint8 used[PERIOD * PERIOD] = { 0 };
   gboolean equal = TRUE;
   gsize index = 0;
 
@@ -54,30 +84,18 @@ find_channels (const NdSamples *samples, int channels[4], NdSensor *sensor)
           {
             v[c] = nd_sample_at (samples->data, samples->type, index + c);
             v[c] = isfinite (v[c]) ? v[c] : 0;
-            used[nd_site (x, y)] |= (guint) (v[c] != 0) << c;
+            used[y % PERIOD * PERIOD + x % PERIOD] |= (guint) (v[c] != 0) << c;
           }
         equal = equal && v[0] == v[1] && v[1] == v[2];
       }
+
+  *channels = nd_cfa_from_kind (ND_CFA_MONO);
   if (equal)
     return TRUE;
-
-  for (NdPattern pattern = 0; pattern <= ND_PATTERN_BGGR; pattern++)
-    {
-      const NdCfa cfa = nd_cfa_from_pattern (pattern);
-      guint stray = 0;
-
-      for (int site = 0; site < 4; site++)
-        {
-          channels[site] = nd_cfa_at (&cfa, site % 2, site / 2);
-          stray |= used[site] & ~(1U << channels[site]);
-        }
-      if (!stray)
-        {
-          nd_sensor_set_cfa (sensor, &cfa);
-          return TRUE;
-        }
-    }
-  return FALSE;
+  if (!find_filter (used, channels))
+    return FALSE;
+  nd_sensor_set_cfa (sensor, channels);
+  return TRUE;
 }
 
 static gboolean
@@ -85,17 +103,17 @@ merge_channels (NdSamples *samples, NdSensor *sensor, GError **error)
 {
   const gsize size = nd_sample_bytes (samples->type);
   guint8 *data = samples->data;
-  int channels[4] = { 0 };
+  NdCfa channels;
   gsize index = 0;
 
-  if (!find_channels (samples, channels, sensor))
+  if (!find_channels (samples, &channels, sensor))
     {
-      nd_set_not_bayer (error, ND_KIND_DEMOSAICED);
+      nd_refuse_sensor (error, ND_KIND_DEMOSAICED);
       return FALSE;
     }
   for (int y = 0; y < samples->height; y++)
     for (int x = 0; x < samples->width; x++, index++)
-      memmove (data + index * size, data + (3 * index + channels[nd_site (x, y)]) * size, size);
+      memmove (data + index * size, data + (3 * index + nd_cfa_at (&channels, x, y)) * size, size);
   samples->data = g_realloc (data, index * size);
   samples->channels = 1;
   return TRUE;

@@ -58,7 +58,7 @@ nd_format_check (NdFormat format, NdDepth depth, GError **error)
   if ((format == ND_FORMAT_PNG || format == ND_FORMAT_JPEG) && depth == ND_DEPTH_FLOAT)
     problem = _ ("PNG and JPEG cannot hold floats. Write a TIFF, or choose another depth.");
   else if (format == ND_FORMAT_DNG && depth == ND_DEPTH_8)
-    problem = _ ("8 bits are too few for a linear DNG. Choose 16 bits or floats.");
+    problem = _ ("8 bits are too few for a DNG. Choose 16 bits or floats.");
   else if (format == ND_FORMAT_FITS && depth != ND_DEPTH_FLOAT)
     problem = _ ("FITS is written as floats, and takes no other depth.");
   if (problem)

@@ -2,9 +2,12 @@
 /* A DNG's matrices and white balance, with what is missing or void made good. */
 
 #include "io/dng/dng.h"
+#include "io/dng/light.h"
 #include "io/raw/matrix.h"
 
 #include <string.h>
+
+#define TAG_LOOK_TABLE 50982
 
 /* The tags that belong to the first illuminant, and to the second. */
 enum
@@ -62,20 +65,22 @@ calibration_applies (const NdIfd *ifd)
   return g_strcmp0 (camera, profile) == 0;
 }
 
-/* XYZ to the stored samples for one illuminant: analogue balance × calibration × matrix. */
+/* Fills in the matrices of one illuminant. FALSE if no camera could have them. */
 static gboolean
-full_matrix (const NdIfd *ifd, int slot, const double balance[3], double matrix[9])
+read_light (const NdIfd *ifd, int slot, const double balance[3], NdDngLight *light)
 {
-  double calibration[9];
   NdSensor trial = { 0 };
 
-  if (!get_matrix (ifd, tags[slot][MATRIX], matrix))
+  *light = (NdDngLight) { .calibration = { 1, 0, 0, 0, 1, 0, 0, 0, 1 } };
+  if (!get_matrix (ifd, tags[slot][MATRIX], light->matrix))
     return FALSE;
-  if (calibration_applies (ifd) && get_matrix (ifd, tags[slot][CALIBRATION], calibration))
-    nd_matrix_multiply (calibration, matrix, matrix);
+  get_matrix (ifd, tags[slot][FORWARD], light->forward);
+  if (calibration_applies (ifd))
+    get_matrix (ifd, tags[slot][CALIBRATION], light->calibration);
   for (int i = 0; i < 9; i++)
-    matrix[i] *= balance[i / 3];
-  return nd_sensor_set_xyz_matrix (&trial, matrix);
+    light->calibration[i] *= balance[i / 3];
+  nd_matrix_multiply (light->calibration, light->matrix, light->matrix);
+  return nd_sensor_set_xyz_matrix (&trial, light->matrix);
 }
 
 static void
@@ -96,19 +101,16 @@ keep_slot (const NdIfd *ifd, int from, int to, int illuminant, NdIfd *kept)
   nd_ifd_set_number (kept, tags[to][ILLUMINANT], ND_TYPE_SHORT, illuminant);
 }
 
-/* `matrix` may be NULL. */
+/* `lights` may be NULL. */
 static void
-read_balance (NdSensor *sensor, const NdIfd *ifd, const double *matrix)
+read_balance (NdSensor *sensor, const NdIfd *ifd, const NdDngLight *lights)
 {
-  double neutral[3] = { 0 };
-  double xy[2];
+  double neutral[3], xy[2];
 
-  if (!nd_ifd_get_numbers (ifd, ND_TAG_AS_SHOT_NEUTRAL, 3, neutral) && matrix
-      && nd_ifd_get_numbers (ifd, ND_TAG_AS_SHOT_XY, 2, xy))
-    for (gsize c = 0; c < 3; c++)
-      neutral[c] = matrix[3 * c] * xy[0] + matrix[3 * c + 1] * xy[1]
-                   + matrix[3 * c + 2] * (1 - xy[0] - xy[1]);
-  nd_sensor_set_gains (sensor, 1 / neutral[0], 1 / neutral[1], 1 / neutral[2]);
+  if (nd_ifd_get_numbers (ifd, ND_TAG_AS_SHOT_NEUTRAL, 3, neutral))
+    nd_sensor_set_gains (sensor, 1 / neutral[0], 1 / neutral[1], 1 / neutral[2]);
+  else if (lights && nd_ifd_get_numbers (ifd, ND_TAG_AS_SHOT_XY, 2, xy))
+    nd_dng_balance_for_xy (sensor, lights, xy);
 }
 
 void
@@ -117,37 +119,44 @@ nd_dng_read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIf
   /* These tags belong in the first directory, but some writers put them with the samples. */
   const NdIfd *ifd = nd_ifd_find (raw, ND_TAG_COLOUR_MATRIX_1) ? raw : first;
   double balance[3];
-  double matrices[2][9];
+  NdDngLight lights[2];
   gboolean sound[2];
-  int lights[2];
+  int illuminants[2];
 
   const gboolean balanced = nd_ifd_get_numbers (ifd, ND_TAG_ANALOG_BALANCE, 3, balance)
                             && balance[0] > 0 && balance[1] > 0 && balance[2] > 0;
   for (int slot = 0; slot < 2; slot++)
     {
-      sound[slot] = full_matrix (ifd, slot, balanced ? balance : (const double[]) { 1, 1, 1 },
-                                 matrices[slot]);
-      lights[slot] = nd_ifd_get_int (ifd, tags[slot][ILLUMINANT], 0);
+      sound[slot] =
+          read_light (ifd, slot, balanced ? balance : (const double[]) { 1, 1, 1 }, &lights[slot]);
+      illuminants[slot] = nd_ifd_get_int (ifd, tags[slot][ILLUMINANT], 0);
     }
 
   /* A lone matrix is for daylight; of two, by custom, the first is for tungsten. */
   for (int slot = 1; slot >= 0; slot--)
-    if (kelvin_of (lights[slot]) == 0)
-      lights[slot] =
-          sound[!slot] && kelvin_of (lights[!slot]) > 4500 ? ND_ILLUMINANT_A : ND_ILLUMINANT_D65;
+    {
+      if (kelvin_of (illuminants[slot]) == 0)
+        illuminants[slot] = sound[!slot] && kelvin_of (illuminants[!slot]) > ND_WARM_KELVIN
+                                ? ND_ILLUMINANT_A
+                                : ND_ILLUMINANT_D65;
+      lights[slot].kelvin = kelvin_of (illuminants[slot]);
+    }
 
-  const int best =
-      !sound[0]
-      || (sound[1] && ABS (kelvin_of (lights[1]) - 6500) <= ABS (kelvin_of (lights[0]) - 6500));
+  const int day =
+      !sound[0] || (sound[1] && ABS (lights[1].kelvin - 6500) <= ABS (lights[0].kelvin - 6500));
+  if (!sound[!day])
+    lights[!day] = lights[day];
   read_balance (sensor, nd_ifd_find (raw, ND_TAG_AS_SHOT_NEUTRAL) ? raw : first,
-                sound[best] ? matrices[best] : NULL);
-  if (!sound[best])
+                sound[day] ? lights : NULL);
+  if (!sound[day])
     return;
 
-  nd_sensor_set_xyz_matrix (sensor, matrices[best]);
+  nd_sensor_set_xyz_matrix (sensor, lights[day].matrix);
+  nd_dng_adapt_matrix (sensor, lights,
+                       nd_ifd_find (ifd, tags[0][HUE_MAP]) || nd_ifd_find (ifd, TAG_LOOK_TABLE));
   for (int slot = 0, to = 0; slot < 2; slot++)
     if (sound[slot])
-      keep_slot (ifd, slot, to++, lights[slot], kept);
+      keep_slot (ifd, slot, to++, illuminants[slot], kept);
   if (balanced)
     nd_ifd_copy_tag (kept, nd_ifd_find (ifd, ND_TAG_ANALOG_BALANCE));
   for (gsize i = 0; i < G_N_ELEMENTS (profile_tags); i++)

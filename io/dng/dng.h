@@ -7,6 +7,9 @@
 #include "io/raw/frame.h"
 
 NdSource *nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error);
+/* Sets the sensor's colour filter, or refuses the file by what it is. */
+gboolean nd_dng_read_filter (NdSensor *sensor, const NdIfd *first, const NdIfd *raw,
+                             GError **error);
 /* Decodes the samples, runs the first list of opcodes, and linearises them. */
 gboolean nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **error);
 /* Sets the sensor's matrix and white balance, and fills `kept` with the sound colour tags. */

@@ -93,7 +93,7 @@ build_table (const gint16 *differences, int count, Table *table)
   guint32 code = 0;
   int index = 0;
 
-  /* A sample is enough. The step shares no factor with the three channels or a row. */
+  /* A sample is enough. The step shares no factor with the components or a row. */
   for (int i = 0; i < count; i += 23)
     histogram[size_of (differences[i])]++;
   find_lengths (histogram, lengths);
@@ -111,17 +111,17 @@ build_table (const gint16 *differences, int count, Table *table)
 }
 
 static void
-take_differences (guint16 *pixels, int side, guint16 *restrict copy)
+take_differences (guint16 *pixels, int width, int height, gsize components, guint16 *restrict copy)
 {
-  const gsize count = (gsize) 3 * side;
-  guint16 above[3] = { 0x8000, 0x8000, 0x8000 };
+  const gsize count = components * width;
+  guint16 above[] = { 0x8000, 0x8000, 0x8000, 0x8000 };
 
-  for (guint16 *row = pixels; row < pixels + count * side; row += count)
+  for (guint16 *row = pixels; row < pixels + count * height; row += count)
     {
       memcpy (copy, row, count * sizeof *row);
-      for (gsize i = 3; i < count; i++)
-        row[i] = copy[i] - copy[i - 3];
-      for (int c = 0; c < 3; c++)
+      for (gsize i = components; i < count; i++)
+        row[i] = copy[i] - copy[i - components];
+      for (gsize c = 0; c < components; c++)
         {
           row[c] -= above[c];
           above[c] = copy[c];
@@ -174,37 +174,52 @@ put (guint8 *out, const void *data, gsize size)
 }
 
 gsize
-nd_ljpeg_scratch_size (int pixels)
+nd_ljpeg_scratch_size (int samples)
 {
   /* The codes take at most 4 bytes a sample, and twice that once stuffed. */
-  return (gsize) pixels * 3 * 12 + MAX_HEADER + 16;
+  return (gsize) samples * 12 + MAX_HEADER + 16;
 }
 
-GBytes *
-nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch)
+/* All components share the one table. */
+static guint8 *
+put_header (guint8 *out, int width, int height, int components, const Table *table)
 {
-  const int count = 3 * side * side;
   /* clang-format off */
   const guint8 frame[] = {
     0xff, ND_JPEG_SOI,
-    0xff, ND_JPEG_SOF3, 0, 17, 16, side >> 8, side & 0xff, side >> 8, side & 0xff, 3,
-    0, 0x11, 0, 1, 0x11, 0, 2, 0x11, 0,
-    0xff, ND_JPEG_DHT, 0, 19 + SIZES, 0,
+    0xff, ND_JPEG_SOF3, 0, 8 + 3 * components,
+    16, height >> 8, height & 0xff, width >> 8, width & 0xff, components,
   };
   /* clang-format on */
-  const guint8 scan[] = { 0xff, ND_JPEG_SOS, 0, 12, 3, 0, 0, 1, 0, 2, 0, 1, 0, 0 };
+  const guint8 sampling[] = { 0, 0x11, 0, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0 };
+  const guint8 codes[] = { 0xff, ND_JPEG_DHT, 0, 19 + SIZES, 0 };
+  const guint8 scan[] = { 0xff, ND_JPEG_SOS, 0, 6 + 2 * components, components };
+  const guint8 tables[] = { 0, 0, 1, 0, 2, 0, 3, 0 };
+  const guint8 predictor[] = { 1, 0, 0 };
+
+  out = put (out, frame, sizeof frame);
+  out = put (out, sampling, (gsize) 3 * components);
+  out = put (out, codes, sizeof codes);
+  out = put (out, table->counts, sizeof table->counts);
+  out = put (out, table->order, sizeof table->order);
+  out = put (out, scan, sizeof scan);
+  out = put (out, tables, (gsize) 2 * components);
+  return put (out, predictor, sizeof predictor);
+}
+
+GBytes *
+nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 *scratch)
+{
+  const int count = components * width * height;
   const guint8 end[] = { 0xff, ND_JPEG_EOI };
   Table table;
 
-  take_differences (pixels, side, (guint16 *) scratch);
+  take_differences (pixels, width, height, components, (guint16 *) scratch);
   build_table ((const gint16 *) pixels, count, &table);
 
   const gsize size = write_codes ((const gint16 *) pixels, count, &table, scratch);
   guint8 *start = scratch + size;
-  guint8 *out = put (start, frame, sizeof frame);
-  out = put (out, table.counts, sizeof table.counts);
-  out = put (out, table.order, sizeof table.order);
-  out = put (out, scan, sizeof scan);
+  guint8 *out = put_header (start, width, height, components, &table);
   for (const guint8 *in = scratch; in < start;)
     {
       const guint8 *mark = memchr (in, 0xff, start - in);

@@ -35,7 +35,7 @@ typedef enum
 
 NdLjpegResult nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarget *target);
 
-/* The bytes of `scratch` that encoding a tile with this many pixels needs. */
-gsize nd_ljpeg_scratch_size (int pixels);
-/* Encodes a square of RGB pixels with 16 bits, and overwrites them. NULL without memory. */
-GBytes *nd_ljpeg_encode (guint16 *pixels, int side, guint8 *scratch);
+/* The bytes of `scratch` that encoding a tile with this many samples needs. */
+gsize nd_ljpeg_scratch_size (int samples);
+/* Encodes pixels of 1 to 4 components with 16 bits, and overwrites them. NULL without memory. */
+GBytes *nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 *scratch);

@@ -40,10 +40,11 @@ real (Opcode opcode, gsize index, NdTagType type)
 static void
 mend (NdFrame *frame, int x, int y, NdRect hole, double bad)
 {
-  const int left = x - ((x - hole.x) / 2 + 1) * 2;
-  const int right = x + ((hole.x + hole.width - 1 - x) / 2 + 1) * 2;
-  const int top = y - ((y - hole.y) / 2 + 1) * 2;
-  const int bottom = y + ((hole.y + hole.height - 1 - y) / 2 + 1) * 2;
+  const int step = nd_sensor_get_cfa (&frame->sensor).width;
+  const int left = x - ((x - hole.x) / step + 1) * step;
+  const int right = x + ((hole.x + hole.width - 1 - x) / step + 1) * step;
+  const int top = y - ((y - hole.y) / step + 1) * step;
+  const int bottom = y + ((hole.y + hole.height - 1 - y) / step + 1) * step;
   const int places[4][2] = { { left, y }, { right, y }, { x, top }, { x, bottom } };
   double sum = 0;
   double weights = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Reads a Bayer DNG. LibRaw would drop a row or column from an active area with an odd corner,
+/* Reads a DNG. LibRaw would drop a row or column from an active area with an odd corner,
  * average the black levels of rows and columns, and ignore the opcodes. */
 
 #include "base/i18n.h"
@@ -49,66 +49,11 @@ find_raw (const GPtrArray *ifds)
         continue;
       if (photometric == ND_PHOTOMETRIC_CFA)
         return ifd;
-      if (photometric == ND_PHOTOMETRIC_LINEAR_RAW)
+      if (photometric == ND_PHOTOMETRIC_LINEAR_RAW
+          || (photometric == ND_PHOTOMETRIC_GREY && !linear))
         linear = ifd;
     }
   return linear;
-}
-
-static gboolean
-read_pattern (const NdIfd *first, const NdIfd *raw, NdSensor *sensor, GError **error)
-{
-  const NdTag *cells = nd_ifd_find (raw, ND_TAG_CFA_PATTERN);
-  const NdTag *planes = nd_ifd_find (raw, ND_TAG_CFA_COLOURS);
-  const int samples = nd_ifd_get_int (raw, ND_TAG_SAMPLES, 1);
-  g_autofree char *make = nd_ifd_get_text (first, ND_TAG_MAKE);
-  g_autofree char *model = nd_ifd_get_text (first, ND_TAG_MODEL);
-  double size[2] = { 2, 2 };
-  int colours[4] = { -1, -1, -1, -1 };
-  gboolean repeats = TRUE;
-  gboolean primaries = !planes || planes->count == 3;
-
-  nd_ifd_get_numbers (raw, ND_TAG_CFA_SIZE, 2, size);
-  const int columns = (int) CLAMP (size[1], 1, 64);
-  for (guint i = 0; cells && i < MIN (cells->count, 4096); i++)
-    {
-      const double cell = nd_tag_number (cells, i);
-      const gsize plane = (gsize) CLAMP (cell, 0, 255);
-      const double colour = planes ? nd_tag_number (planes, plane) : (double) plane;
-      int *site = &colours[nd_site ((int) i % columns, (int) i / columns)];
-
-      primaries = primaries && colour >= 0 && colour <= 2;
-      if (primaries && *site < 0)
-        *site = (int) colour;
-      repeats = repeats && *site == colour;
-    }
-
-  NdSensorKind kind = ND_KIND_OTHER;
-  if (nd_ifd_get_int (raw, ND_TAG_PHOTOMETRIC, 0) != ND_PHOTOMETRIC_CFA)
-    {
-      const gboolean foveon = make && model && g_ascii_strcasecmp (make, "Sigma") == 0
-                              && (strstr (model, "Quattro") || strstr (model, "Merrill"));
-      kind = samples == 1 ? ND_KIND_MONOCHROME : foveon ? ND_KIND_FOVEON : ND_KIND_DEMOSAICED;
-    }
-  else if (nd_ifd_get_int (raw, ND_TAG_CFA_LAYOUT, 1) > 1 || samples != 1)
-    kind = ND_KIND_SUPER_CCD;
-  else if (!primaries)
-    kind = ND_KIND_FOUR_COLOURS;
-  else if (planes && (nd_tag_number (planes, 0) != 0 || nd_tag_number (planes, 1) != 1))
-    {
-      /* Its matrices and balance would be in that order too. */
-      g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                           _ ("this DNG lists its colours in an unusual order. Use the camera's "
-                              "original raw file."));
-      return FALSE;
-    }
-  else if (repeats && columns % 2 == 0 && fmod (size[0], 2) == 0
-           && nd_sensor_set_bayer (sensor, colours))
-    return TRUE;
-  else if (size[0] == 6 && size[1] == 6)
-    kind = ND_KIND_XTRANS;
-  nd_set_not_bayer (error, kind);
-  return FALSE;
 }
 
 static int
@@ -233,9 +178,12 @@ read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIfd *kept
   g_autofree char *model = nd_ifd_get_text (first, ND_TAG_MODEL);
   g_autofree char *unique = nd_ifd_get_text (first, ND_TAG_UNIQUE_MODEL);
 
-  nd_dng_read_colour (sensor, first, raw, kept);
-  if (!(sensor->known & ND_FIELD_MATRIX) && !nd_camera_find_matrix (make, model, sensor))
-    nd_camera_find_matrix (NULL, unique, sensor);
+  if (!nd_sensor_is_grey (sensor))
+    {
+      nd_dng_read_colour (sensor, first, raw, kept);
+      if (!(sensor->known & ND_FIELD_MATRIX) && !nd_camera_find_matrix (make, model, sensor))
+        nd_camera_find_matrix (NULL, unique, sensor);
+    }
 
   if (nd_ifd_get_numbers (first, ND_TAG_BASELINE_EXPOSURE, 1, &sensor->baseline)
       && fabs (sensor->baseline) < 10)
@@ -259,7 +207,7 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
       nd_set_damaged (error, NULL);
       return NULL;
     }
-  if (!read_pattern (first, raw, &frame.sensor, error)
+  if (!nd_dng_read_filter (&frame.sensor, first, raw, error)
       || !nd_dng_decode (&frame, input, raw, error))
     return NULL;
 

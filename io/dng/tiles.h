@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Renders a linear DNG's tiles and compresses them on every core. */
+/* Renders a DNG's tiles and compresses them on every core. */
 
 #pragma once
 

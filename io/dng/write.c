@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Writes a linear DNG that a raw developer treats as it would the source. */
+/* Writes a DNG that a raw developer treats as it would the source. */
 
 #include "base/i18n.h"
 #include "io/dng/data.h"
@@ -75,9 +75,12 @@ describe_colour (const NdWriteJob *job, NdIfd *ifd, GError **error)
   const NdDngData *kept = job->source->dng;
   double matrix[9];
 
-  nd_ifd_set_numbers (ifd, ND_TAG_AS_SHOT_NEUTRAL, ND_TYPE_RATIONAL, 3, neutral);
   nd_ifd_set_number (ifd, ND_TAG_BASELINE_EXPOSURE, ND_TYPE_SRATIONAL,
                      settings->sensor.baseline + settings->develop.exposure);
+  if (nd_sensor_is_grey (&settings->sensor))
+    return TRUE;
+
+  nd_ifd_set_numbers (ifd, ND_TAG_AS_SHOT_NEUTRAL, ND_TYPE_RATIONAL, 3, neutral);
   if (kept && kept->colour->tags->len > 0
       && nd_recipe_get_origin (job->recipe, ND_FIELD_MATRIX) == ND_ORIGIN_READ)
     {
@@ -100,7 +103,7 @@ describe_colour (const NdWriteJob *job, NdIfd *ifd, GError **error)
 static void
 describe_camera (const NdSource *source, NdIfd *ifd)
 {
-  const char *model = source->model ? source->model : "Bayer sensor";
+  const char *model = source->model ? source->model : "Unknown sensor";
   const gboolean with_make = source->make && !g_str_has_prefix (model, source->make);
   g_autofree char *unique =
       with_make ? g_strjoin (" ", source->make, model, NULL) : g_strdup (model);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Writes three planes of floats as FITS. cfitsio makes the header; rows go straight to the file. */
+/* Writes planes of floats as FITS. cfitsio makes the header; rows go straight to the file. */
 
 #include "base/i18n.h"
 #include "base/text.h"
@@ -25,7 +25,7 @@ typedef struct
   NdOutput *output;
   Scale scale;
   guint64 start;
-  int width, height;
+  int width, height, count;
   guint32 *row;
 } Planes;
 
@@ -134,7 +134,7 @@ make_header (const NdWriteJob *job, const Planes *planes, GError **error)
   int status = 0;
 
   fits_create_file (&file, "mem://", &status);
-  fits_create_img (file, FLOAT_IMG, 3, (long[]) { 1, 1, 3 }, &status);
+  fits_create_img (file, FLOAT_IMG, planes->count == 1 ? 2 : 3, (long[]) { 1, 1, 3 }, &status);
   if (job->source->kind != ND_SOURCE_FITS)
     describe_source (file, job->source, &status);
   if (job->source->header)
@@ -175,14 +175,15 @@ write_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data,
   const gsize row_size = planes->width * sizeof (float);
 
   for (int y = 0; y < rows->height; y++)
-    for (int c = 0; c < 3; c++)
+    for (int c = 0; c < planes->count; c++)
       {
-        const float *rgb = (const float *) ((const guint8 *) pixels + y * stride);
+        const float *in = (const float *) ((const guint8 *) pixels + y * stride);
         const guint64 row = (guint64) c * planes->height + rows->y + y;
 
         for (int x = 0; x < planes->width; x++)
           {
-            const float value = rgb[3 * x + c] * planes->scale.gain + planes->scale.offset;
+            const float value =
+                in[planes->count * x + c] * planes->scale.gain + planes->scale.offset;
             memcpy (&planes->row[x], &value, sizeof value);
             planes->row[x] = GUINT32_TO_BE (planes->row[x]);
           }
@@ -197,14 +198,16 @@ gboolean
 nd_write_fits (const NdWriteJob *job, GError **error)
 {
   static const guint8 zeros[ND_FITS_BLOCK];
-  Planes planes = { .output = job->output, .scale = choose_scale (job) };
+  Planes planes = { .output = job->output,
+                    .scale = choose_scale (job),
+                    .count = nd_job_get_planes (job) };
 
   nd_source_get_picture_size (job->source, &planes.width, &planes.height);
   g_autoptr (GString) header = make_header (job, &planes, error);
   if (!header || !nd_output_write (job->output, header->str, header->len, error))
     return FALSE;
 
-  const guint64 size = (guint64) planes.width * planes.height * 3 * sizeof (float);
+  const guint64 size = (guint64) planes.width * planes.height * planes.count * sizeof (float);
   g_autofree guint32 *row = g_new (guint32, planes.width);
   planes.row = row;
   planes.start = nd_output_reserve (job->output, size);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* ICC profiles for the output spaces. */
 
-#include "io/io.h"
+#include "io/format.h"
 
 #include <lcms2.h>
 #include <string.h>
@@ -30,8 +30,9 @@ build_curve (const NdColourimetry *space)
   return cmsBuildParametricToneCurve (NULL, 4, parameters);
 }
 
-GBytes *
-nd_icc_profile (NdSpace space)
+/* A grey profile has the space's curve. */
+static GBytes *
+build_profile (NdSpace space, gboolean grey)
 {
   const NdColourimetry *colours = nd_space_describe (space);
   if (!colours)
@@ -43,10 +44,12 @@ nd_icc_profile (NdSpace space)
                                       { colours->blue[0], colours->blue[1], 1 } };
   cmsToneCurve *curve = build_curve (colours);
   cmsToneCurve *curves[] = { curve, curve, curve };
-  cmsHPROFILE profile = cmsCreateRGBProfile (&white, &primaries, curves);
+  cmsHPROFILE profile = grey ? cmsCreateGrayProfile (cmsD50_xyY (), curve)
+                             : cmsCreateRGBProfile (&white, &primaries, curves);
+  g_autofree char *name = g_strconcat (colours->name, grey ? " grey" : "", NULL);
   cmsUInt32Number size = 0;
 
-  set_text (profile, cmsSigProfileDescriptionTag, colours->name);
+  set_text (profile, cmsSigProfileDescriptionTag, name);
   set_text (profile, cmsSigCopyrightTag, "Public domain");
   cmsSaveProfileToMem (profile, NULL, &size);
   guint8 *bytes = g_malloc (size);
@@ -58,4 +61,17 @@ nd_icc_profile (NdSpace space)
   const guint8 date[12] = { 2025 >> 8, 2025 & 0xff, 0, 1, 0, 1 };
   memcpy (bytes + DATE_OFFSET, date, sizeof date);
   return g_bytes_new_take (bytes, size);
+}
+
+GBytes *
+nd_icc_profile (NdSpace space)
+{
+  return build_profile (space, FALSE);
+}
+
+GBytes *
+nd_job_get_profile (const NdWriteJob *job)
+{
+  return build_profile (nd_recipe_get_settings (job->recipe)->develop.space,
+                        nd_job_get_planes (job) == 1);
 }

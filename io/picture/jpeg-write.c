@@ -88,7 +88,7 @@ pass_error (Encoder *encoder, GError **error)
 }
 
 static gboolean
-start (Encoder *encoder, int width, int height, int quality, GError **error)
+start (Encoder *encoder, int width, int height, int planes, int quality, GError **error)
 {
   struct jpeg_compress_struct *jpeg = &encoder->jpeg;
 
@@ -103,8 +103,8 @@ start (Encoder *encoder, int width, int height, int quality, GError **error)
   jpeg->dest = &encoder->destination;
   jpeg->image_width = width;
   jpeg->image_height = height;
-  jpeg->input_components = 3;
-  jpeg->in_color_space = JCS_RGB;
+  jpeg->input_components = planes;
+  jpeg->in_color_space = planes == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults (jpeg);
   jpeg_set_quality (jpeg, quality, TRUE);
   /* Subsampling would discard the colour detail that was just recovered. */
@@ -165,7 +165,7 @@ nd_jpeg_append (NdOutput *output, const guint8 *pixels, int width, int height, G
   g_autoptr (Encoder) encoder = g_new0 (Encoder, 1);
 
   encoder->output = output;
-  return start (encoder, width, height, PREVIEW_QUALITY, error)
+  return start (encoder, width, height, 3, PREVIEW_QUALITY, error)
          && write_rows (&(NdRect) { 0, 0, width, height }, pixels, (gsize) width * 3, encoder,
                         error);
 }
@@ -173,7 +173,7 @@ nd_jpeg_append (NdOutput *output, const guint8 *pixels, int width, int height, G
 gboolean
 nd_write_jpeg (const NdWriteJob *job, GError **error)
 {
-  g_autoptr (GBytes) profile = nd_icc_profile (nd_recipe_get_settings (job->recipe)->develop.space);
+  g_autoptr (GBytes) profile = nd_job_get_profile (job);
   g_autoptr (Encoder) encoder = g_new0 (Encoder, 1);
   g_auto (NdMetadata) metadata = { 0 };
   int width;
@@ -184,7 +184,7 @@ nd_write_jpeg (const NdWriteJob *job, GError **error)
   nd_metadata_collect (&metadata, job, ND_FORMAT_JPEG, MAX_SEGMENT - sizeof ND_JPEG_EXIF);
 
   g_autoptr (GByteArray) exif = nd_metadata_to_exif (&metadata);
-  return start (encoder, width, height, job->options.quality, error)
+  return start (encoder, width, height, nd_job_get_planes (job), job->options.quality, error)
          && write_segments (encoder, exif, metadata.xmp, profile, error)
          && nd_job_render_picture (job, write_rows, encoder, error);
 }

@@ -16,6 +16,8 @@
 
 enum
 {
+  TYPE_GREY = 0,
+  TYPE_RGB = 2,
   FILTER_SUB = 1,
   FILTER_PAETH = 4,
 };
@@ -81,7 +83,7 @@ filter_row (const Writer *writer, const guint8 *row, const guint8 *above, guint8
       out[i] = row[i] - row[i - step];
 
   /* The filters treat each byte alone, so samples may become big-endian afterwards. */
-  for (gsize i = 0; step == 6 && i < size; i += 2)
+  for (gsize i = 0; step % 2 == 0 && i < size; i += 2)
     {
       const guint8 low = out[i];
       out[i] = out[i + 1];
@@ -160,9 +162,9 @@ write_keyed_chunk (NdOutput *output, const char *name, const char *key, int zero
 }
 
 static gboolean
-write_profile (NdOutput *output, NdSpace space, GError **error)
+write_profile (const NdWriteJob *job, GError **error)
 {
-  g_autoptr (GBytes) profile = nd_icc_profile (space);
+  g_autoptr (GBytes) profile = nd_job_get_profile (job);
   if (!profile)
     return TRUE;
 
@@ -174,14 +176,17 @@ write_profile (NdOutput *output, NdSpace space, GError **error)
       nd_set_no_memory (error, size);
       return FALSE;
     }
-  return write_keyed_chunk (output, "iCCP", "ICC profile", 2, packed, size, error);
+  return write_keyed_chunk (job->output, "iCCP", "ICC profile", 2, packed, size, error);
 }
 
 static gboolean
-write_head (const NdWriteJob *job, int width, int height, int bits, GError **error)
+write_head (const NdWriteJob *job, int width, int height, GError **error)
 {
   const guint32 size[] = { GUINT32_TO_BE (width), GUINT32_TO_BE (height) };
-  guint8 header[13] = { [8] = bits, [9] = 2 /* RGB */ };
+  const int planes = nd_job_get_planes (job);
+  guint8 header[13] = {
+    [8] = nd_job_get_pixel_size (job) / planes * 8, [9] = planes == 1 ? TYPE_GREY : TYPE_RGB
+  };
   g_auto (NdMetadata) metadata = { 0 };
   NdOutput *output = job->output;
 
@@ -190,8 +195,7 @@ write_head (const NdWriteJob *job, int width, int height, int bits, GError **err
   g_autoptr (GByteArray) exif = nd_metadata_to_exif (&metadata);
 
   return nd_output_write (output, ND_PNG_SIGNATURE, 8, error)
-         && write_chunk (output, "IHDR", header, sizeof header, error)
-         && write_profile (output, nd_recipe_get_settings (job->recipe)->develop.space, error)
+         && write_chunk (output, "IHDR", header, sizeof header, error) && write_profile (job, error)
          && write_chunk (output, "eXIf", exif->data, exif->len, error)
          && (!metadata.xmp
              || write_keyed_chunk (output, "iTXt", "XML:com.adobe.xmp", 5, metadata.xmp,
@@ -201,7 +205,7 @@ write_head (const NdWriteJob *job, int width, int height, int bits, GError **err
 gboolean
 nd_write_png (const NdWriteJob *job, GError **error)
 {
-  const int pixel_size = (int) nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
+  const int pixel_size = (int) nd_job_get_pixel_size (job);
   const guint8 zlib_header[] = { 0x78, 0x01 };
   int width;
   int height;
@@ -211,7 +215,7 @@ nd_write_png (const NdWriteJob *job, GError **error)
   Writer writer = { job, (gsize) width * pixel_size, pixel_size, .adler = 1 };
   g_auto (NdBands) bands = { PIECE_ROWS * BAND_PIECES, height, writer.row_size, write_band,
                              &writer };
-  if (!write_head (job, width, height, pixel_size / 3 * 8, error)
+  if (!write_head (job, width, height, error)
       || !write_chunk (job->output, "IDAT", zlib_header, sizeof zlib_header, error)
       || !nd_job_render_picture (job, nd_bands_take, &bands, error))
     return FALSE;

@@ -7,6 +7,7 @@
 #include "io/raw/cameras-xml.h"
 #include "io/raw/cameras.h"
 #include "io/raw/levels.h"
+#include "io/raw/makers.h"
 #include "io/raw/matrix.h"
 
 #include <string.h>
@@ -17,7 +18,7 @@
 typedef struct
 {
   gboolean listed;              /* by LibRaw */
-  const NdListedCamera *entry;  /* in cameras.xml, or NULL */
+  const NdListedCamera *entry;  /* in cameras.xml with a matrix, which its stubs lack; or NULL */
   const NdCameraLevels *levels; /* from there, or NULL */
   NdRect crop;                  /* from there, in the frame; or empty */
 } Body;
@@ -61,7 +62,7 @@ find_body (const libraw_data_t *raw, const NdFrame *frame)
 
       const NdCameraLevels *levels = nd_camera_get_levels (camera, raw->other.iso_speed);
       const NdRect crop = entry_crop (camera, frame);
-      if (!body.entry || body.entry->matrix[0] == 0)
+      if (!body.entry && camera->matrix[0] != 0)
         body.entry = camera;
       if (!body.levels && levels && levels->white > 0.7 * top && levels->white < 1.2 * top)
         body.levels = levels;
@@ -71,32 +72,40 @@ find_body (const libraw_data_t *raw, const NdFrame *frame)
   return body;
 }
 
+/* Empty where that is the maker's crop. darktable leaves CR3 to LibRaw, and shows all its area. */
+static NdRect
+darktables_frame (libraw_data_t *raw, const NdFrame *frame, const Body *body)
+{
+  const gboolean cr3 = g_str_has_prefix (libraw_unpack_function_name (raw), "crx");
+
+  return cr3 && body->listed && nd_darktable_cameras ()->len > 0 ? frame->area : body->crop;
+}
+
 static gboolean
-read_levels (NdFrame *frame, libraw_data_t *raw, const Body *body, GError **error)
+read_levels (NdFrame *frame, libraw_data_t *raw, const Body *body, const NdMakerFacts *facts,
+             GError **error)
 {
   const libraw_colordata_t *colour = &raw->color;
   const guint64 count = (guint64) colour->cblack[4] * colour->cblack[5];
   const gboolean repeats = count > 0 && count <= LIBRAW_CBLACK_SIZE - 6;
   const int rows = repeats ? (int) colour->cblack[4] : 1;
   const int columns = repeats ? (int) colour->cblack[5] : 1;
-  g_autofree double *block = g_new (double, (gsize) 4 * rows * columns);
+  const int side = MAX (nd_sensor_get_cfa (&frame->sensor).width, 2);
+  g_autofree double *block = g_new (double, (gsize) side *side *rows *columns);
 
-  /* LibRaw's maximum is often just the largest code. Canon records where the sensor clips; other
-   * makers' linear limit lies well under that. */
-  const double limit = (double) colour->linear_max[0];
+  /* LibRaw's maximum is often just the largest code. */
   frame->sensor.known |= ND_FIELD_WHITE;
-  frame->sensor.white = colour->maximum;
-  if (raw->idata.maker_index == LIBRAW_CAMERAMAKER_Canon && limit > 0.6 * colour->maximum)
-    frame->sensor.white = MIN (limit, 1.2 * colour->maximum);
-  if (body->levels)
+  frame->sensor.white = facts->white > 0 ? facts->white : colour->maximum;
+  if (body->levels && !(facts->exact_white && facts->white > 0))
     frame->sensor.white = body->levels->white;
 
-  for (int y = 0; y < 2 * rows; y++)
-    for (int x = 0; x < 2 * columns; x++)
-      block[y * 2 * columns + x] =
-          (double) colour->black + colour->cblack[libraw_COLOR (raw, y, x) & 3]
+  for (int y = 0; y < side * rows; y++)
+    for (int x = 0; x < side * columns; x++)
+      block[y * side * columns + x] =
+          (double) colour->black
+          + colour->cblack[raw->idata.filters ? libraw_COLOR (raw, y, x) & 3 : 0]
           + (repeats ? colour->cblack[6 + y % rows * columns + x % columns] : 0);
-  return nd_frame_set_black (frame, &(NdBlackLevel) { 2 * columns, 2 * rows, block }, error);
+  return nd_frame_set_black (frame, &(NdBlackLevel) { side * columns, side * rows, block }, error);
 }
 
 static void
@@ -157,7 +166,7 @@ check_new_body (NdFrame *frame, const libraw_data_t *raw, const Body *body, NdRe
       sensor->black[site] = body->levels->black;
 }
 
-/* Widens the area by the few pixels that darktable shows besides, so that a DNG can match it. */
+/* Widens the area by the few pixels that the camera or darktable shows besides. */
 static void
 include_crop (NdFrame *frame, NdRect crop)
 {
@@ -203,13 +212,19 @@ keep_exposure (NdIfd *exif, const libraw_data_t *raw)
 }
 
 NdSource *
-nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, GError **error)
+nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, const GPtrArray *ifds,
+                 GError **error)
 {
   /* Flattening the black level would free `raw`. */
   g_autoptr (GBytes) keep_raw = g_bytes_ref (frame->owner);
   const libraw_image_sizes_t *sizes = &raw->sizes;
-  const libraw_raw_inset_crop_t *inset = &sizes->raw_inset_crops[0];
+  const NdMakerFacts facts = nd_read_maker_facts (raw, input, ifds);
 
+  if (facts.width > 0 && facts.height > 0)
+    {
+      frame->width = MIN (frame->width, facts.width);
+      frame->height = MIN (frame->height, facts.height);
+    }
   frame->area = (NdRect) { sizes->left_margin, sizes->top_margin, sizes->width, sizes->height };
   if (!nd_rect_clip (&frame->area, (NdRect) { 0, 0, frame->width, frame->height }))
     {
@@ -218,15 +233,20 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, GErro
     }
 
   const Body body = find_body (raw, frame);
-  NdRect crop = { inset->cleft, inset->ctop, inset->cwidth, inset->cheight };
+  const NdRect shown = darktables_frame (raw, frame, &body);
+  NdRect crop = facts.crop;
   if (!covers_most (crop, frame->area))
     crop = (NdRect) { 0 };
 
-  if (!read_levels (frame, raw, &body, error))
+  if (!read_levels (frame, raw, &body, &facts, error))
     return NULL;
-  read_colour (&frame->sensor, &raw->color, &body);
+  if (!nd_sensor_is_grey (&frame->sensor))
+    read_colour (&frame->sensor, &raw->color, &body);
+  frame->sensor.baseline = facts.baseline;
+  frame->sensor.known |= facts.baseline != 0 ? ND_FIELD_BASELINE : 0;
   if (!body.listed)
     check_new_body (frame, raw, &body, crop);
+  include_crop (frame, crop);
   if (!nd_rect_clip (&crop, frame->area))
     crop = frame->area;
   include_crop (frame, body.crop);
@@ -242,7 +262,7 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, GErro
   source->crop = within (crop, frame->area);
   source->orientation = "12435867"[sizes->flip & 7] - '0';
   source->pixel_aspect = nd_plausible_aspect (sizes->pixel_aspect);
-  source->dng->frame = within (body.crop, frame->area);
+  source->dng->frame = within (shown, frame->area);
   keep_exposure (source->dng->exif, raw);
   return source;
 }

@@ -8,4 +8,4 @@
 
 /* Makes the source from a frame that `raw` has unpacked, and whose pattern is set. */
 NdSource *nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input,
-                           GError **error);
+                           const GPtrArray *ifds, GError **error);

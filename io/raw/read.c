@@ -5,11 +5,13 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "io/raw/codecs.h"
 #include "io/raw/describe.h"
 
 #include <string.h>
 
-#define XTRANS_FILTERS 9
+/* LibRaw's filters repeat after 6, 8 or 16 pixels. */
+#define FILTER_SIDE 48
 #define MAX_MEMORY_MB 2048
 
 const char *
@@ -146,78 +148,46 @@ nd_frame_decode_with_libraw (NdFrame *frame, const NdInput *input, GError **erro
   return raw && unpack (frame, raw, input, &damaged, error);
 }
 
+/* LibRaw gives a Bayer filter to the monochrome versions that it does not know. */
+static gboolean
+is_monochrome (const libraw_iparams_t *id)
+{
+  g_autofree char *model = g_ascii_strdown (id->model, -1);
+
+  return id->colors == 1
+         || (id->filters && (strstr (model, "monochrom") || strstr (model, "achromatic")));
+}
+
 static gboolean
 find_pattern (libraw_data_t *raw, NdSensor *sensor, GError **error)
 {
   const libraw_iparams_t *id = &raw->idata;
+  const gboolean grey = is_monochrome (id);
   NdSensorKind kind = ND_KIND_OTHER;
 
   if (id->is_foveon)
     kind = ND_KIND_FOVEON;
   else if (raw->rawdata.ioparams.fuji_width)
     kind = ND_KIND_SUPER_CCD;
-  else if (id->filters == XTRANS_FILTERS)
-    kind = ND_KIND_XTRANS;
-  else if (id->colors == 1)
-    kind = ND_KIND_MONOCHROME;
-  else if (id->filters == 0)
+  else if (!grey && id->filters == 0)
     kind = ND_KIND_DEMOSAICED;
-  else if (strcmp (id->cdesc, "RGBG") != 0)
+  else if (!grey && strcmp (id->cdesc, "RGBG") != 0)
     kind = ND_KIND_FOUR_COLOURS;
   else
     {
-      int colours[4] = { 0 };
-      gboolean repeats = TRUE;
-      for (int i = 0; i < 16 * 16; i++)
+      guint8 colours[FILTER_SIDE * FILTER_SIDE];
+
+      /* They count from the active area's corner. The second green is 3. */
+      for (int i = 0; i < FILTER_SIDE * FILTER_SIDE; i++)
         {
-          const int colour = libraw_COLOR (raw, i / 16, i % 16);
-          int *site = &colours[nd_site (i % 16, i / 16)];
-          if (i / 16 < 2 && i % 16 < 2)
-            *site = colour == 3 ? 1 : colour;
-          repeats = repeats && *site == (colour == 3 ? 1 : colour);
+          const int colour = libraw_COLOR (raw, i / FILTER_SIDE, i % FILTER_SIDE);
+          colours[i] = grey || colour == 3 ? ND_GREEN : colour;
         }
-      if (repeats && nd_sensor_set_bayer (sensor, colours))
+      if (nd_sensor_set_filter (sensor, FILTER_SIDE, FILTER_SIDE, colours))
         return TRUE;
     }
-  nd_set_not_bayer (error, kind);
+  nd_refuse_sensor (error, kind);
   return FALSE;
-}
-
-/* What a TIFF-based file's own directories tell, and LibRaw would miss. */
-static gboolean
-check_directories (const NdInput *input, const GPtrArray *ifds, GError **error)
-{
-  for (guint i = 0; i < ifds->len; i++)
-    {
-      const NdIfd *ifd = ifds->pdata[i];
-      const gsize start = nd_ifd_get_int (ifd, ND_TAG_STRIP_OFFSETS, 0);
-
-      if (nd_ifd_get_int (ifd, ND_TAG_PHOTOMETRIC, 0) != ND_PHOTOMETRIC_CFA)
-        continue;
-      /* The start of a JPEG XS stream. */
-      if (nd_ifd_get_int (ifd, ND_TAG_COMPRESSION, 0) == ND_COMPRESSION_NIKON
-          && start + 4 <= input->size && memcmp (input->data + start, "\xff\x10\xff\x50", 4) == 0)
-        {
-          g_set_error_literal (
-              error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-              _ ("LibRaw cannot decode Nikon's High Efficiency files. Convert them with Adobe DNG "
-                 "Converter, or set the camera to lossless compression."));
-          return FALSE;
-        }
-      /* Not every decoder notices the end of the file. A compressed strip that claims the
-       * uncompressed size says nothing, though. */
-      const double whole = (double) nd_ifd_get_int (ifd, ND_TAG_WIDTH, 0)
-                           * nd_ifd_get_int (ifd, ND_TAG_HEIGHT, 0)
-                           * nd_ifd_get_int (ifd, ND_TAG_BITS, 0) / 8;
-      if ((nd_ifd_get_int (ifd, ND_TAG_COMPRESSION, 1) == ND_COMPRESSION_NONE
-           || nd_ifd_get_int (ifd, ND_TAG_STRIP_SIZES, 0) < whole)
-          && !nd_ifd_pixels_fit (ifd, input->size))
-        {
-          nd_set_damaged (error, NULL);
-          return FALSE;
-        }
-    }
-  return TRUE;
 }
 
 /* LibRaw knows some cameras by a file's length alone, and would take any 1920×1080 dump for one of
@@ -245,7 +215,7 @@ nd_read_raw (const NdInput *input, GError **error)
   gboolean damaged = FALSE;
   int code;
 
-  if (!check_directories (input, ifds, error))
+  if (!nd_raw_check_file (input, ifds, error))
     return NULL;
 
   g_autoptr (libraw_data_t) opened = open_raw (input, &damaged, &code);
@@ -255,11 +225,12 @@ nd_read_raw (const NdInput *input, GError **error)
   if (code == LIBRAW_TOO_BIG && input->size > G_MAXINT32 && ifds->len > 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
                          _ ("LibRaw reads no file over 2 GB. Convert it to DNG."));
-  if (!raw || is_taken_by_length (input, raw) || !find_pattern (raw, &frame.sensor, error)
+  if (!raw || is_taken_by_length (input, raw) || !nd_raw_check_decoder (raw, error)
+      || !find_pattern (raw, &frame.sensor, error)
       || !unpack (&frame, g_steal_pointer (&opened), input, &damaged, error))
     return NULL;
 
-  NdSource *source = nd_describe_raw (&frame, raw, input, error);
+  NdSource *source = nd_describe_raw (&frame, raw, input, ifds, error);
   for (guint i = 0; source && i < ifds->len; i++)
     nd_dng_keep_lens_tags (source->dng, ifds->pdata[i]);
   return source;

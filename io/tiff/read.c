@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "io/tiff/open.h"
 #include "io/tiff/rows.h"
+#include "io/tiff/tags.h"
 
 /* libtiff fills all of a strip that fails to decode, so a larger one is read row by row. */
 #define MAX_STRIP_SIZE (8 << 20)
@@ -56,9 +57,10 @@ read_layout (TIFF *tiff, NdTiffLayout *layout, GError **error)
   if (layout->channels == 1)
     layout->planar = PLANARCONFIG_CONTIG;
 
-  if (layout->photometric > PHOTOMETRIC_PALETTE && layout->photometric != PHOTOMETRIC_CFA)
+  if (layout->photometric > PHOTOMETRIC_PALETTE && layout->photometric != PHOTOMETRIC_CFA
+      && !(layout->photometric == ND_PHOTOMETRIC_LINEAR_RAW && layout->channels == 1))
     {
-      nd_set_not_bayer (error, ND_KIND_DEMOSAICED);
+      nd_refuse_sensor (error, ND_KIND_DEMOSAICED);
       return FALSE;
     }
   if (!TIFFIsCODECConfigured (layout->compression))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Writes an uncompressed RGB TIFF, straight from the rendered rows. */
+/* Writes an uncompressed TIFF, straight from the rendered rows. */
 
 #include "io/metadata/metadata.h"
 
@@ -48,9 +48,9 @@ describe_strips (NdIfd *ifd, guint64 start, gsize row_size, int height, gboolean
 gboolean
 nd_write_tiff (const NdWriteJob *job, GError **error)
 {
-  const NdDevelop *develop = &nd_recipe_get_settings (job->recipe)->develop;
-  const gsize pixel_size = nd_pixel_size (develop->depth);
-  g_autoptr (GBytes) profile = nd_icc_profile (develop->space);
+  const int planes = nd_job_get_planes (job);
+  const gsize pixel_size = nd_job_get_pixel_size (job);
+  g_autoptr (GBytes) profile = nd_job_get_profile (job);
   g_auto (NdMetadata) metadata = { 0 };
   int width;
   int height;
@@ -62,8 +62,8 @@ nd_write_tiff (const NdWriteJob *job, GError **error)
 
   Writer writer = { job->output, width * pixel_size };
   const gboolean wide = (guint64) writer.row_size * height > MAX_CLASSIC_SIZE;
-  nd_ifd_set_image (metadata.ifd, width, height, 3, (int) pixel_size / 3 * 8, ND_PHOTOMETRIC_RGB,
-                    ND_COMPRESSION_NONE);
+  nd_ifd_set_image (metadata.ifd, width, height, planes, (int) pixel_size / planes * 8,
+                    planes == 1 ? ND_PHOTOMETRIC_GREY : ND_PHOTOMETRIC_RGB, ND_COMPRESSION_NONE);
   describe_strips (metadata.ifd, nd_output_reserve (job->output, 0), writer.row_size, height, wide);
   if (profile)
     nd_ifd_set (metadata.ifd, ND_TAG_ICC_PROFILE, ND_TYPE_UNDEFINED, g_bytes_get_size (profile),

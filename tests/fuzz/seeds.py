@@ -12,7 +12,8 @@ from astropy.io import fits
 from PIL import Image
 from support.dng import gain_map, opcodes, write_dng, xyz_matrix
 from support.dumps import lay_out
-from support.scene import Sensor, make_scene
+from support.makers import write_cr3, write_raf, write_rw2
+from support.scene import QUAD, XTRANS, Sensor, make_scene
 
 SENSOR = Sensor()
 MOSAIC = SENSOR.capture(make_scene(16, 32))
@@ -56,6 +57,7 @@ def options(folder):
         "a.fits --dark d --flat f --flat-dark b --keep-flux no --same-as c --threads 2",
         "a --matrix 1,0,0,0,1,0,0,0,1 --space prophoto --depth float --strength 50 --grain 5",
         "profile a --darktable --overwrite --camera NikonD5000 --repair-hot-pixels no",
+        "a --dng mosaic --pattern RRGG/RRGG/GGBB/GGBB",
         "a --size 4x4 --bits 16 --byte-order big --align high --frames 1 --wb 2,1,1.5",
     )
     stored = "pattern=RGGB black=64 as-shot=2,1,1.5 baseline=0.5 wb=auto repair-highlights=no"
@@ -94,6 +96,7 @@ def dng(folder):
     colour = {
         "ColorMatrix2": xyz_matrix((1.5, 1, 2)),
         "CalibrationIlluminant2": 17,
+        "ForwardMatrix2": np.eye(3) + 0.1,
         "AnalogBalance": (1, 1, 1),
         "AsShotNeutral": None,
         "AsShotWhiteXY": (0.3, 0.3),
@@ -109,6 +112,8 @@ def dng(folder):
     for index, way in enumerate(ways):
         write_dng(folder / str(index), MOSAIC, SENSOR, **way)
     write_dng(folder / "floats", MOSAIC.astype(np.float32), SENSOR, bits=32)
+    for index, pattern in enumerate((XTRANS, QUAD, "mono")):
+        write_dng(folder / f"cell{index}", MOSAIC, Sensor(pattern), **corrected)
 
 
 def picture(folder):
@@ -132,6 +137,10 @@ def picture(folder):
     fits.writeto(folder / "floats.fits", MOSAIC.astype("f4") - 500, overwrite=True)
 
     fits.CompImageHDU(MOSAIC[:4]).writeto(folder / "rice.fits", overwrite=True)
+
+    write_raf(folder / "a.raf", np.tile(MOSAIC, (3, 2)), Sensor(XTRANS), (7, 8, 32, 48))
+    write_cr3(folder / "a.cr3", 64, 64, (3, 5, 58, 56))
+    write_rw2(folder / "a.rw2", 8)
 
 
 def safetensors(transform, layers):

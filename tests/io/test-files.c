@@ -18,7 +18,7 @@ test_ljpeg_round_trip (void)
   /* Flat, steps of exactly half the range, all ones, and noise of each depth. */
   static const guint16 masks[] = { 0, 0x8000, 0xffff, 0x0001, 0x00ff, 0x0fff, 0x8001, 0xff00 };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
-  g_autofree guint8 *scratch = g_malloc (nd_ljpeg_scratch_size (SIDE * SIDE));
+  g_autofree guint8 *scratch = g_malloc (nd_ljpeg_scratch_size (COUNT));
   guint16 pixels[COUNT];
   guint16 copy[COUNT];
   const NdLjpegTarget target = { copy, (gsize) 3 * SIDE, 3 * SIDE, 3 * SIDE, SIDE };
@@ -29,7 +29,9 @@ test_ljpeg_round_trip (void)
 
       for (gsize i = 0; i < COUNT; i++)
         copy[i] = pixels[i] = g_rand_int (random) & masks[m];
-      g_autoptr (GBytes) coded = nd_ljpeg_encode (copy, SIDE, scratch);
+      const int components = 1 + (int) m % 4;
+      g_autoptr (GBytes) coded =
+          nd_ljpeg_encode (copy, 3 * SIDE / components, SIDE, components, scratch);
       const guint8 *data = g_bytes_get_data (coded, &size);
 
       g_assert_cmpint (nd_ljpeg_decode (data, size, &target), ==, ND_LJPEG_DONE);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Real raw developers show the linear DNG as they show its source."""
+"""Real raw developers show a DNG as they show its source."""
 
 import os
 import shutil
@@ -12,36 +12,41 @@ import tifffile
 from scipy.ndimage import gaussian_filter
 from support.colour import to_lab, to_linear
 from support.dng import xyz_matrix
-from support.scene import make_scene
+from support.scene import QUAD, XTRANS, Sensor, make_scene, shifted
 
 MIXING = np.array([[0.7, 0.25, 0.05], [0.1, 0.75, 0.15], [0.05, 0.3, 0.65]])
 
 
-def darktable(source, output):
+def darktable(folder):
     """Without its scene-referred workflow, whose extra 0.7 stops go only to mosaics."""
-    home = output.parent / "darktable"
+    home = folder / "darktable"
     core = ["--configdir", home, "--cachedir", home, "--library", ":memory:", "--disable-opencl"]
-    core += ["--conf", "write_sidecar_files=never"]
+    core += ["-d", "perf", "--conf", "write_sidecar_files=never"]
     for setting in ("plugins/imageio/format/tiff/bpp=16", "plugins/darkroom/workflow=none"):
         core += ["--conf", setting]
-    return ["darktable-cli", source, output, "--icc-type", "SRGB", "--core", *core]
+    export = [folder / "in", folder / "out", "--out-ext", "tif", "--icc-type", "SRGB"]
+    return ["darktable-cli", *export, "--core", *core]
 
 
-def rawtherapee(source, output):
-    return ["rawtherapee-cli", "-o", output, "-q", "-t", "-b16", "-Y", "-c", source]
+def rawtherapee(folder):
+    return ["rawtherapee-cli", "-o", folder / "out", "-q", "-t", "-b16", "-Y", "-c", folder / "in"]
 
 
-def show(developer, source, folder):
-    """The developer's export, in linear light."""
-    output = folder / f"{source.stem}-{developer.__name__}.tif"
-    argv = developer(source, output)
+def show(developer, files, folder):
+    """The developer's exports in linear light, and its log. One run does all, as it starts slowly."""
+    argv = developer(folder)
     if not shutil.which(argv[0]):
         pytest.skip(f"{argv[0]} is not installed")
+    (folder / "in").mkdir()
+    (folder / "out").mkdir()
+    for path in files:
+        shutil.copyfile(path, folder / "in" / path.name)
     homes = dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], str(folder))
     # With fewer threads than processors, darktable leaves part of the picture black.
     env = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"} | homes
-    subprocess.run(argv, check=True, capture_output=True, timeout=600, env=env)
-    return to_linear(tifffile.imread(output) / 65535)
+    done = subprocess.run(argv, check=True, capture_output=True, timeout=600, env=env)
+    exports = {path: tifffile.imread(folder / "out" / f"{path.stem}.tif") for path in files}
+    return {path: to_linear(export / 65535) for path, export in exports.items()}, done.stdout
 
 
 def reduced_lab(picture, side=16):
@@ -59,24 +64,32 @@ def compare(source, result):
     return result.mean() / source.mean(), delta, shift
 
 
-def check(command, developer, source, folder):
-    command(source, "-o", folder / "clean.dng")
-    expected, found = (show(developer, path, folder) for path in (source, folder / "clean.dng"))
-    if developer is rawtherapee:
-        # Its demosaicing drops four pixels on each side, and it does not demosaic a linear DNG.
-        found = found[4:-4, 4:-4]
-    assert found.shape == expected.shape
-    brightness, delta, shift = compare(expected, found)
-    assert brightness == pytest.approx(1, abs=0.02)
-    assert delta < 1.5
-    assert shift == (0, 0)
+def check(command, developer, sources, folder, kinds=("linear", "mosaic")):
+    """`sources` maps each to the file that shows how it should look. Returns the developer's log."""
+    results = {(s, kind): folder / f"{s.stem}-{kind}.dng" for s in sources for kind in kinds}
+    for (source, kind), result in results.items():
+        command(source, "-o", result, "--dng", kind)
+    pictures, log = show(developer, {*sources.values(), *results.values()}, folder)
+
+    for (source, kind), result in results.items():
+        expected, found = pictures[sources[source]], pictures[result]
+        if developer is rawtherapee and kind == "linear":
+            # Its demosaicing drops four pixels on each side, and it does not demosaic a linear DNG.
+            found = found[4:-4, 4:-4]
+        assert found.shape == expected.shape, result
+        brightness, delta, shift = compare(expected, found)
+        assert brightness == pytest.approx(1, abs=0.02), result
+        assert delta < 1.5, result
+        assert shift == (0, 0), result
+    return log
 
 
-@pytest.mark.parametrize("developer", [darktable, rawtherapee])
-def test_the_dng_looks_like_its_source(command, dng, sensor, tmp_path, developer):
+@pytest.fixture
+def framed(dng, sensor):
+    """A Bayer raw with a masked border, a crop, a turn and a clipped patch."""
     scene = make_scene(256, 400) @ MIXING.T
     scene[100:160, 200:280] = 4
-    source = dng(
+    return dng(
         np.pad(
             replace(sensor, read=2e-5).capture(scene),
             [(6, 2), (10, 4)],
@@ -89,8 +102,25 @@ def test_the_dng_looks_like_its_source(command, dng, sensor, tmp_path, developer
         BaselineExposure=0.3,
         Orientation=6,
     )
-    check(command, developer, source, tmp_path)
+
+
+def test_rawtherapee_shows_a_dng_as_its_source(command, framed, tmp_path):
+    check(command, rawtherapee, {framed: framed}, tmp_path)
+
+
+def test_darktable_shows_every_sensors_dng_as_its_source(command, dng, framed, tmp_path):
+    def shoot(pattern):
+        sensor = Sensor(pattern, read=2e-5)
+        crop = {"DefaultCropOrigin": (7, 4), "DefaultCropSize": (284, 170)}
+        return dng(sensor.capture(make_scene(180, 300)), sensor, **crop)
+
+    sources = {path: path for path in (framed, shoot(shifted(XTRANS, 1, 2)), shoot("mono"))}
+    sources[shoot(QUAD)] = shoot("RGGB")
+    log = check(command, darktable, sources, tmp_path)
+    # The three sources in colour and their mosaic DNGs take the way of a mosaic.
+    assert log.count(b"processed `demosaic'") == 6
 
 
 def test_a_real_raws_dng_looks_like_it(command, shared, tmp_path):
-    check(command, darktable, shared / "data/raws/canon_s40_chart.crw", tmp_path)
+    source = shared / "data/raws/canon_s40_chart.crw"
+    check(command, darktable, {source: source}, tmp_path, ["linear"])

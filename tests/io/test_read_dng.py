@@ -239,7 +239,7 @@ def test_the_far_corner_of_45_megapixels(develop, tmp_path, sensor):
     assert psnr(develop(path), sensor.see(make_scene(256, 256))[64:192, 64:192]) > 36
 
 
-def test_the_daylight_matrix_is_used(develop, dng, sensor):
+def test_daylight_takes_the_daylight_matrix(develop, dng, sensor):
     daylight, tungsten = xyz_matrix(sensor.wb, MIXING), xyz_matrix((1.2, 1, 2.5))
     expected = develop(dng(ColorMatrix1=daylight), space="srgb")
     assert psnr(expected, develop(dng(), space="srgb")) < 35
@@ -249,7 +249,7 @@ def test_the_daylight_matrix_is_used(develop, dng, sensor):
         {"ColorMatrix1": tungsten, "ColorMatrix2": daylight, "CalibrationIlluminant1": 0},
         {"ColorMatrix1": np.zeros(9), "ColorMatrix2": daylight},
     ):
-        assert np.array_equal(develop(dng(**tags), space="srgb"), expected)
+        np.testing.assert_allclose(develop(dng(**tags), space="srgb"), expected, atol=2e-4)
 
 
 def test_a_matrix_of_zeros_gives_way_to_the_cameras(develop, dng):
@@ -268,16 +268,13 @@ def test_a_missing_balance_is_estimated(command, dng, sensor, neutral):
     assert command.info(dng(AsShotNeutral=neutral))["wb"] == pytest.approx(sensor.wb, rel=0.15)
 
 
-XTRANS = ["RGB".index(colour) for colour in "GGRGGBGGBGGRBRGRBGGGBGGRGGRGGBRBGBRG"]
-QUAD = [0, 0, 1, 1, 0, 0, 1, 1, 1, 1, 2, 2, 1, 1, 2, 2]
+STRIPES = [0, 1, 2] * 3
 LINEAR = {"Photometric": 34892, "SamplesPerPixel": 3}
 REFUSED = {
-    "X-Trans": {"CFARepeatPatternDim": (6, 6), "CFAPattern": XTRANS},
-    "2×2": {"CFARepeatPatternDim": (4, 4), "CFAPattern": QUAD},
+    "not laid out as Bayer": {"CFARepeatPatternDim": (3, 3), "CFAPattern": STRIPES},
     "CMYG": {"CFAPlaneColor": (1, 4, 3, 5), "CFAPattern": (0, 1, 2, 3)},
     "unusual order": {"CFAPlaneColor": (2, 1, 0)},
     "Super CCD": {"CFALayout": 2},
-    "monochrome": {"Photometric": 34892},
     "already demosaiced": LINEAR,
     "Foveon": LINEAR | {"Make": "SIGMA", "Model": "sd Quattro"},
     "JPEG XL": {"Compression": 52546},

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.dng import write_raw, xyz_matrix
+import tifffile
+from support.dng import LinearDng, write_raw, xyz_matrix
+from support.makers import write_cr3, write_rw2
 from support.scene import make_scene, psnr
 
 NIKON = "NIKON CORPORATION"
@@ -68,6 +70,53 @@ def test_darktables_list_fills_in(develop, new_body, no_darktable, tmp_path, sen
         path, "--wb", "2,1,1.6", "--camera", "nikon z99", space="linear-srgb", env=no_darktable
     )
     assert np.array_equal(by_name, picture)
+
+
+def test_a_stub_in_darktables_list_keeps_the_warning(command, new_body, no_darktable, tmp_path):
+    stub = CAMERAS[: CAMERAS.index("<Crop")] + "</Camera></Cameras>"
+    (tmp_path / "data/darktable/rawspeed/cameras.xml").write_text(stub)
+    (record,) = command("info", new_body[0], env=no_darktable).records
+    assert "colours may be off" in record["notes"][0]
+
+
+def test_sonys_white_level_and_size_are_the_files(command, tmp_path, no_darktable, sensor):
+    """Its lossless tiles pad the frame with zeros."""
+    entry = """<Cameras><Camera make="SONY" model="ILCE-7M4"><Sensor black="512" white="16383"/>
+    <Crop x="0" y="0" width="-8" height="0"/></Camera></Cameras>"""
+    (tmp_path / "data/darktable/rawspeed/cameras.xml").write_text(entry)
+    sensor = replace(sensor, black=512, white=16383)
+    padded = np.pad(sensor.capture(make_scene(100, 170)), [(0, 28), (0, 86)])
+    tags = {"SonyRawImageSize": (170, 100), "WhiteLevel": 15360}
+    tags |= {"DefaultCropOrigin": (6, 4), "DefaultCropSize": (150, 92)}
+    path = write_raw(tmp_path / "a.arw", padded, sensor, "SONY", "ILCE-7M4", **tags)
+
+    (record,) = command("info", path, env=no_darktable).records
+    assert (record["width"], record["height"], record["white"]) == (170, 100, 15360)
+    for ending in ("tif", "dng"):
+        command(path, "-o", tmp_path / f"out.{ending}", env=no_darktable)
+    assert tifffile.imread(tmp_path / "out.tif").shape == (92, 150, 3)
+    assert LinearDng(tmp_path / "out.dng").raw["DefaultCropSize"] == (162, 100)
+
+
+def test_a_cr3_has_the_cameras_size_and_its_dng_darktables(command, tmp_path, no_darktable):
+    """LibRaw takes a row and a column off a crop with an odd corner."""
+    (tmp_path / "data/darktable/rawspeed/cameras.xml").write_text(CAMERAS.format(""))
+    path = write_cr3(tmp_path / "a.cr3", 128, 160, (5, 7, 116, 148))
+    for ending in ("tif", "dng"):
+        command(path, "-o", tmp_path / f"out.{ending}", env=no_darktable)
+    assert tifffile.imread(tmp_path / "out.tif").shape == (116, 148, 3)
+    assert LinearDng(tmp_path / "out.dng").raw["DefaultCropSize"] == (160, 128)
+
+
+def test_a_codec_that_libraw_lacks_is_refused_by_name(command, tmp_path, numbers, sensor):
+    command.info(write_rw2(tmp_path / "4.rw2", 4))
+    line = command.refuses("info", write_rw2(tmp_path / "9.rw2", 9))
+    assert "Panasonic's raw format 9" in line
+    eight = command("info", write_rw2(tmp_path / "8.rw2", 8), status=None).stderr
+    assert ("format 8" in eight) == ("LibRaw 0.21" in line)
+    if "LibRaw 0.21" in line or "LibRaw 0.22" in line:
+        path = write_raw(tmp_path / "a.arw", numbers, sensor, "SONY", "ILCE-7M5", Compression=32766)
+        assert "ARW 6" in command.refuses("info", path)
 
 
 def test_a_camera_by_name(command, develop, mosaic_file, sensor, no_darktable, dng, tmp_path):

@@ -113,7 +113,11 @@ def test_a_dng_keeps_shadows_under_black(develop, dng, to_dng, sensor):
     source = dng(replace(sensor, read=1e-4).capture(np.zeros((64, 96, 3))))
     pixels = to_dng(source, "--strength", 0).pixels()
     assert (pixels < 0).mean() > 0.3
-    np.testing.assert_allclose(pixels, develop(source, "--strength", 0), atol=2e-5)
+    # The room under black ends somewhere, but next to no sample reaches that.
+    floor = pixels.min()
+    assert np.mean(pixels == floor) < 2e-4
+    expected = np.maximum(develop(source, "--strength", 0), floor)
+    np.testing.assert_allclose(pixels, expected, atol=2e-5)
 
 
 def test_clipped_highlights_stay_clipped(dng, to_dng, scene, sensor):

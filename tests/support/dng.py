@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Writes small raw files, sound or faulty, and reads the product's linear DNGs."""
+"""Writes small raw files, sound or faulty, and reads the product's DNGs."""
 
 import struct
 import zlib
@@ -8,9 +8,11 @@ import numpy as np
 import tifffile
 
 from support import ljpeg
+from support.scene import cell
 
 BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED, SRATIONAL, FLOAT = 1, 2, 3, 4, 5, 7, 10, 11
 FORMATS = {BYTE: "B", SHORT: "H", 8: "h", LONG: "I", RATIONAL: "I", SRATIONAL: "i", FLOAT: "f"}
+FORMATS[13] = "I"  # the offset of a directory
 
 # name: (number, type). The tags of the first directory, then those that go with the samples.
 MAIN_TAGS = {
@@ -33,6 +35,7 @@ MAIN_TAGS = {
     "CalibrationIlluminant1": (50778, SHORT),
     "CalibrationIlluminant2": (50779, SHORT),
     "CameraCalibrationSignature": (50931, ASCII),
+    "ProfileHueSatMapData1": (50938, FLOAT),
     "ForwardMatrix1": (50964, SRATIONAL),
     "ForwardMatrix2": (50965, SRATIONAL),
 }
@@ -47,6 +50,7 @@ RAW_TAGS = {
     "TileWidth": (322, LONG),
     "TileLength": (323, LONG),
     "DistortionCorrParams": (0x7037, 8),
+    "SonyRawImageSize": (0x7038, LONG),
     "CFARepeatPatternDim": (33421, SHORT),
     "CFAPattern": (33422, BYTE),
     "CFAPlaneColor": (50710, BYTE),
@@ -159,16 +163,19 @@ def write_dng(
     path, samples, sensor, *, bits=16, tile=None, codec=None, order="<", exif=None, gps=None, **tags
 ):
     """Describes `sensor`, a scene.Sensor. Named tags replace its own; None leaves a tag out."""
+    colour = {
+        "ColorMatrix1": xyz_matrix(sensor.wb),
+        "CalibrationIlluminant1": 21,
+        "AsShotNeutral": 1 / np.array(sensor.wb),
+        "CFARepeatPatternDim": cell(sensor.pattern).shape,
+        "CFAPattern": cell(sensor.pattern),
+    }
     tags = {
         "Make": "Testing",
         "Model": "Testing One",
         "UniqueCameraModel": "Testing One",
         "DNGVersion": (1, 4, 0, 0),
-        "ColorMatrix1": xyz_matrix(sensor.wb),
-        "CalibrationIlluminant1": 21,
-        "AsShotNeutral": 1 / np.array(sensor.wb),
-        "CFARepeatPatternDim": (2, 2),
-        "CFAPattern": ["RGB".index(colour) for colour in sensor.pattern],
+        **({"Photometric": 34892} if sensor.pattern == "mono" else colour),
         "BlackLevel": sensor.black,
         "WhiteLevel": sensor.white,
     } | tags
@@ -236,18 +243,18 @@ class LinearDng:
             self.preview = self.data[first.dataoffsets[0] :][: first.databytecounts[0]]
 
     def decode_tile(self, data, rows):
+        side, count = self.raw["TileWidth"], self.raw["SamplesPerPixel"]
         if self.raw["Compression"] == 7:
-            return ljpeg.decode(data, rows)
-        side = self.raw["TileWidth"]
-        steps = np.frombuffer(zlib.decompress(data), np.uint8).reshape(side, -1, 3)
+            return ljpeg.decode(data, rows).reshape(rows, side, count)
+        steps = np.frombuffer(zlib.decompress(data), np.uint8).reshape(side, -1, count)
         planes = steps.cumsum(axis=1, dtype=np.uint8).reshape(side, 4, -1)
-        return planes.transpose(0, 2, 1).copy().view(">f4").reshape(side, side, 3)[:rows]
+        return planes.transpose(0, 2, 1).copy().view(">f4").reshape(side, side, count)[:rows]
 
     def pixels(self):
-        """With black 0 and white 1."""
+        """By row, column and plane, with black 0 and white 1."""
         (_, _, height, width), side = self.raw["ActiveArea"], self.raw["TileWidth"]
         places = iter(zip(self.raw["TileOffsets"], self.raw["TileByteCounts"], strict=True))
-        picture = np.empty((height, width + side, 3))
+        picture = np.empty((height, width + side, self.raw["SamplesPerPixel"]))
         for top in range(0, height, side):
             for left in range(0, width, side):
                 start, size = next(places)

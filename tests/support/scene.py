@@ -24,13 +24,25 @@ def make_scene(height=128, width=192, seed=1):
     return gaussian_filter(picture, (0.8, 0.8, 0)).astype(np.float32)
 
 
+def cell(pattern):
+    """The channels of a pattern that is written as for --pattern."""
+    if pattern == "mono":
+        return np.ones((1, 1), int)
+    rows = pattern.split("/") if "/" in pattern else (pattern[:2], pattern[2:])
+    return np.array([["RGB".index(colour) for colour in row] for row in rows])
+
+
+def shifted(pattern, top, left):
+    """The pattern of a crop that starts there."""
+    rows = ["".join("RGB"[c] for c in row) for row in np.roll(cell(pattern), (-top, -left), (0, 1))]
+    return ("/" if len(rows) > 2 else "").join(rows)
+
+
 def colours(shape, pattern):
-    """Each pixel's colour, for a pattern as the command takes it."""
-    rows = {"mono": "G"}.get(pattern, pattern).split("/")
-    cell = np.array(["RGB".index(colour) for row in rows for colour in row])
-    cell = cell.reshape(round(cell.size**0.5), -1)
+    """Each pixel's colour."""
+    channels = cell(pattern)
     y, x = np.ogrid[: shape[0], : shape[1]]
-    return cell[y % len(cell), x % len(cell)]
+    return channels[y % len(channels), x % len(channels)]
 
 
 def sample(picture, pattern="RGGB"):
