@@ -89,9 +89,9 @@ static const NdSettingRow rows[] = {
       .help = N_("0 only demosaics, 100 removes the measured noise (default: 100, and 0 for FITS)") },
     AT (develop.strength), .example = "100 | 62.5", .free_up_to = 100 },
 
-  { { "grain", NUMBER (0, 100), .initial = "0",
+  { { "grain", NUMBER (0, 100), .initial = "0", .defaults = { { ND_FOR_PHOTOGRAPH, "35" } },
       .label = N_("Grain"),
-      .help = N_("Per cent of the removed luminance noise to put back") },
+      .help = N_("Per cent of the removed luminance noise to put back; auto is 35 for photographs") },
     AT (develop.grain), .example = "0 | 12.5" },
 
   { { "exposure", NUMBER (-MAX_STOPS, MAX_STOPS), .initial = "0", .syntax = "STOPS",
@@ -172,7 +172,7 @@ static const NdSettingRow rows[] = {
       .help = N_("The lens's name in Lensfun, in place of what the file records") },
     AT (lens) },
 
-  { { "sharpen", NUMBER (0, 200), .initial = "0",
+  { { "sharpen", NUMBER (0, 200), .initial = "0", .defaults = { { ND_FOR_PHOTOGRAPH, "100" } },
       .label = N_("Sharpening"),
       .help = N_("100 undoes the lens's softness as far as the noise allows; auto is 100 for photographs") },
     AT (develop.sharpen), .example = "100 | 62.5" },
@@ -182,7 +182,7 @@ static const NdSettingRow rows[] = {
       .help = N_("The lens's blur in pixels, which sharpening undoes; auto or 0 measures it") },
     AT (develop.softness), .example = "0.8 | 0.7,0.95", .one_for_all = TRUE },
 
-  { { "dither", SWITCH, .initial = "no",
+  { { "dither", SWITCH, .initial = "no", .defaults = { { ND_FOR_PHOTOGRAPH, "yes" } },
       .label = N_("Dither"), .word_labels = LIST (N_("No"), N_("Yes")),
       .help = N_("Round to 8 bits without bands; auto is yes for photographs") },
     AT (develop.dither) },
