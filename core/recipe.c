@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "base/rect.h"
+#include "core/analysis/measure.h"
 #include "core/sensor/mosaic.h"
 #include "core/settings/settings.h"
 
@@ -16,9 +17,24 @@ nd_recipe_new (NdMosaic *mosaic)
   NdRecipe *recipe = g_atomic_rc_box_new0 (NdRecipe);
 
   recipe->mosaic = nd_mosaic_ref (mosaic);
+  recipe->softness = g_atomic_rc_box_new0 (NdLateSoftness);
   recipe->framing =
       (NdFraming) { { 0, 0, mosaic->width, mosaic->height }, mosaic->width, mosaic->height };
   return recipe;
+}
+
+static const NdSoftness *
+measured_softness (const NdRecipe *recipe)
+{
+  NdLateSoftness *softness = recipe->softness;
+
+  if (g_once_init_enter (&softness->measured))
+    {
+      softness->value =
+          nd_measure_softness (recipe->mosaic, &recipe->settings.sensor, recipe->settings.threads);
+      g_once_init_leave (&softness->measured, TRUE);
+    }
+  return &softness->value;
 }
 
 void
@@ -37,10 +53,10 @@ nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop)
   else
     for (int c = 0; c < 3; c++)
       resolved.wb[c] = gains[c] / gains[1];
-  if (develop->softness[0] == 0)
+  if (develop->sharpen > 0 && develop->softness[0] == 0)
     {
-      resolved.softness[0] = recipe->softness.centre;
-      resolved.softness[1] = recipe->softness.corner;
+      resolved.softness[0] = measured_softness (recipe)->centre;
+      resolved.softness[1] = measured_softness (recipe)->corner;
     }
   recipe->settings.develop = resolved;
 }
@@ -52,7 +68,9 @@ nd_recipe_adjust (const NdRecipe *recipe, const NdDevelop *develop, GError **err
     return NULL;
 
   NdRecipe *adjusted = nd_recipe_new (recipe->mosaic);
+  g_atomic_rc_box_release (adjusted->softness);
   *adjusted = *recipe;
+  adjusted->softness = g_atomic_rc_box_acquire (recipe->softness);
   adjusted->notes = g_strdupv (recipe->notes);
   if (recipe->defects)
     g_array_ref (recipe->defects);
@@ -115,6 +133,7 @@ clear (gpointer data)
 
   nd_mosaic_unref (recipe->mosaic);
   g_clear_pointer (&recipe->defects, g_array_unref);
+  g_atomic_rc_box_release (recipe->softness);
   g_strfreev (recipe->notes);
   for (NdMapKind kind = 0; kind < ND_N_MAPS; kind++)
     nd_map_clear (&recipe->maps[kind]);

@@ -36,13 +36,20 @@ typedef struct
   double centre, corner;
 } NdSoftness;
 
+/* Measured when a recipe first needs it, and shared with those that are adjusted from it. */
+typedef struct
+{
+  gsize measured;
+  NdSoftness value;
+} NdLateSoftness;
+
 struct NdRecipe
 {
   NdMosaic *mosaic;
   NdSettings settings; /* resolved */
   guint given, read;   /* NdField bits; the other fields were guessed */
   double auto_wb[3];   /* what ND_WB_AUTO means for this picture */
-  NdSoftness softness; /* as measured */
+  NdLateSoftness *softness;
   GArray *defects;     /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
@@ -52,7 +59,8 @@ struct NdRecipe
 /* An empty recipe that holds the mosaic, for the analysis to fill. */
 NdRecipe *nd_recipe_new (NdMosaic *mosaic);
 
-/* Stores `develop` with its white balance and softness resolved. What was measured must be there.
+/* Stores `develop` with its white balance resolved, and its softness if it sharpens. Sensor and
+ * auto_wb must be filled.
  */
 void nd_recipe_set_develop (NdRecipe *recipe, const NdDevelop *develop);
 

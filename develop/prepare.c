@@ -25,7 +25,8 @@ add_notes (NdItem *item, const char *const *notes, guint count)
       g_ptr_array_add (item->notes, g_strdup (notes[i]));
 }
 
-/* Gives `settings` those of the shared `fields` that it lacks, and returns them. */
+/* Gives `settings` those of the shared `fields` that it lacks, and returns them. The softness
+ * goes with them, as it would flicker. */
 static guint
 share (const NdShared *shared, guint fields, NdSettings *settings, NdItem *item)
 {
@@ -33,6 +34,8 @@ share (const NdShared *shared, guint fields, NdSettings *settings, NdItem *item)
 
   fields &= shared->fields & ~settings->sensor.known;
   nd_sensor_copy_fields (&settings->sensor, &from->sensor, fields);
+  if (shared->fields && settings->develop.softness[0] == 0)
+    memcpy (settings->develop.softness, from->develop.softness, sizeof from->develop.softness);
   if (fields && shared->notes)
     add_notes (item, (const char *const *) shared->notes->pdata, shared->notes->len);
   return fields;

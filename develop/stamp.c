@@ -34,6 +34,8 @@ append_shared (GString *text, const NdShared *shared)
   NdSettings settings;
 
   nd_settings_init (&settings);
+  memcpy (settings.develop.softness, shared->values.settings.develop.softness,
+          sizeof settings.develop.softness);
   nd_sensor_copy_fields (&settings.sensor, &shared->values.settings.sensor, shared->fields);
   append_settings (text, &settings);
 }

@@ -291,7 +291,7 @@ typedef struct
   gboolean dither; /* at 8 bits, by a pixel's place in the picture */
   double sharpen;  /* 100 undoes the softness as far as the noise allows; at most 200 */
   /* The sigma of the lens's blur in pixels, in the mosaic's centre and in its corners. With 0 for
-   * the centre, a recipe has the measured ones. */
+   * the centre, a recipe that sharpens has the measured ones. */
   double softness[2];
   /* From -100 to 100, and 0 changes nothing. They keep the hue. Not in the camera spaces. */
   double highlights, shadows, contrast, saturation;

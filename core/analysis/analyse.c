@@ -257,7 +257,6 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   resolve_noise (&analysis);
 
   sensor->known = ALL_FIELDS;
-  recipe->softness = nd_measure_softness (mosaic, sensor, settings->threads);
   recipe->defects =
       nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
   nd_resolve_lens (&analysis);

@@ -330,7 +330,9 @@ measured (NdCfaKind kind, double centre, double corner, double contrast)
   settings.develop.softness[0] = 0;
 
   g_autoptr (NdMosaic) mosaic = float_mosaic (samples, side, side);
-  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  g_autoptr (NdRecipe) soft = analysed (mosaic, &settings);
+  settings.develop.sharpen = 100;
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (soft, &settings.develop, NULL);
   return (NdSoftness) { recipe->settings.develop.softness[0],
                         recipe->settings.develop.softness[1] };
 }
