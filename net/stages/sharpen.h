@@ -66,7 +66,7 @@ nd_sharpen (const NdDetail *d, NdPlace p, const NdSample *s, float rgb[3])
 
   /* Only a line or a spot may leave its neighbours' range. The slope of an edge or of a star has
    * neither valley nor ridge, so it steepens and gets no halo. */
-  const float lowest = nd_max (r.low - 3.0f * r.valley, nd_min (r.low, 0.42f * r.low));
+  const float lowest = nd_max (r.low - 3.0f * r.valley, nd_min (r.low, 0.55f * r.low));
   const float highest = nd_min (r.high + 4.5f * r.ridge,
                                 nd_max (luma * ND_SHARPEN_WHITE / nd_max (top, 1e-6f), luma));
   /* A clipped edge is steeper than the lens made it, and would turn jagged. */

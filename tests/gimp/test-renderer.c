@@ -30,6 +30,8 @@ set_up (Fixture *f, gconstpointer data)
   f->request.settings.develop.space = ND_SPACE_SRGB;
   f->request.engine.device = g_intern_string ("cpu");
   f->request.engine.model = g_intern_string (fixture_path ("unet.safetensors"));
+  /* A render then runs the network on a patch's own rectangle, and so rounds alike. */
+  f->request.settings.develop.sharpen = 100;
   f->analysed = analysed (mosaic, &f->request.settings);
   f->renderer = nd_renderer_new (count, f);
 }
