@@ -128,7 +128,9 @@ def main() -> None:
             net = load(network, winograd, halves)
             taken, error = measure(network, net, *map(int, options.tile.split("x")))
             verdict = "" if error < TOLERANCE else " WRONG"
-            print(f"{model.stem} {winograd=} {halves=}: {taken:.1f} ms, off by {error:.2g}{verdict}")
+            print(
+                f"{model.stem} {winograd=} {halves=}: {taken:.1f} ms, off by {error:.2g}{verdict}"
+            )
             net.clear()
 
 
