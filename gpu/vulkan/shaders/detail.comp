@@ -85,7 +85,7 @@ sharpen (ivec2 at, Sample s, vec2 noise, vec3 rgb)
   const float wanted =
       faint * dot (vec3 (1.02, 3.59, -3.79), h) + clear * dot (vec3 (0.31, -5.18, 10.31), h);
 
-  const float lowest = max (r.low - 3.0 * r.valley, min (r.low, 0.42 * r.low));
+  const float lowest = max (r.low - 3.0 * r.valley, min (r.low, 0.55 * r.low));
   const float highest = min (r.high + 4.5 * r.ridge, max (luma * WHITE / max (top, 1e-6), luma));
   const float change = (min (max (luma + t.stages.detail.amount * wanted, lowest), highest) - luma)
                        * ramp (r.top, WHITE, 0.8);
