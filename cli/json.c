@@ -54,8 +54,9 @@ static void
 add_setting (GString *json, const NdSettings *settings, const NdSettingInfo *info)
 {
   g_autofree char *text = nd_settings_format (settings, info->name);
-  g_autofree double *values = g_new (double, info->count + 1);
-  const int count = nd_parse_numbers (text, values, info->count);
+  g_autofree double *values = g_new (double, strlen (text) + 1);
+  /* Measured fringes have more numbers than a user gives. */
+  const int count = nd_parse_numbers (text, values, info->count ? (int) strlen (text) : 0);
   const char *key = get_key (info, 0);
 
   if (info->type == ND_SETTING_SWITCH)
@@ -164,6 +165,7 @@ nd_json_describe_result (const NdItem *item)
       add_sensor (json, &item->values);
       add (json, "develop", "{");
       add_settings (json, &item->values.settings, FALSE);
+      add_string (json, "lens-data", item->values.settings.lens_data);
       g_string_append_c (json, '}');
     }
   return finish (json, item);

@@ -7,6 +7,8 @@ develop_lib = static_library(
     'digest.c',
     'inputs.c',
     'item.c',
+    'lens.c',
+    'lensfun.c',
     'options.c',
     'outputs.c',
     'pipe.c',
@@ -21,6 +23,6 @@ develop_lib = static_library(
     'calibration/frame.c',
   ],
   c_args: get_option('optimization') == '2' ? ['-O3'] : [],
-  dependencies: io_dep,
+  dependencies: [io_dep, dependency('lensfun', version: ['>= 0.3.2', '< 0.3.95'])],
 )
 develop_dep = declare_dependency(link_with: develop_lib, dependencies: io_dep)

@@ -4,6 +4,7 @@
 #include "develop/prepare.h"
 
 #include "base/i18n.h"
+#include "develop/lens.h"
 #include "develop/profiles.h"
 
 #include <string.h>
@@ -83,6 +84,19 @@ apply_sequence (const NdShared *sequence, const NdSource *source, NdSettings *se
   return share (sequence, fields, settings, item);
 }
 
+/* Pixels measured in one size of mosaic do not hold for another. */
+static void
+share_fringes (const NdShared *shared, const NdValues *own, NdSettings *settings)
+{
+  const NdValues *from = &shared->values;
+
+  if (settings->fringe_mode != ND_FRINGES_AUTO || from->settings.fringe_mode != ND_FRINGES_GIVEN
+      || from->width != own->width || from->height != own->height)
+    return;
+  settings->fringe_mode = ND_FRINGES_GIVEN;
+  settings->fringes = from->settings.fringes;
+}
+
 static void
 record_origins (NdValues *values, const NdRecipe *recipe, guint guessed)
 {
@@ -120,10 +134,14 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
   settings.threads = threads;
   apply_same_as (&context->same_as, source, &settings, item);
   const guint decided = apply_sequence (&context->sequence, source, &settings, item);
+  share_fringes (&context->same_as, &values, &settings);
+  share_fringes (&context->sequence, &values, &settings);
+  nd_fringes_turn (&settings.fringes, orientation, FALSE);
 
   if ((context->calibration
        && !nd_calibration_apply (context->calibration, source, &settings.sensor, &measured, error))
-      || (upright && !nd_source_turn_upright (source, &settings.sensor, error)))
+      || (upright && !nd_source_turn_upright (source, &settings.sensor, error))
+      || !nd_source_choose_lens (source, request, &settings, error))
     return FALSE;
   prepared->recipe = nd_analyse (source->mosaic, &settings, error);
   if (!prepared->recipe)
@@ -131,6 +149,7 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
 
   values.settings = *nd_recipe_get_settings (prepared->recipe);
   nd_sensor_turn_back (&values.settings.sensor, orientation, values.width, values.height);
+  nd_fringes_turn (&values.settings.fringes, orientation, TRUE);
   record_origins (&values, prepared->recipe, decided | measured);
   item->values = values;
 

@@ -2,6 +2,7 @@
 /* The way from a file to a recipe and a safely named result. */
 
 #include "develop/run.h"
+#include "develop/lens.h"
 
 #include "develop/context.h"
 #include "develop/stamp.h"
@@ -54,6 +55,9 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
   if (!engine)
     return FALSE;
 
+  const char *unaligned = nd_lens_check_model (engine, prepared.recipe);
+  if (unaligned)
+    g_ptr_array_add (item->notes, g_strdup (unaligned));
   item->model = g_strdup (nd_engine_get_model (engine, prepared.recipe));
   g_free (item->digest);
   item->digest = nd_stamp_digest_request (run->context, item, engine);

@@ -37,6 +37,8 @@ append_shared (GString *text, const NdShared *shared)
   memcpy (settings.develop.softness, shared->values.settings.develop.softness,
           sizeof settings.develop.softness);
   nd_sensor_copy_fields (&settings.sensor, &shared->values.settings.sensor, shared->fields);
+  settings.fringe_mode = shared->values.settings.fringe_mode;
+  settings.fringes = shared->values.settings.fringes;
   append_settings (text, &settings);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "io/format.h"
+#include "io/metadata/lens.h"
 
 #include <string.h>
 
@@ -93,6 +94,40 @@ turn_gain_map (const Turn *turn, const NdGainMap *stored, NdMosaic *upright, GEr
   return nd_mosaic_set_gain_map (upright, &map, error);
 }
 
+static void
+turn_vector (const Turn *turn, float vector[2])
+{
+  const float x = turn->flip_x ? 0 - vector[0] : vector[0];
+  const float y = turn->flip_y ? 0 - vector[1] : vector[1];
+
+  vector[0] = turn->transpose ? y : x;
+  vector[1] = turn->transpose ? x : y;
+}
+
+static void
+turn_lens (const Turn *turn, NdLens *lens)
+{
+  const Turn grid = { turn->transpose, turn->flip_x, turn->flip_y, ND_LENS_GRID, ND_LENS_GRID };
+  const Turn unsigned_turn = { turn->transpose };
+  g_autofree NdLens *stored = g_memdup2 (lens, sizeof *lens);
+
+  lens->frame = turn_rect (turn, lens->frame);
+  if (turn->flip_x)
+    lens->centre[0] = (float) turn->width - 1 - lens->centre[0];
+  if (turn->flip_y)
+    lens->centre[1] = (float) turn->height - 1 - lens->centre[1];
+  turn_vector (&unsigned_turn, lens->centre);
+  turn_vector (&unsigned_turn, lens->radius);
+  turn_vector (turn, lens->tilt);
+  for (int i = 0; i < ND_LENS_GRID * ND_LENS_GRID; i++)
+    {
+      int x, y;
+
+      stored_position (&grid, i % ND_LENS_GRID, i / ND_LENS_GRID, &x, &y);
+      memcpy (nd_lens_gains (lens, i), stored->gains[y][x], sizeof stored->gains[y][x]);
+    }
+}
+
 typedef struct
 {
   const Turn *turn;
@@ -144,14 +179,30 @@ turn_of (int o, int width, int height)
   };
 }
 
+static Turn
+reverse (Turn turn)
+{
+  return turn.transpose ? (Turn) { TRUE, turn.flip_y, turn.flip_x, turn.height, turn.width } : turn;
+}
+
 void
 nd_sensor_turn_back (NdSensor *sensor, int orientation, int width, int height)
 {
-  const Turn there = turn_of (orientation, width, height);
-  const Turn back =
-      there.transpose ? (Turn) { TRUE, there.flip_y, there.flip_x, height, width } : there;
+  const Turn back = reverse (turn_of (orientation, width, height));
 
   turn_sensor (&back, sensor);
+}
+
+void
+nd_fringes_turn (NdFringes *fringes, int orientation, gboolean back)
+{
+  const Turn there = turn_of (orientation, 0, 0), turn = back ? reverse (there) : there;
+
+  for (int i = 0; i < 2; i++)
+    {
+      turn_vector (&turn, fringes->shape[i].offset);
+      turn_vector (&turn, fringes->shape[i].tilt);
+    }
 }
 
 gboolean
@@ -184,6 +235,8 @@ nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
 
   if (given)
     turn_sensor (&turn, given);
+  if (source->lens)
+    turn_lens (&turn, &source->lens->own);
   nd_mosaic_unref (source->mosaic);
   source->mosaic = g_steal_pointer (&upright);
   source->crop = turn_rect (&turn, source->crop);

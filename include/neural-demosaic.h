@@ -334,8 +334,9 @@ typedef struct
   NdFringeMode fringe_mode;
   gboolean distortion, vignetting;
   NdFringes fringes;
-  const char *lens; /* interned, or NULL: the name that a front end looks up in Lensfun */
-  gint64 reserved[6];
+  const char *lens;      /* interned, or NULL: the name that a front end looks up in Lensfun */
+  const char *lens_data; /* in a recipe's, NdLens.source if any of that is used; else NULL */
+  gint64 reserved[5];
 } NdSettings;
 
 ND_API void nd_settings_init (NdSettings *settings);

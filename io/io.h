@@ -28,6 +28,7 @@ typedef enum
 } NdSourceKind;
 
 typedef struct NdDngData NdDngData; /* what a DNG takes over from its source; see io/dng/data.h */
+typedef struct NdLensRecord NdLensRecord; /* see io/metadata/lens.h */
 
 typedef struct
 {
@@ -43,9 +44,10 @@ typedef struct
   int orientation;     /* of the mosaic, 1 to 8 as in Exif */
   double pixel_aspect; /* a pixel's width over its height */
 
-  GPtrArray *notes; /* lines that the user should see; never NULL */
-  NdDngData *dng;   /* NULL unless the kind is ND_SOURCE_RAW */
-  GBytes *header;   /* what a format keeps for its own writer, such as FITS cards, or NULL */
+  GPtrArray *notes;   /* lines that the user should see; never NULL */
+  NdDngData *dng;     /* NULL unless the kind is ND_SOURCE_RAW */
+  GBytes *header;     /* what a format keeps for its own writer, such as FITS cards, or NULL */
+  NdLensRecord *lens; /* NULL unless the kind is ND_SOURCE_RAW */
 } NdSource;
 
 /* Zeros are the defaults. */
@@ -72,12 +74,15 @@ const char *nd_libraw_version (void);
 
 /* Geometry */
 
-/* Replaces the mosaic by one with orientation 1, and turns its sensor, gain map, crop and pixel
- * aspect with it. `given`, which may be NULL, is what the user said of the sensor as it is stored;
- * its pattern and black levels are turned too. It costs nothing if the source is upright. */
+/* Replaces the mosaic by one with orientation 1, and turns its sensor, gain map, lens, crop and
+ * pixel aspect with it. `given`, which may be NULL, is what the user said of the sensor as it is
+ * stored; its pattern and black levels are turned too. It costs nothing if the source is upright.
+ */
 gboolean nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error);
 /* Undoes that for a sensor. The orientation and the size are those of the stored mosaic. */
 void nd_sensor_turn_back (NdSensor *sensor, int orientation, int width, int height);
+/* From the mosaic as it is stored with that orientation to the upright one, or `back`. */
+void nd_fringes_turn (NdFringes *fringes, int orientation, gboolean back);
 /* The size of the crop once its pixels are stretched to squares. No side shrinks. */
 void nd_source_get_picture_size (const NdSource *source, int *width, int *height);
 /* The recipe with that picture, in the mosaic's orientation. */

@@ -5,6 +5,7 @@
 #include "io/dng/dng.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
+#include "io/metadata/lens.h"
 #include "io/raw/raw.h"
 
 #include <string.h>
@@ -134,6 +135,8 @@ read_bytes (const char *path, GBytes *bytes, const NdReadOptions *options, GErro
                          _ ("the file is empty. Copy it again from its source."));
   else
     source = read_input (&input, error);
+  if (source && source->dng)
+    nd_source_read_lens (source, &input);
   return source;
 }
 

@@ -29,6 +29,7 @@ nd_source_free (NdSource *source)
   g_clear_pointer (&source->header, g_bytes_unref);
   nd_dng_data_free (source->dng);
   g_ptr_array_unref (source->notes);
+  g_free (source->lens);
   g_free (source->path);
   g_free (source->make);
   g_free (source->model);

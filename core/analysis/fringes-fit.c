@@ -13,7 +13,7 @@
 #define PROOF 12
 
 /* How large the terms are in real lenses, in pixels. */
-static const double usual[N] = { 3, 1, 0.5, 0.5, 0.2, 0.2 };
+static const double usual[N] = { 3, 2, 0.5, 0.5, 0.2, 0.2 };
 /* Terms that are kept or dropped together, the least likely first. */
 static const guint groups[] = { 3 << 4, 3 << 2, 1 << 1, 1 << 0 };
 

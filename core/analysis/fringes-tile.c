@@ -17,7 +17,8 @@
 #define TAPS 12
 #define WINDOW 6
 #define ACROSS 4
-#define MARGIN ((POINTS - ACROSS * WINDOW) / 2)
+#define MARGIN 6
+G_STATIC_ASSERT (2 * MARGIN + ACROSS * WINDOW == POINTS && 2 * POINTS + TAPS <= PIXELS + 2);
 /* The blurs, in pixels: enough to hide each filter's cell. */
 #define BAYER_SIGMA 1.7
 #define OTHER_SIGMA 2

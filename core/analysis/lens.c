@@ -12,6 +12,7 @@
 #define MAX_SHIFT 6
 /* Pixels between the warp's points: a straight line then bends by hundredths of a pixel. */
 #define WARP_STEP 32
+#define LEAST_WARP_POINTS 33
 #define MAX_WARP_POINTS 513
 #define LEAST_ZOOM 0.5
 #define MOST_ZOOM 1.3
@@ -28,10 +29,9 @@ fit_lens_fringes (const NdMosaic *mosaic, int colour, double terms[ND_FRINGE_TER
 
   for (int i = 0; i < ND_LENS_GRID * ND_LENS_GRID; i++)
     {
-      const double ideal[2] = { nd_lens_grid_place (i % ND_LENS_GRID, mosaic->width),
-                                nd_lens_grid_place (i / ND_LENS_GRID, mosaic->height) };
-      double green[2], own[2];
+      double ideal[2], green[2], own[2];
 
+      nd_lens_grid_place (i, mosaic->width, mosaic->height, ideal);
       nd_lens_locate (mosaic->lens, ND_GREEN, ideal, green);
       nd_lens_locate (mosaic->lens, colour, ideal, own);
       nd_fringe_add (&sums, mosaic, green,
@@ -75,10 +75,12 @@ find_fringes (const NdAnalysis *analysis)
       if (shown[i] || has_data)
         store_fringes (&settings->fringes, i, terms[i]);
     }
-  if (has_data && !(shown[0] && shown[1]))
-    nd_analysis_note (analysis,
-                      _ ("too few edges show the colour fringes, so lens data is used (%s)"),
-                      mosaic->lens->source);
+  if (!has_data || (shown[0] && shown[1]))
+    return;
+  settings->lens_data = g_intern_string (mosaic->lens->source);
+  nd_analysis_note (analysis,
+                    _ ("too few edges show the colour fringes, so lens data is used (%s)"),
+                    mosaic->lens->source);
 }
 
 static NdMap
@@ -173,8 +175,8 @@ is_gentle (float move, float before, double step)
 static gboolean
 map_distortion (const NdMosaic *mosaic, NdMap *map)
 {
-  const int columns = MIN (mosaic->width / WARP_STEP + 9, MAX_WARP_POINTS);
-  const int rows = MIN (mosaic->height / WARP_STEP + 9, MAX_WARP_POINTS);
+  const int columns = MIN (mosaic->width / WARP_STEP + LEAST_WARP_POINTS, MAX_WARP_POINTS);
+  const int rows = MIN (mosaic->height / WARP_STEP + LEAST_WARP_POINTS, MAX_WARP_POINTS);
   const double steps[2] = { (mosaic->width - 1.0) / (columns - 1),
                             (mosaic->height - 1.0) / (rows - 1) };
   const double zoom = find_zoom (mosaic->lens);
@@ -249,6 +251,7 @@ nd_resolve_lens (const NdAnalysis *analysis)
   const NdCfa cfa = nd_sensor_get_cfa (analysis->sensor);
   const guint known = recipe->mosaic->lens ? recipe->mosaic->lens->known : 0;
 
+  settings->lens_data = NULL;
   if (nd_cfa_get_kind (&cfa) == ND_CFA_MONO)
     settings->fringe_mode = ND_FRINGES_NO;
   if (settings->fringe_mode == ND_FRINGES_AUTO)
@@ -266,6 +269,8 @@ nd_resolve_lens (const NdAnalysis *analysis)
     }
 
   settings->vignetting = settings->vignetting && known & ND_LENS_VIGNETTING;
+  if (settings->distortion || settings->vignetting)
+    settings->lens_data = g_intern_string (recipe->mosaic->lens->source);
   if (settings->vignetting)
     {
       g_autoptr (NdMosaic) before = recipe->mosaic;

@@ -211,6 +211,9 @@ static const NdSettingRow rows[] = {
       .label = N_("Strong colours"), .word_labels = LIST (N_("Clip"), N_("Roll off")),
       .help = N_("The standard look keeps the hue of strong colours, and compresses them; auto is yes for photographs") },
     AT (develop.roll_off) },
+
+  { { "lens-data", .type = ND_SETTING_TEXT, .initial = "", .internal = TRUE },
+    AT (lens_data) },
 };
 /* clang-format on */
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The opcodes that a DNG wants run before demosaicing: bad pixels and gain maps. */
 
+#include "io/dng/opcodes.h"
 #include "base/i18n.h"
 #include "io/dng/dng.h"
 
@@ -8,7 +9,6 @@
 
 #define OPCODE_BAD_CONSTANT 4
 #define OPCODE_BAD_LIST 5
-#define OPCODE_GAIN_MAP 9
 #define OPTIONAL_FLAG 1
 #define GAIN_MAP_HEADER 76
 #define MAX_GAIN_MAPS 16
@@ -17,23 +17,20 @@
 /* The points a side of the grid onto which maps with different grids are merged. */
 #define COMMON_GRID 129
 
-/* Opcodes are always big-endian. */
-typedef struct
+gboolean
+nd_opcode_next (const NdTag *list, NdOpcode *opcode)
 {
-  const guint8 *data;
-  gsize size;
-} Opcode;
+  const gsize at = opcode->data ? (gsize) (opcode->data - list->data) + opcode->size : 4;
 
-static gint64
-word (Opcode opcode, gsize index)
-{
-  return (gint64) nd_load (opcode.data + 4 * index, 4, TRUE);
-}
+  if (!list || at + 16 > list->count)
+    return FALSE;
 
-static double
-real (Opcode opcode, gsize index, NdTagType type)
-{
-  return nd_tag_number (&(NdTag) { 0, type, 1, opcode.data + 4 * index, TRUE }, 0);
+  const NdOpcode head = { list->data + at };
+  *opcode =
+      (NdOpcode) { head.data + 16, MIN ((gsize) nd_opcode_word (head, 3), list->count - at - 16),
+                   (guint) nd_opcode_word (head, 0), nd_opcode_word (head, 1) <= ND_NEWEST_DNG,
+                   (nd_opcode_word (head, 2) & OPTIONAL_FLAG) != 0 };
+  return TRUE;
 }
 
 /* Gives a pixel the mean of the nearest ones of its colour outside `hole`, except `bad` values. */
@@ -66,12 +63,12 @@ mend (NdFrame *frame, int x, int y, NdRect hole, double bad)
 }
 
 static gboolean
-fix_constant (NdFrame *frame, Opcode opcode)
+fix_constant (NdFrame *frame, NdOpcode opcode)
 {
   if (opcode.size < 4 || frame->type != ND_SAMPLE_U16)
     return FALSE;
 
-  const gint64 bad = word (opcode, 0);
+  const gint64 bad = nd_opcode_word (opcode, 0);
   for (int y = 0; y < frame->height; y++)
     {
       const guint16 *row = nd_frame_pixel (frame, 0, y);
@@ -83,13 +80,13 @@ fix_constant (NdFrame *frame, Opcode opcode)
 }
 
 static gboolean
-fix_list (NdFrame *frame, Opcode opcode)
+fix_list (NdFrame *frame, NdOpcode opcode)
 {
   if (opcode.size < 12 || frame->type != ND_SAMPLE_U16)
     return FALSE;
 
-  const gint64 points = word (opcode, 1);
-  const gint64 rects = word (opcode, 2);
+  const gint64 points = nd_opcode_word (opcode, 1);
+  const gint64 rects = nd_opcode_word (opcode, 2);
   gint64 budget = (gint64) frame->width * frame->height;
   if (12 + 8 * points + 16 * rects > (gint64) opcode.size)
     return FALSE;
@@ -97,10 +94,12 @@ fix_list (NdFrame *frame, Opcode opcode)
   for (gint64 i = 0; i < points + rects && budget > 0; i++)
     {
       const gsize at = 3 + 2 * i + 2 * MAX (i - points, 0);
-      const int top = (int) MIN (word (opcode, at), frame->height);
-      const int left = (int) MIN (word (opcode, at + 1), frame->width);
-      const int bottom = (int) MIN (i < points ? top + 1 : word (opcode, at + 2), frame->height);
-      const int right = (int) MIN (i < points ? left + 1 : word (opcode, at + 3), frame->width);
+      const int top = (int) MIN (nd_opcode_word (opcode, at), frame->height);
+      const int left = (int) MIN (nd_opcode_word (opcode, at + 1), frame->width);
+      const int bottom =
+          (int) MIN (i < points ? top + 1 : nd_opcode_word (opcode, at + 2), frame->height);
+      const int right =
+          (int) MIN (i < points ? left + 1 : nd_opcode_word (opcode, at + 3), frame->width);
 
       for (int y = top; y < bottom; y++, budget--)
         for (int x = left; x < right; x++, budget--)
@@ -109,44 +108,40 @@ fix_list (NdFrame *frame, Opcode opcode)
   return TRUE;
 }
 
-typedef struct
-{
-  NdGainMap grid; /* without gains */
-  Opcode opcode;
-  gint64 planes;
-  guint sites; /* a bit for each one that it applies to */
-} Map;
-
-/* FALSE if it is malformed, or is for a part of the picture only. */
-static gboolean
-parse_map (Opcode opcode, NdRect area, Map *map)
+gboolean
+nd_opcode_map_parse (NdOpcode opcode, NdRect area, NdOpcodeMap *map)
 {
   if (opcode.size < GAIN_MAP_HEADER)
     return FALSE;
 
-  const gint64 top = word (opcode, 0);
-  const gint64 left = word (opcode, 1);
-  const gint64 row_pitch = word (opcode, 6);
-  const gint64 column_pitch = word (opcode, 7);
-  const gint64 rows = word (opcode, 8);
-  const gint64 columns = word (opcode, 9);
-  const gint64 planes = word (opcode, 18);
+  const gint64 top = nd_opcode_word (opcode, 0);
+  const gint64 left = nd_opcode_word (opcode, 1);
+  const gint64 row_pitch = nd_opcode_word (opcode, 6);
+  const gint64 column_pitch = nd_opcode_word (opcode, 7);
+  const gint64 rows = nd_opcode_word (opcode, 8);
+  const gint64 columns = nd_opcode_word (opcode, 9);
+  const gint64 planes = nd_opcode_word (opcode, 18);
   const double points = (double) rows * (double) columns * (double) planes;
-  if (top > 1 || left > 1 || word (opcode, 2) < area.height - 2 || word (opcode, 3) < area.width - 2
-      || word (opcode, 4) != 0 || row_pitch < 1 || row_pitch > 2 || column_pitch < 1
-      || column_pitch > 2 || points < 1 || GAIN_MAP_HEADER + 4 * points > (double) opcode.size)
+  if (top > 1 || left > 1 || nd_opcode_word (opcode, 2) < area.height - 2
+      || nd_opcode_word (opcode, 3) < area.width - 2 || row_pitch < 1 || row_pitch > 2
+      || column_pitch < 1 || column_pitch > 2 || points < 1
+      || GAIN_MAP_HEADER + 4 * points > (double) opcode.size)
     return FALSE;
 
   /* The grid is stated in fractions of the active area, whose pixels have their centres at halves.
    */
-  *map = (Map) { .opcode = opcode, .planes = planes };
+  *map = (NdOpcodeMap) { .opcode = opcode, .planes = planes };
+  for (int c = 0; c < 3; c++)
+    if (c >= nd_opcode_word (opcode, 4)
+        && c < nd_opcode_word (opcode, 4) + MAX (nd_opcode_word (opcode, 5), 1))
+      map->colours |= 1U << c;
   map->grid = (NdGainMap) {
     .columns = (int) columns,
     .rows = (int) rows,
-    .x = real (opcode, 16, ND_TYPE_DOUBLE) * area.width - 0.5,
-    .y = real (opcode, 14, ND_TYPE_DOUBLE) * area.height - 0.5,
-    .step_x = (columns > 1 ? real (opcode, 12, ND_TYPE_DOUBLE) : 1) * area.width,
-    .step_y = (rows > 1 ? real (opcode, 10, ND_TYPE_DOUBLE) : 1) * area.height,
+    .x = nd_opcode_real (opcode, 16, ND_TYPE_DOUBLE) * area.width - 0.5,
+    .y = nd_opcode_real (opcode, 14, ND_TYPE_DOUBLE) * area.height - 0.5,
+    .step_x = (columns > 1 ? nd_opcode_real (opcode, 12, ND_TYPE_DOUBLE) : 1) * area.width,
+    .step_y = (rows > 1 ? nd_opcode_real (opcode, 10, ND_TYPE_DOUBLE) : 1) * area.height,
   };
   for (int site = 0; site < 4; site++)
     if ((row_pitch == 1 || top == site >> 1) && (column_pitch == 1 || left == (site & 1)))
@@ -155,8 +150,8 @@ parse_map (Opcode opcode, NdRect area, Map *map)
          && fabs (map->grid.x) + fabs (map->grid.y) + map->grid.step_x + map->grid.step_y < 1e7;
 }
 
-static double
-gain_at (const Map *map, double x, double y)
+double
+nd_opcode_map_at (const NdOpcodeMap *map, double x, double y, int colour)
 {
   const NdGainMap *grid = &map->grid;
   const double u = CLAMP ((x - grid->x) / grid->step_x, 0, grid->columns - 1);
@@ -167,17 +162,18 @@ gain_at (const Map *map, double x, double y)
     {
       const gint64 column = MIN ((int) u + (corner & 1), grid->columns - 1);
       const gint64 row = MIN ((int) v + (corner >> 1), grid->rows - 1);
-      const gsize index = GAIN_MAP_HEADER / 4 + (row * grid->columns + column) * map->planes;
+      const gsize index = GAIN_MAP_HEADER / 4 + (row * grid->columns + column) * map->planes
+                          + MIN (colour, map->planes - 1);
 
       gain += (corner & 1 ? u - floor (u) : 1 - u + floor (u))
               * (corner >> 1 ? v - floor (v) : 1 - v + floor (v))
-              * real (map->opcode, index, ND_TYPE_FLOAT);
+              * nd_opcode_real (map->opcode, index, ND_TYPE_FLOAT);
     }
   return gain;
 }
 
 static void
-merge_maps (const Map *maps, int count, NdRect area, NdGainMap *merged)
+merge_maps (const NdOpcodeMap *maps, int count, NdRect area, NdGainMap *merged)
 {
   *merged = maps[0].grid;
   for (int i = 0; i < count; i++)
@@ -204,8 +200,8 @@ merge_maps (const Map *maps, int count, NdRect area, NdGainMap *merged)
           double gain = 1;
           for (int i = 0; i < count; i++)
             if (maps[i].sites >> site & 1)
-              gain *= gain_at (&maps[i], merged->x + column * merged->step_x,
-                               merged->y + row * merged->step_y);
+              gain *= nd_opcode_map_at (&maps[i], merged->x + column * merged->step_x,
+                                        merged->y + row * merged->step_y, 0);
           *next++ = (float) CLAMP (gain, 1.0 / MAX_GAIN, MAX_GAIN);
         }
   merged->gains = g_bytes_new_take (gains, size * sizeof *gains);
@@ -215,17 +211,15 @@ void
 nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map)
 {
   const NdTag *list = nd_ifd_find (raw, id);
-  Map maps[MAX_GAIN_MAPS];
+  NdOpcodeMap maps[MAX_GAIN_MAPS];
   int map_count = 0;
   int repairs = 0;
   gint64 skipped = -1;
 
-  for (gsize at = 4; list && at + 16 <= list->count;)
+  for (NdOpcode opcode = { 0 }; nd_opcode_next (list, &opcode);)
     {
-      const Opcode head = { list->data + at, 16 };
-      const Opcode opcode = { head.data + 16, MIN ((gsize) word (head, 3), list->count - at - 16) };
-      const gint64 kind = word (head, 0);
-      const gboolean known = word (head, 1) <= ND_NEWEST_DNG;
+      const guint kind = opcode.kind;
+      const gboolean known = opcode.known;
       const gboolean may_repair = known && id == ND_TAG_OPCODES_1 && repairs < MAX_REPAIRS;
       gboolean done = FALSE;
 
@@ -234,14 +228,14 @@ nd_dng_apply_opcodes (NdFrame *frame, const NdIfd *raw, guint id, NdGainMap *map
           done = kind == OPCODE_BAD_LIST ? fix_list (frame, opcode) : fix_constant (frame, opcode);
           repairs++;
         }
-      else if (known && kind == OPCODE_GAIN_MAP && map && map_count < MAX_GAIN_MAPS)
+      else if (known && kind == ND_OPCODE_GAIN_MAP && map && map_count < MAX_GAIN_MAPS)
         {
-          done = parse_map (opcode, frame->area, &maps[map_count]);
+          done = nd_opcode_map_parse (opcode, frame->area, &maps[map_count])
+                 && maps[map_count].colours & 1;
           map_count += done;
         }
-      if (!done && (kind == OPCODE_GAIN_MAP || !(word (head, 2) & OPTIONAL_FLAG)))
+      if (!done && (kind == ND_OPCODE_GAIN_MAP || !opcode.optional))
         skipped = kind;
-      at += 16 + opcode.size;
     }
 
   if (map_count > 0)

@@ -4,6 +4,7 @@
 #include "base/i18n.h"
 #include "io/dng/data.h"
 #include "io/dng/tiles.h"
+#include "io/metadata/lens.h"
 #include "io/metadata/metadata.h"
 #include "io/picture/jpeg.h"
 #include "io/raw/matrix.h"
@@ -148,6 +149,8 @@ nd_write_dng (const NdWriteJob *job, GError **error)
   nd_metadata_collect (&metadata, job, ND_FORMAT_DNG, 0);
   describe_camera (job->source, metadata.ifd);
   describe_geometry (job->source, raw);
+  if (nd_job_aligns_colours (job))
+    nd_dng_drop_fringes (raw);
   nd_ifd_set_number (raw, TAG_NOISE_REDUCED, ND_TYPE_RATIONAL, MIN (develop->strength / 100, 1));
 
   /* Floats came with version 1.4, opcodes with 1.3. */

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Has Exiv2 read the source's metadata, and encode anew what stays true of the output. */
 
+#include "io/metadata/exiv2.h"
+
 #include "io/dng/data.h"
 #include "io/map.h"
+#include "io/metadata/lens.h"
 #include "io/metadata/metadata.h"
 
-#include <gexiv2/gexiv2.h>
 #include <string.h>
 
 /* The tags of the first directory that describe the photograph and not its pixels. */
@@ -141,23 +143,67 @@ add_standard_tags (GExiv2Metadata *exiv, const NdSource *source)
     gexiv2_metadata_try_set_tag_string (exiv, lens, name, NULL);
 }
 
+/* Fujifilm's tag keeps its radii, without which darktable would drop the other corrections too. */
 static void
-read_locked (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gboolean maker_notes)
+drop_fringes (GExiv2Metadata *exiv)
 {
+  g_autofree char *fuji = gexiv2_metadata_try_get_tag_string (exiv, ND_FUJIFILM_FRINGES, NULL);
+  g_auto (GStrv) numbers = g_strsplit (fuji ? fuji : "", " ", -1);
+  const guint count = g_strv_length (numbers) / 3;
+
+  for (guint i = count + 1; i <= 3 * count && numbers[i]; i++)
+    {
+      g_free (numbers[i]);
+      numbers[i] = g_strdup ("0/1");
+    }
+  g_autofree char *zeroed = g_strjoinv (" ", numbers);
+  if (count > 0)
+    gexiv2_metadata_try_set_tag_string (exiv, ND_FUJIFILM_FRINGES, zeroed, NULL);
+  gexiv2_metadata_try_clear_tag (exiv, ND_OLYMPUS_FRINGES, NULL);
+  gexiv2_metadata_try_clear_tag (exiv, "Xmp.crs.ChromaticAberrationR", NULL);
+  gexiv2_metadata_try_clear_tag (exiv, "Xmp.crs.ChromaticAberrationB", NULL);
+}
+
+GMutexLocker *
+nd_exiv2_lock (void)
+{
+  static GMutex lock;
   static gboolean started;
+  GMutexLocker *locker = g_mutex_locker_new (&lock);
+
   if (!started)
     {
       gexiv2_log_set_level (GEXIV2_LOG_LEVEL_MUTE);
       started = gexiv2_initialize ();
     }
+  return locker;
+}
 
-  g_autoptr (GBytes) file = map_for_exiv2 (job->source->path);
+GExiv2Metadata *
+nd_exiv2_open (const guint8 *file, gsize size)
+{
   g_autoptr (GExiv2Metadata) exiv = gexiv2_metadata_new ();
-  if (!file || g_bytes_get_size (file) == 0
-      || !gexiv2_metadata_open_buf (exiv, g_bytes_get_data (file, NULL),
-                                    (glong) g_bytes_get_size (file), NULL))
+
+  return size > 0 && gexiv2_metadata_open_buf (exiv, file, (glong) size, NULL)
+             ? g_steal_pointer (&exiv)
+             : NULL;
+}
+
+void
+nd_metadata_read_source (NdMetadata *metadata, const NdWriteJob *job, NdFormat format,
+                         gboolean maker_notes)
+{
+  const gboolean aligned = nd_job_aligns_colours (job);
+  g_autoptr (GMutexLocker) locker = nd_exiv2_lock ();
+  g_autoptr (GBytes) file = map_for_exiv2 (job->source->path);
+  g_autoptr (GExiv2Metadata) exiv =
+      file ? nd_exiv2_open (g_bytes_get_data (file, NULL), g_bytes_get_size (file)) : NULL;
+
+  if (!exiv)
     return;
 
+  if (aligned)
+    drop_fringes (exiv);
   remove_tags (exiv, gexiv2_metadata_get_exif_tags (exiv), format, maker_notes);
   remove_tags (exiv, gexiv2_metadata_get_xmp_tags (exiv), format, maker_notes);
   remove_layout_description (exiv);
@@ -183,16 +229,4 @@ read_locked (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, gbool
       g_byte_array_append (metadata->head, data, size);
       nd_ifd_copy_all (metadata->ifd, ifds->pdata[0]);
     }
-}
-
-void
-nd_metadata_read_source (NdMetadata *metadata, const NdWriteJob *job, NdFormat format,
-                         gboolean maker_notes)
-{
-  /* Exiv2's XMP toolkit is not safe on several threads. */
-  static GMutex lock;
-
-  g_mutex_lock (&lock);
-  read_locked (metadata, job, format, maker_notes);
-  g_mutex_unlock (&lock);
 }

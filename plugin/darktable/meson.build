@@ -4,8 +4,10 @@ parts_dir = script_dir / 'neural_demosaic'
 
 install_data('neural-demosaic.lua', install_dir: script_dir)
 install_data(
+  'neural_demosaic/blob.lua',
   'neural_demosaic/command.lua',
   'neural_demosaic/history.lua',
+  'neural_demosaic/lens.lua',
   'neural_demosaic/library.lua',
   'neural_demosaic/masks.lua',
   'neural_demosaic/translate.lua',

@@ -4,6 +4,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
+#include "develop/lens.h"
 #include "plugin/gegl/attach.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/commit.h"
@@ -165,12 +166,28 @@ fit_last_values (Run *run, GError **error)
   return TRUE;
 }
 
+/* For the preview, whichever corrections the user turns on. The result chooses again, with notes.
+ */
+static void
+offer_lens (Run *run, NdSource *source)
+{
+  const int notes = (int) source->notes->len;
+  NdRequest request;
+
+  if (!nd_arguments_read (run->config, &request, NULL))
+    return;
+  request.settings.distortion = TRUE;
+  nd_source_choose_lens (source, &request, &request.settings, NULL);
+  g_ptr_array_set_size (source->notes, notes);
+}
+
 static gboolean
 ask (GimpProcedure *procedure, Run *run, GError **error)
 {
   const NdLayerJob *job = &run->jobs[0];
   int width, height;
 
+  offer_lens (run, job->source);
   nd_source_get_picture_size (job->source, &width, &height);
   const NdSubject subject = {
     .mosaic = job->source->mosaic,
@@ -200,7 +217,8 @@ render_job (Run *run, int index, GError **error)
     return FALSE;
 
   g_autoptr (NdSource) source = g_steal_pointer (&job->source);
-  if (!read_arguments (run, source, &request, &target, error))
+  if (!read_arguments (run, source, &request, &target, error)
+      || !nd_source_choose_lens (source, &request, &request.settings, error))
     return FALSE;
   if (!crop_to_selection (job->mosaic, source))
     return TRUE;
@@ -229,6 +247,9 @@ render_job (Run *run, int index, GError **error)
   run->target = target;
   for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
     g_ptr_array_add (source->notes, g_strdup (*note));
+  const char *unaligned = nd_lens_check_model (run->engine, recipe);
+  if (unaligned)
+    g_ptr_array_add (source->notes, g_strdup (unaligned));
   nd_report_record (&run->report, source->notes, run->engine,
                     nd_engine_get_model (run->engine, recipe));
   return TRUE;

@@ -5,6 +5,7 @@
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
+#include "develop/lens.h"
 #include "develop/run.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/mosaic-layer.h"
@@ -44,6 +45,10 @@ develop (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **er
   GeglBuffer *pixels = nd_result_render (source, engine, recipe, target.format, &monitor, error);
   if (!pixels)
     return NULL;
+
+  const char *unaligned = nd_lens_check_model (engine, recipe);
+  if (unaligned)
+    g_ptr_array_add (source->notes, g_strdup (unaligned));
 
   GimpImage *image = nd_target_new_image (&target, gegl_buffer_get_width (pixels),
                                           gegl_buffer_get_height (pixels));

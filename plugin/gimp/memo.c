@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "io/format.h"
+#include "io/metadata/lens.h"
 
 #include <math.h>
 
@@ -84,6 +85,7 @@ nd_memo_init (NdMemo *memo, const NdSource *source, double scale)
     .sensor = *nd_mosaic_get_sensor (source->mosaic),
     .crop = source->crop,
     .pixel_aspect = source->pixel_aspect,
+    .lens = g_memdup2 (source->lens, sizeof *source->lens),
     .stamp = stamp_of (source->mosaic),
   };
   if (map)
@@ -97,6 +99,7 @@ void
 nd_memo_clear (NdMemo *memo)
 {
   g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
+  g_clear_pointer (&memo->lens, g_free);
 }
 
 void
@@ -127,6 +130,10 @@ nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
     g_variant_dict_insert (&fields, "gain-map", "(iidddd@au)", map->columns, map->rows, map->x,
                            map->y, map->step_x, map->step_y,
                            g_variant_new_from_bytes (G_VARIANT_TYPE ("au"), map->gains, TRUE));
+  if (memo->lens)
+    g_variant_dict_insert_value (
+        &fields, "lens",
+        g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, memo->lens, sizeof *memo->lens, 1));
   attach (layer, MOSAIC_PARASITE, &fields);
 }
 
@@ -143,6 +150,22 @@ parse_line (NdSensor *sensor, GVariant *fields)
   return TRUE;
 }
 
+/* Its numbers are checked where they are used. */
+static NdLensRecord *
+parse_lens (GVariant *fields)
+{
+  g_autoptr (GVariant) bytes = g_variant_lookup_value (fields, "lens", G_VARIANT_TYPE_BYTESTRING);
+
+  if (!bytes || g_variant_get_size (bytes) != sizeof (NdLensRecord))
+    return NULL;
+
+  NdLensRecord *record = g_memdup2 (g_variant_get_data (bytes), sizeof *record);
+  record->make[sizeof record->make - 1] = record->model[sizeof record->model - 1] = 0;
+  for (int i = 0; i < ND_LENS_NAMES; i++)
+    record->names[i][sizeof record->names[i] - 1] = 0;
+  return record;
+}
+
 static gboolean
 parse (NdMemo *memo, GVariant *fields)
 {
@@ -151,6 +174,7 @@ parse (NdMemo *memo, GVariant *fields)
   double *m = s->matrix;
   g_autoptr (GVariant) gains = NULL;
 
+  memo->lens = parse_lens (fields);
   if (g_variant_lookup (fields, "gain-map", "(iidddd@au)", &map->columns, &map->rows, &map->x,
                         &map->y, &map->step_x, &map->step_y, &gains))
     map->gains = g_bytes_new (g_variant_get_data (gains), g_variant_get_size (gains));
@@ -219,7 +243,7 @@ nd_memo_verify (NdMemo *memo, const NdMosaic *mosaic)
   black[0] = black[1] = black[2] = black[3] = (black[0] + black[1] + black[2] + black[3]) / 4;
   memo->crop = (NdRect) { 0 };
   memo->pixel_aspect = 1;
-  g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
+  nd_memo_clear (memo);
 }
 
 gboolean

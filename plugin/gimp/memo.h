@@ -17,7 +17,8 @@ typedef struct
   NdGainMap gain_map; /* there is none if it has no gains */
   NdRect crop;        /* all of the layer if it is empty */
   double pixel_aspect;
-  guint32 stamp; /* tells whether the pixels still lie where they did */
+  NdLensRecord *lens; /* owned, or NULL */
+  guint32 stamp;      /* tells whether the pixels still lie where they did */
 } NdMemo;
 
 void nd_memo_init (NdMemo *memo, const NdSource *source, double scale);

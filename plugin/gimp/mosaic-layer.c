@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "io/format.h"
+#include "io/metadata/lens.h"
 #include "plugin/gimp/pixels.h"
 
 #include <math.h>
@@ -58,6 +59,7 @@ describe (NdSource *bare, const NdMemo *memo, GError **error)
 
   NdSource *source = nd_source_new (memo->kind, "", mosaic);
   source->bits = memo->bits;
+  source->lens = g_memdup2 (memo->lens, sizeof *memo->lens);
   source->pixel_aspect = memo->pixel_aspect;
   if (memo->crop.width > 0)
     source->crop = memo->crop;

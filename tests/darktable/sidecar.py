@@ -60,16 +60,29 @@ def write_edits(raw, sensor, border):
         _step("crop", 1, "<4f2i", 0.25, 0.125, 0.875, 0.75, 0, 0),
         _exposure(-3),
     ]
-    history = "".join(_element(num=number, **step) for number, step in enumerate(steps))
     # darktable puts its six default steps first but leaves this number, so that the masks come to
     # belong to the raw levels: a step that the module drops.
-    masks = _masks(6)
+    _write(raw, steps, len(steps) - 1, _masks(6))
+
+
+def write_lens_edits(raw, lens=None):
+    """Raw chromatic aberrations, and lens correction: set to a Nikon D5000 with that lens, or as a
+    preset leaves it."""
+    names = (b"NIKON D5000", lens.encode()) if lens else (b"", b"")
+    numbers = (1, 7, 0, 1.0, 1.5, 18 if lens else 0, 3.5, 1000, 1)
+    rest = (0, *[1] * 9, bool(lens), 0, 0.5, 0.5, 0, 0)
+    module = _step("lens", 10, "<3i5fi128s128si7fifi5f", *numbers, *names, *rest)
+    _write(raw, [_step("cacorrect", 2, "<2i", 0, 2), module], 2)
+
+
+def _write(raw, steps, end, masks=""):
+    history = "".join(_element(num=number, **step) for number, step in enumerate(steps))
     raw.with_name(raw.name + ".xmp").write_text(f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="5"
  darktable:raw_params="0" darktable:auto_presets_applied="1" darktable:iop_order_version="2"
- darktable:history_end="{len(steps) - 1}">
+ darktable:history_end="{end}">
 <darktable:masks_history><rdf:Seq>{masks}</rdf:Seq></darktable:masks_history>
 <darktable:history><rdf:Seq>{history}</rdf:Seq></darktable:history>
 </rdf:Description></rdf:RDF></x:xmpmeta>

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy.ndimage import gaussian_filter
-from sidecar import write_edits
+from sidecar import write_edits, write_lens_edits
+from support import lens
 from support.dng import write_dng
 from support.scene import make_scene
 
@@ -188,3 +189,32 @@ def test_raw_that_was_never_opened_and_its_result_export_alike(darktable, tmp_pa
     workflow = {"plugins/darkroom/workflow": "scene-referred (sigmoid)"}
     assert darktable(tmp_path, code, **workflow)["leader"] == ["new-nd.dng"]
     assert_alike(tmp_path, (256, 384))
+
+
+LENS_WORK = """
+local set, preset = import "set.dng", import "preset.dng"
+neural.process { set, preset }
+for name, raw in pairs { set = set, preset = preset } do
+  export(raw, name .. "-raw")
+  export(raw.group_leader, name)
+end
+"""
+
+
+def test_fringes_are_corrected_once(darktable, tmp_path, sensor):
+    grey = make_scene(128, 192).mean(2).repeat(8, 0).repeat(8, 1)
+    scene = np.repeat(gaussian_filter(grey, 1)[..., None], 3, 2)
+    samples = sensor.capture(lens.with_fringes(scene, 1.5, -1))
+    (tmp_path / "raws").mkdir()
+    for name, chosen in (("set", lens.ZOOM), ("preset", None)):
+        raw = write_dng(tmp_path / f"raws/{name}.dng", samples, sensor, **lens.named(lens.ZOOM))
+        write_lens_edits(raw, chosen)
+    darktable(tmp_path, LENS_WORK)
+
+    for name in ("set", "preset"):
+        raw, result = exported(tmp_path, f"{name}-raw"), exported(tmp_path, name)
+        # Distortion and vignetting are still corrected, with the same framing.
+        assert np.abs(raw - result)[..., 1].mean() < 0.5
+        # On the raw, Lensfun's shift comes on top of the measured one.
+        fringes = [np.std(picture[..., 0] - picture[..., 2]) for picture in (raw, result)]
+        assert fringes[1] < fringes[0] / 2

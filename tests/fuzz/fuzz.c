@@ -3,6 +3,8 @@
 
 #include "tests/fuzz/fuzz.h"
 
+#include "io/metadata/lens.h"
+
 #include <glib/gstdio.h>
 #include <math.h>
 
@@ -79,7 +81,12 @@ check_source (const NdSource *source, const GError *error)
   settings.develop.depth = ND_DEPTH_FLOAT;
 
   g_autoptr (GError) refusal = NULL;
-  g_autoptr (NdRecipe) recipe = nd_analyse (source->mosaic, &settings, &refusal);
+  g_autoptr (NdMosaic) with_lens =
+      source->lens ? nd_mosaic_with_lens (source->mosaic, &source->lens->own, NULL) : NULL;
+  settings.fringe_mode = ND_FRINGES_AUTO;
+  settings.distortion = settings.vignetting = TRUE;
+  g_autoptr (NdRecipe) recipe =
+      nd_analyse (with_lens ? with_lens : source->mosaic, &settings, &refusal);
   g_autofree float *pixels = g_new (float, 3 * width * height);
   check_outcome (recipe != NULL, refusal);
   if (!recipe)

@@ -10,6 +10,7 @@ import numpy as np
 import tifffile
 from astropy.io import fits
 from PIL import Image
+from support import lens
 from support.dng import gain_map, opcodes, write_dng, xyz_matrix
 from support.dumps import lay_out
 from support.makers import write_cr3, write_raf, write_rw2
@@ -58,6 +59,7 @@ def options(folder):
         "a --matrix 1,0,0,0,1,0,0,0,1 --space prophoto --depth float --strength 50 --grain 5",
         "profile a --darktable --overwrite --camera NikonD5000 --repair-hot-pixels no",
         "a --dng mosaic --pattern RRGG/RRGG/GGBB/GGBB",
+        "a --fringes 1,2,0,0,0,0,0,1,1,1,1,1 --distortion yes --vignetting no --lens 18-55",
         "a --size 4x4 --bits 16 --byte-order big --align high --frames 1 --wb 2,1,1.5",
     )
     stored = "pattern=RGGB black=64 as-shot=2,1,1.5 baseline=0.5 wb=auto repair-highlights=no"
@@ -103,11 +105,17 @@ def dng(folder):
         "BaselineExposure": 0.5,
     }
     frame = {"DefaultScale": (1, 2), "DefaultCropOrigin": (2, 2), "DefaultCropSize": (8, 8)}
+    bent = [1, -0.08, 0, 0, 0.001, 0]
+    shading = lens.colour_gain_map(MOSAIC.shape, np.full((2, 2, 3), 1.5))
     ways = (
         {"bits": 12, **corrected},
         {"codec": {}, "tile": (16, 16), "order": ">", **levels},
         {"codec": {"predictor": 6, "restart": 4, "components": 1}, **colour},
         {"codec": "deflate", "Orientation": 6, "exif": {34855: (3, 400)}, **frame},
+        {"OpcodeList3": opcodes(lens.warp(*[bent] * 3), lens.vignette(0.5), shading)},
+        lens.sony(np.cos, lambda r: r / 1000, np.cosh),
+        lens.fujifilm(np.cos, lambda r: r / 1000, np.cosh),
+        lens.olympus([-0.08, 0, 0, 1], [0.001] * 6),
     )
     for index, way in enumerate(ways):
         write_dng(folder / str(index), MOSAIC, SENSOR, **way)
@@ -136,6 +144,7 @@ def picture(folder):
     fits.writeto(folder / "counts.fits", MOSAIC, header, overwrite=True)
     fits.writeto(folder / "floats.fits", MOSAIC.astype("f4") - 500, overwrite=True)
 
+    lens.write_panasonic(folder / "lens.rw2", np.tile(MOSAIC, (2, 1)), 0.1)
     fits.CompImageHDU(MOSAIC[:4]).writeto(folder / "rice.fits", overwrite=True)
 
     write_raf(folder / "a.raf", np.tile(MOSAIC, (3, 2)), Sensor(XTRANS), (7, 8, 32, 48))

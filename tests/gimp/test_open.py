@@ -10,6 +10,7 @@ import pytest
 import tifffile
 from astropy.io import fits
 from PIL import Image
+from support import lens
 from support.dng import RATIONAL, gain_map, opcodes, write_dng
 from support.gimp import STOCK, Gimp, GimpError, make_profile, stock_plug_ins
 
@@ -62,6 +63,22 @@ def test_the_cameras_data_survives_an_xcf(gimp, phone, by_command, tmp_path):
         gimp(code, index=index)
         assert np.array_equal(gimp("pixels(layer)"), wanted)
         assert tuple(gimp("layer.get_offsets()[1:]")) == (0, 0)
+
+
+def test_lens_data_travels_with_the_layer(gimp, tmp_path, mosaic, sensor, by_command):
+    ops = lens.vignette(0.6, centre=(0.3, 0.5)), lens.warp([1, -0.1, 0, 0, 0, 0], centre=(0.4, 0.5))
+    tags = lens.named("Manual") | {"OpcodeList3": opcodes(*ops), "Orientation": 6}
+    path = write_dng(tmp_path / "a.dng", mosaic, sensor, **tags)
+    gimp("save(load(path), xcf); image = load(xcf)", path=path, xcf=tmp_path / "a.xcf")
+    code = (
+        "pixels(develop(image, image.get_layers()[-1:], distortion=on, vignetting=on, lens=name))"
+    )
+    results = []
+    for on, name in (("no", ""), ("yes", ""), ("yes", lens.ZOOM)):
+        results.append(gimp(code, on=on, name=name).tobytes())
+        flags = ("--distortion", on, "--vignetting", on, "--lens", name)
+        assert results[-1] == by_command(path, *flags).tobytes()
+    assert len(set(results)) == 3
 
 
 def test_a_cropped_mosaic_does_not_trust_its_old_pattern(gimp, tmp_path, mosaic, sensor):

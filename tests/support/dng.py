@@ -49,6 +49,8 @@ RAW_TAGS = {
     "Predictor": (317, SHORT),
     "TileWidth": (322, LONG),
     "TileLength": (323, LONG),
+    "VignettingCorrParams": (0x7032, 8),
+    "ChromaticAberrationCorrParams": (0x7035, 8),
     "DistortionCorrParams": (0x7037, 8),
     "SonyRawImageSize": (0x7038, LONG),
     "CFARepeatPatternDim": (33421, SHORT),

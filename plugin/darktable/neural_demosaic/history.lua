@@ -2,6 +2,7 @@
 -- Carries a raw's edits over to its DNG, less those that the network has replaced.
 
 local dt = require "darktable"
+local lens = require "neural_demosaic.lens"
 local masks = require "neural_demosaic.masks"
 local _ = require "neural_demosaic.translate"
 
@@ -24,7 +25,7 @@ local function with_number(text, name, value)
 end
 
 -- Rewrites the text of a sidecar. Steps are numbered without gaps, and masks belong to a step.
-local function filter(xmp)
+local function filter(xmp, image)
   local has_masks, renumbered, kept, active = {}, {}, 0, 0
   for step in xmp:gmatch 'darktable:mask_num="(%d+)"' do
     has_masks[tonumber(step)] = true
@@ -33,7 +34,10 @@ local function filter(xmp)
 
   xmp = xmp:gsub('<rdf:li%s+darktable:num="[^<]*/>', function(step)
     local old = number(step, "num")
-    if REPLACED[step:match 'darktable:operation="([^"]*)"'] then
+    local operation = step:match 'darktable:operation="([^"]*)"'
+    if operation == "lens" then
+      step = lens.without_fringes(step, number(step, "modversion"), image)
+    elseif REPLACED[operation] then
       if not has_masks[old] then return "" end
       step = MASKS_ONLY:format(old)
     end
@@ -89,7 +93,7 @@ function history.import_with_edits(source, path)
   local sidecar = path .. ".xmp"
   if read(sidecar) then return dt.database.import(path) end
 
-  local xmp = filter(masks.move(settled_sidecar(source), source, path))
+  local xmp = filter(masks.move(settled_sidecar(source), source, path), source)
   local file = assert(io.open(sidecar .. ".part", "wb"))
   assert(file:write(xmp))
   assert(file:close())

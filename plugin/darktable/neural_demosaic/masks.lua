@@ -3,6 +3,8 @@
 -- stored frame, and the two files have different borders around the same picture.
 -- A frame is its stored `width` and `height`, and the `left` and `top` of the picture within it.
 
+local blob = require "neural_demosaic.blob"
+
 -- What each 32-bit word of a shape's point means: x, y, a length, or something else.
 local LAYOUTS = {
   [1] = "xyll", -- circle
@@ -14,25 +16,6 @@ local LAYOUTS = {
 local CLONE, NOT_CLONE = 8, 128
 
 local SUB_IFDS, WIDTH, HEIGHT, CROP_ORIGIN = 330, 256, 257, 50719
-
--- Lua has no zlib, but gzip unpacks the same stream once the header is its own. It complains of
--- the checksum only after it has written everything.
-local INFLATE = [[{ printf '\037\213\010\0\0\0\0\0\0\0'; echo %s | base64 -d | tail -c +3; } |
-  gzip -dc 2>/dev/null]]
-
--- darktable writes short binary values in hex, and long ones compressed in base 64.
-local function decode(text)
-  local packed = text:match "^gz%d%d([%w+/=]+)$"
-  if not packed then
-    return (text:gsub("%x%x", function(pair) return string.char(tonumber(pair, 16)) end))
-  end
-  local pipe <close> = assert(io.popen(INFLATE:format(packed)))
-  return assert(pipe:read "a":match ".+", "gzip cannot unpack a mask")
-end
-
-local function to_hex(bytes)
-  return (bytes:gsub(".", function(byte) return string.format("%02x", byte:byte()) end))
-end
 
 -- The command writes little-endian files whose first sub-directory holds the picture.
 local function dng_frame(path)
@@ -58,7 +41,7 @@ end
 -- The border is the first thing in the parameters of the last raw black/white point step.
 local function raw_frame(image, xmp)
   local params = xmp:match '.*darktable:operation="rawprepare"[^<]*darktable:params="([^"]+)"'
-  local left, top = string.unpack("<i4i4", params and decode(params) or ("\0"):rep(8))
+  local left, top = string.unpack("<i4i4", params and blob.decode(params) or ("\0"):rep(8))
   return { width = image.width, height = image.height, left = left, top = top }
 end
 
@@ -70,7 +53,7 @@ local function move_words(text, layout, from, to)
     l = function(l) return l * scale end,
   }
   local index = 0
-  return to_hex(decode(text):gsub("....", function(word)
+  return blob.encode(blob.decode(text):gsub("....", function(word)
     index = index + 1
     local move = moves[layout:sub(index, index)]
     return move and string.pack("<f", move((string.unpack("<f", word))))
