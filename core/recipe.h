@@ -50,7 +50,7 @@ struct NdRecipe
   guint given, read;   /* NdField bits; the other fields were guessed */
   double auto_wb[3];   /* what ND_WB_AUTO means for this picture */
   NdLateSoftness *softness;
-  GArray *defects;     /* of NdDefect, sorted by row; every sample that is not finite is here */
+  GArray *defects; /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
   NdFraming framing;

@@ -48,7 +48,7 @@ nd_remove_purple (const NdDetail *d, NdPlace p, float rgb[3])
 
   /* The root gives the Gaussian glow the long tail of a real one. */
   const float spill =
-      0.5f * sqrtf (nd_max (glow, 0.0f) * s.light) * nd_ramp (rgb[1] / s.light, 0.75f, 0.25f);
+      0.5f * sqrtf (nd_max (glow, 0.0f) * s.light) * nd_ramp (rgb[1] / s.light, 0.45f, 0.15f);
   const float fringe = nd_min (purple - s.purple, spill);
 
   rgb[0] -= nd_clamp (rgb[0] * d->gain[0] - rgb[1], 0.0f, fringe) * (1.0f / d->gain[0]);
