@@ -120,6 +120,21 @@ trace (const double m[9])
   return m[0] + m[4] + m[8];
 }
 
+/* Temperatures go through the sensor's matrix and daylight gains. With an adapted matrix, they can
+ * be exact for one light only, so that is made the picture's own. */
+static void
+anchor_temperatures (NdSensor *sensor, const double to_xyz[9], const double neutral[3])
+{
+  double white[3], to_camera[9], seen[3];
+
+  if (!nd_sensor_get_xyz_matrix (sensor, to_camera))
+    return;
+  apply (to_xyz, neutral, white);
+  apply (to_camera, white, seen);
+  for (int c = 0; c < 3 && seen[0] > 0 && seen[1] > 0 && seen[2] > 0; c++)
+    sensor->daylight[c] *= seen[c] / neutral[c] * neutral[1] / seen[1];
+}
+
 void
 nd_dng_adapt_matrix (NdSensor *sensor, const NdDngLight lights[2], gboolean tables)
 {
@@ -131,11 +146,14 @@ nd_dng_adapt_matrix (NdSensor *sensor, const NdDngLight lights[2], gboolean tabl
   for (int round = 0; round < ROUNDS; round++)
     light = blend (lights, temperature (light.matrix, gains));
 
+  if (!nd_matrix_invert (light.matrix, to_xyz))
+    return;
+
   /* With only a daylight matrix, the camera looks as it does in its maker's own format. */
-  if ((lights[0].kelvin < ND_WARM_KELVIN || lights[0].kelvin != lights[1].kelvin)
-      && nd_matrix_invert (light.matrix, to_xyz))
+  if (lights[0].kelvin < ND_WARM_KELVIN || lights[0].kelvin != lights[1].kelvin)
     finish (to_xyz, neutral, sensor->matrix);
   if (by_forward_matrix (&light, neutral, forward)
       && !(tables && trace (forward) < PALE * trace (sensor->matrix)))
     memcpy (sensor->matrix, forward, sizeof forward);
+  anchor_temperatures (sensor, to_xyz, neutral);
 }

@@ -73,3 +73,9 @@ def test_a_forward_matrix_that_needs_tables_or_is_void_is_passed_over(matrix):
     assert np.array_equal(matrix(ColorMatrix1=DAY, ForwardMatrix1=pale, **tables), plain)
     for void in (np.zeros(9), np.ones(9)):
         assert np.array_equal(matrix(ColorMatrix1=DAY, ForwardMatrix1=void), plain)
+
+
+def test_the_lights_own_temperature_gives_the_as_shot_balance(develop, dng, numbers):
+    source = dng(numbers[:32, :32], **BOTH, AsShotNeutral=WARM @ white_of(2850))
+    as_shot, by_kelvin = (develop(source, *wb, space="srgb") for wb in ([], ["--wb", "2850K"]))
+    np.testing.assert_allclose(by_kelvin, as_shot, atol=3e-3)
