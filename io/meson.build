@@ -50,6 +50,7 @@ io_lib = static_library(
     'metadata/lens.c',
     'metadata/metadata.c',
     'metadata/provenance.c',
+    'metadata/sidecar.c',
     'picture/jpeg-write.c',
     'picture/photo.c',
     'picture/png-read.c',

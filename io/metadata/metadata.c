@@ -37,6 +37,8 @@ collect (NdMetadata *metadata, const NdWriteJob *job, NdFormat format, int level
   if (level > 0 && source->path
       && (source->kind == ND_SOURCE_RAW || source->kind == ND_SOURCE_PICTURE))
     nd_metadata_read_source (metadata, job, format, level > 1);
+  if (source->path)
+    nd_metadata_add_sidecars (metadata, source->path);
   if (metadata->head->len == 0)
     g_byte_array_append (metadata->head, header, sizeof header);
   add_from_source (metadata, source);
@@ -104,11 +106,10 @@ nd_metadata_end_tiff (NdMetadata *metadata, const NdIfd *sub, gboolean wide, NdO
   NdIfd *ifd = metadata->ifd;
   guint8 header[16];
 
-  for (guint i = ifd->tags->len; wide && i-- > 0;)
+  if (wide)
     {
-      const guint id = g_array_index (ifd->tags, NdTag, i).id;
-      if (id == ND_TAG_EXIF_IFD || id == ND_TAG_GPS_IFD)
-        g_array_remove_index (ifd->tags, i);
+      nd_ifd_remove (ifd, ND_TAG_EXIF_IFD);
+      nd_ifd_remove (ifd, ND_TAG_GPS_IFD);
     }
   if (metadata->xmp && *metadata->xmp)
     nd_ifd_set (ifd, ND_TAG_XMP, ND_TYPE_BYTE, strlen (metadata->xmp), metadata->xmp);

@@ -25,6 +25,8 @@ void nd_metadata_collect (NdMetadata *metadata, const NdWriteJob *job, NdFormat 
 /* A step of that: fills the empty `head`, `ifd` and `xmp` from the source's file, if it can. */
 void nd_metadata_read_source (NdMetadata *metadata, const NdWriteJob *job, NdFormat format,
                               gboolean maker_notes);
+/* Another: puts over that what the XMP sidecars of the file at `source` say of the picture. */
+void nd_metadata_add_sidecars (NdMetadata *metadata, const char *source);
 void nd_metadata_clear (NdMetadata *metadata);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdMetadata, nd_metadata_clear)
 

@@ -47,3 +47,11 @@ nd_type_size (guint type)
 
   return type < G_N_ELEMENTS (sizes) ? sizes[type] : 0;
 }
+
+void
+nd_ifd_remove (NdIfd *ifd, guint id)
+{
+  for (guint i = ifd->tags->len; i-- > 0;)
+    if (g_array_index (ifd->tags, NdTag, i).id == id)
+      g_array_remove_index (ifd->tags, i);
+}

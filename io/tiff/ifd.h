@@ -87,6 +87,7 @@ void nd_ifd_set_text (NdIfd *ifd, guint id, const char *text);
 /* Does nothing for NULL. */
 void nd_ifd_copy_tag (NdIfd *ifd, const NdTag *tag);
 void nd_ifd_copy_all (NdIfd *ifd, const NdIfd *from);
+void nd_ifd_remove (NdIfd *ifd, guint id);
 /* Describes interleaved pixels. */
 void nd_ifd_set_image (NdIfd *ifd, int width, int height, int channels, int bits, int photometric,
                        int compression);

@@ -21,6 +21,7 @@ MAIN_TAGS = {
     "Orientation": (274, SHORT),
     "Artist": (315, ASCII),
     "XMP": (700, BYTE),
+    "Rating": (18246, SHORT),
     "DNGVersion": (50706, BYTE),
     "DNGBackwardVersion": (50707, BYTE),
     "UniqueCameraModel": (50708, ASCII),
