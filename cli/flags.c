@@ -93,7 +93,7 @@ describe (GOptionContext *context)
   g_autofree char *summary = g_strdup_printf (
       "%s\n\n  neural-demosaic info INPUT...     %s\n  neural-demosaic devices           %s\n"
       "  neural-demosaic profile INPUT...  %s\n  neural-demosaic adapt PHOTO...    %s",
-      _ ("Demosaics and denoises Bayer mosaics with a neural network. An INPUT is a camera's raw "
+      _ ("Demosaics and denoises sensor mosaics with a neural network. An INPUT is a camera's raw "
          "file,\na mosaic in TIFF, PNG, PGM or FITS, a sensor dump, a folder of them, or - for "
          "standard input."),
       _ ("Print what is read and detected, as a JSON line for each"),

@@ -50,6 +50,6 @@ library_dep = declare_dependency(link_with: library, dependencies: base_dep)
 
 import('pkgconfig').generate(
   library,
-  description: 'Demosaics and denoises Bayer mosaics with a neural network',
+  description: 'Demosaics and denoises sensor mosaics with a neural network',
   requires: 'gio-2.0',
 )

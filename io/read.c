@@ -25,7 +25,7 @@ has_raw_signature (const NdInput *input)
   return has_bytes (input, 6, "HEAPCCDR") || has_bytes (input, 4, "ftypcrx ")
          || has_bytes (input, 0, "FUJIFILM") || has_bytes (input, 0, "IIRO")
          || has_bytes (input, 0, "MMOR")
-         || (has_bytes (input, 0, "IIU") && has_bytes (input, 4, "\x18"))
+         || (input->size > 4 && memcmp (input->data, "IIU\0", 4) == 0)
          || has_bytes (input, 1, "MRM");
 }
 

@@ -17,8 +17,7 @@ nd_mosaic_new (GBytes *samples, NdSampleType type, int width, int height, gsize 
   if (width < 2 || height < 2)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_INPUT,
-                   _ ("%d×%d pixels are too few for a Bayer mosaic, which needs 2×2"), width,
-                   height);
+                   _ ("%d×%d pixels are too few for a mosaic, which needs 2×2"), width, height);
       return NULL;
     }
   if (width > ND_MAX_SIDE || height > ND_MAX_SIDE || (gint64) width * height > ND_MAX_PIXELS)

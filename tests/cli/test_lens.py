@@ -8,7 +8,7 @@ import pytest
 import tifffile
 from support import lens
 from support.dng import LinearDng, opcodes, write_dng
-from support.scene import Sensor, make_scene, psnr
+from support.scene import Sensor, make_scene, psnr, sample
 
 SHAPE = (192, 288)
 Y, X, CORNER = lens.radii(*SHAPE)
@@ -203,9 +203,9 @@ def test_a_dng_asks_for_no_second_correction(command, fringed, sensor, repo, tmp
     tags = lens.sony(barrel, excess, dimming) | lens.olympus([-0.08, 0, 0, 1], [0.123, *[0] * 5])
     raw = write_dng(tmp_path / "a.dng", samples, sensor, OpcodeList3=asked, **tags)
 
-    def convert(model):
+    def convert(model, kind="linear"):
         flags = ("--overwrite", "--json", "--fringes", "auto", "--model", model, *BOTH[:4])
-        (record,) = command(raw, "-o", tmp_path / "b.dng", *flags).records
+        (record,) = command(raw, "-o", tmp_path / "b.dng", "--dng", kind, *flags).records
         return LinearDng(tmp_path / "b.dng"), " ".join(record["notes"])
 
     result, notes = convert("fast")
@@ -216,6 +216,10 @@ def test_a_dng_asks_for_no_second_correction(command, fringed, sensor, repo, tmp
     assert struct.pack("<f", 0.123) not in result.data
     assert struct.pack("<f", -0.08) in result.data
     assert "raw developer" in notes
+
+    mosaic, _ = convert("fast", "mosaic")
+    assert psnr(mosaic.pixels()[..., 0], sample(sensor.see(scene), sensor.pattern), 8) > 46
+    assert mosaic.raw[51022] == result.raw[51022]
 
     result, notes = convert(repo / "tests/fixtures/unet.safetensors")
     assert result.raw[51022] == asked

@@ -33,7 +33,7 @@ def rawtherapee(folder):
 
 
 def show(developer, files, folder):
-    """The developer's exports in linear light, and its log. One run does all, as it starts slowly."""
+    """The exports in linear light, and the log. One run does all, as a developer starts slowly."""
     argv = developer(folder)
     if not shutil.which(argv[0]):
         pytest.skip(f"{argv[0]} is not installed")
@@ -65,7 +65,7 @@ def compare(source, result):
 
 
 def check(command, developer, sources, folder, kinds=("linear", "mosaic")):
-    """`sources` maps each to the file that shows how it should look. Returns the developer's log."""
+    """`sources` maps each to the file that shows how it should look. Returns the log."""
     results = {(s, kind): folder / f"{s.stem}-{kind}.dng" for s in sources for kind in kinds}
     for (source, kind), result in results.items():
         command(source, "-o", result, "--dng", kind)

@@ -68,7 +68,8 @@ def test_png_equals_tiff(command, dng, sensor, tmp_path, depth):
     ],
 )
 def test_the_profile_leads_back_to_srgb(command, develop, dng, tmp_path, space, ending):
-    command(dng(), "-o", tmp_path / f"a.{ending}", "--space", space, "--depth", 8, "--look", "none")
+    plain = ["--depth", 8, "--look", "none", "--sharpen", 0, "--grain", 0]
+    command(dng(), "-o", tmp_path / f"a.{ending}", "--space", space, *plain)
     with Image.open(tmp_path / f"a.{ending}") as image:
         profile = io.BytesIO(image.info["icc_profile"])
         shown = ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"))

@@ -73,10 +73,11 @@ def write_cr3(path, height, width, crop):
     """A flat picture: in CRX, a stream of ones is a run of the middle value. `crop` is as above."""
     top, left = crop[:2]
     borders = (left, top, left + crop[3] - 1, top + crop[2] - 1)
+    colour = [33, *[0] * 0x54, 2048, 1024, 1024, 1638, *[0] * 3567]
     tags = [
         {271: (ASCII, "Canon"), 272: (ASCII, "Canon EOS R6")},
         {34855: (SHORT, 400)},
-        {0xE0: (SHORT, (34, width, height, 1, 1, *borders, *[0] * 8))},
+        {0xE0: (SHORT, (34, width, height, 1, 1, *borders, *[0] * 8)), 0x4001: (SHORT, colour)},
     ]
     canon = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
     canon += b"".join(box(b"CMT%d" % (i + 1), tiff(part)) for i, part in enumerate(tags))
