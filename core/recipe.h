@@ -27,6 +27,12 @@ typedef enum
   ND_MAP_BRIGHTNESS,
   /* dy and dx from a place behind a perfect lens to the mosaic's. Only the frame stage reads it. */
   ND_MAP_WARP,
+  /* The gains of the sensor's fixed patterns, which gathering divides out. These two have a row for
+   * each of the mosaic's rows or columns, whose x runs along it, with a gain for each colour. */
+  ND_MAP_ROWS,
+  ND_MAP_COLUMNS,
+  ND_MAP_CELL,    /* a gain for each position in the square of nd_fixed_period (), row by row */
+  ND_MAP_LATTICE, /* a point for each pixel of a cell that repeats; 0 for a blind pixel */
   ND_N_MAPS,
 } NdMapKind;
 
@@ -53,6 +59,7 @@ struct NdRecipe
   GArray *defects; /* of NdDefect, sorted by row; every sample that is not finite is here */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
+  NdRect lattice;        /* where ND_MAP_LATTICE holds */
   NdFraming framing;
 };
 

@@ -155,7 +155,7 @@ find_purposes (NdSourceKind kind, NdFormat format, const NdDevelop *develop)
     purposes |= ND_FOR_NEGATIVE;
   else if (kind == ND_SOURCE_RAW && colours)
     purposes |= ND_FOR_PHOTOGRAPH | (colours->gamma != 1 ? ND_FOR_DISPLAY : 0);
-  return purposes;
+  return purposes & ND_FOR_ASTRONOMY ? purposes : purposes | ND_FOR_PICTURE;
 }
 
 gboolean

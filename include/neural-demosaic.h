@@ -129,6 +129,12 @@ typedef enum
   ND_FIELD_BASELINE = 1 << 7,
 } NdField;
 
+typedef enum
+{
+  ND_NOISE_BY_PLACE = 1 << 0,
+  ND_NOISE_BY_BRIGHTNESS = 1 << 1,
+} NdNoiseVaries;
+
 /* What is known of a sensor. A field counts only if its NdField bit is set in `known`. */
 typedef struct
 {
@@ -149,7 +155,11 @@ typedef struct
   /* The ratio of sigmas up to which a file's noise wins over the measured one; 0 is 1.12. */
   double noise_tolerance;
   guint8 cell[40]; /* private: a filter other than Bayer's, or zeros; part of ND_FIELD_PATTERN */
-  gint64 reserved[7];
+  /* NdNoiseVaries bits, part of ND_FIELD_NOISE. With given noise, those ways in which it departs
+   * from the line are measured in each picture. */
+  gint32 noise_varies;
+  gint32 spare;
+  gint64 reserved[6];
 } NdSensor;
 
 ND_API NdCfa nd_sensor_get_cfa (const NdSensor *sensor);
@@ -336,7 +346,10 @@ typedef struct
   NdFringes fringes;
   const char *lens;      /* interned, or NULL: the name that a front end looks up in Lensfun */
   const char *lens_data; /* in a recipe's, NdLens.source if any of that is used; else NULL */
-  gint64 reserved[5];
+  /* Stripes, unequal greens and focus pixels, where the picture has them. */
+  gboolean repair_patterns;
+  gint32 spare;
+  gint64 reserved[4];
 } NdSettings;
 
 ND_API void nd_settings_init (NdSettings *settings);
@@ -375,6 +388,7 @@ typedef enum
   ND_FOR_DNG = 1 << 5,
   ND_FOR_FITS = 1 << 6,
   ND_FOR_PHOTOMETRY = 1 << 7, /* astronomy, as floats in a camera space */
+  ND_FOR_PICTURE = 1 << 8,    /* anything but astronomy */
 } NdPurpose;
 
 /* The library owns these, and later releases may add fields at the end. Label, help and the words'

@@ -10,10 +10,6 @@
 #include "core/settings/settings.h"
 
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
-/* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note.
- */
-#define NOISE_AGREES 1.12
-#define NOISE_IS_WRONG 1.5
 
 static const NdSensor neutral = {
   .known = ND_FIELD_WB | ND_FIELD_MATRIX,
@@ -194,44 +190,6 @@ resolve_colour (const NdAnalysis *analysis, const NdDevelop *develop)
     nd_analysis_note (analysis, _ ("colour is uncalibrated, as no camera matrix is known"));
 }
 
-/* The larger of the two sigmas over the smaller. */
-static double
-disagreement (const NdSensor *sensor, const NdNoise *noise, double level)
-{
-  const double ratio =
-      (sensor->shot * level + sensor->read + 1e-20) / (noise->shot * level + noise->read + 1e-20);
-
-  return sqrt (MAX (ratio, 1 / ratio));
-}
-
-static void
-resolve_noise (const NdAnalysis *analysis)
-{
-  NdSensor *sensor = analysis->sensor;
-
-  if (analysis->recipe->given & ND_FIELD_NOISE)
-    return;
-
-  const NdNoise noise = nd_measure_noise (analysis->survey, sensor, analysis->threads);
-  if (sensor->known & ND_FIELD_NOISE)
-    {
-      const double dark = disagreement (sensor, &noise, noise.dark);
-      const double bright = disagreement (sensor, &noise, noise.bright);
-      const double tolerance =
-          fmax (analysis->recipe->mosaic->sensor.noise_tolerance, NOISE_AGREES);
-
-      if (noise.blocks < ND_ENOUGH_BLOCKS || MAX (dark, bright) < tolerance)
-        return;
-      if (MIN (dark, bright) > NOISE_IS_WRONG)
-        nd_analysis_note (analysis,
-                          _ ("the noise profile does not fit the picture, so the measured "
-                             "noise is used"));
-      analysis->recipe->read &= ~ND_FIELD_NOISE;
-    }
-  sensor->shot = noise.shot;
-  sensor->read = noise.read;
-}
-
 NdRecipe *
 nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
 {
@@ -254,7 +212,8 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   if (!check_levels (&analysis, error))
     return NULL;
   resolve_colour (&analysis, &settings->develop);
-  resolve_noise (&analysis);
+  nd_resolve_fixed (&analysis);
+  nd_resolve_noise (&analysis);
 
   sensor->known = ALL_FIELDS;
   recipe->defects =

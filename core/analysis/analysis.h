@@ -25,5 +25,9 @@ void nd_analysis_note (const NdAnalysis *analysis, const char *format, ...);
 NdSurvey *nd_resolve_filter (const NdAnalysis *analysis, GError **error);
 /* It needs the levels. */
 void nd_resolve_red_and_blue (const NdAnalysis *analysis);
+/* It needs the levels, and corrects the survey by the fixed patterns that it finds. */
+void nd_resolve_fixed (const NdAnalysis *analysis);
+/* It needs the levels, and fills the recipe's maps of noise. */
+void nd_resolve_noise (const NdAnalysis *analysis);
 /* It needs the whole sensor, and may replace the recipe's mosaic. */
 void nd_resolve_lens (const NdAnalysis *analysis);

@@ -61,6 +61,7 @@ typedef struct
   double shot, read;
   double dark, bright; /* levels between which most of the evidence lies */
   int blocks;          /* how many there were to measure */
+  gboolean smoothed;   /* the line is that from before the camera's smoothing */
 } NdNoise;
 
 NdNoise nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads);

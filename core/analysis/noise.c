@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Fits shot and read noise to the blocks of one mosaic. */
 
+#include "base/i18n.h"
 #include "base/quantile.h"
-#include "core/analysis/measure.h"
-#include "core/analysis/spectrum.h"
+#include "core/analysis/analysis.h"
+#include "core/analysis/noise-shape.h"
 
 #include <math.h>
 
 #define DOUBT 4.0        /* texture of 1 / DOUBT times the noise quarters a block's weight */
-#define LEAK 0.3         /* the share of the busy band's excess that the quiet band holds too */
-#define MOST_LEAK 0.4    /* and the most of the quiet band that is put down to it */
-#define MOST_QUIET 1.8   /* times the busy band; more is colour detail, since noise is white */
 #define LEAST_TRUST 0.02 /* textured blocks keep a say where no flat ones are as bright */
 #define ROUNDS 30
+/* Ratios of sigmas: within the first a file's noise is used, and beyond the second it gets a note.
+ */
+#define NOISE_AGREES 1.12
+#define NOISE_IS_WRONG 1.5
 #define MOST_CUT 0.07 /* the share of a block's samples that may lie at a limit */
 /* A pedestal is at least this share of the darkest parts, and of the bright ones. */
 #define PEDESTAL_OF_DARK 0.75
@@ -42,6 +44,10 @@ choose (NdReading *readings, int count)
           const double left = pow (1 - r.floored, 1.55);
           r.quiet /= left;
           r.busy /= left;
+          r.rest /= left;
+          r.coarse /= left;
+          r.fine /= left;
+          r.shared /= left;
         }
       readings[kept++] = r;
     }
@@ -77,10 +83,9 @@ refit (const NdReading *readings, int count, gboolean sloped, NdNoise *noise)
     {
       const NdReading *r = &readings[i];
       const double expected = noise->shot * r->level + noise->read + 1e-16;
-      const double texture = MAX (r->busy - expected, 0);
+      const double texture = MAX (r->busy - expected, 0) * r->leak / ND_LEAK;
       const double unsure = expected * expected + DOUBT * DOUBT * texture * texture;
-      const double held = MIN (r->quiet, MOST_QUIET * r->busy);
-      const double variance = MAX (held - LEAK * (r->busy - held), (1 - MOST_LEAK) * held);
+      const double variance = nd_reading_variance (r);
       const double weight = MAX (expected * expected / unsure, LEAST_TRUST) / unsure;
 
       w += weight;
@@ -104,35 +109,126 @@ refit (const NdReading *readings, int count, gboolean sloped, NdNoise *noise)
   noise->read = MAX (y - noise->shot * x, 0);
 }
 
-NdNoise
-nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
+static void
+fit_line (const NdReading *readings, gboolean sloped, double *scratch, NdNoise *noise)
+{
+  for (int i = 0; i < noise->blocks; i++)
+    scratch[i] = readings[i].quiet;
+  noise->read = nd_quantile (scratch, noise->blocks, 0.5);
+  for (int i = 0; i < noise->blocks; i++)
+    scratch[i] = readings[i].level;
+  noise->dark = nd_quantile (scratch, noise->blocks, 0.2);
+  noise->bright = nd_quantile (scratch, noise->blocks, 0.8);
+  noise->shot = sloped ? noise->read / (noise->bright + sqrt (noise->read) + 1e-12) : 0;
+
+  for (int round = 0; round < ROUNDS; round++)
+    refit (readings, noise->blocks, sloped, noise);
+  noise->shot = MIN (noise->shot, 1);
+  noise->read = MIN (noise->read, 1);
+}
+
+/* With `maps`, it looks for noise that one line does not describe. `given` is a line that the
+ * brightness map is to be relative to, whose `noise_varies` says which maps to make, or NULL. */
+static NdNoise
+measure (const NdSurvey *survey, const NdSensor *sensor, const NdSensor *given, int threads,
+         NdMap *maps)
 {
   g_autofree NdReading *readings = nd_read_spectra (survey, sensor, threads);
-  g_autofree double *values = g_new (double, survey->count);
+  g_autofree double *scratch = g_new (double, survey->count);
   const gboolean sloped = sensor->encoding == ND_ENCODING_LINEAR;
   NdNoise noise = { 0 };
 
   noise.blocks = choose (readings, survey->count);
   if (sloped)
-    noise.blocks = drop_saturated (readings, noise.blocks, values);
+    {
+      noise.blocks = drop_saturated (readings, noise.blocks, scratch);
+      noise.smoothed = nd_undo_smoothing (readings, noise.blocks);
+    }
   if (noise.blocks == 0)
     return noise;
+  fit_line (readings, sloped, scratch, &noise);
+  if (!maps || !sloped || noise.blocks < ND_ENOUGH_BLOCKS)
+    return noise;
 
-  for (int i = 0; i < noise.blocks; i++)
-    values[i] = readings[i].quiet;
-  noise.read = nd_quantile (values, noise.blocks, 0.5);
-  for (int i = 0; i < noise.blocks; i++)
-    values[i] = readings[i].level;
-  noise.dark = nd_quantile (values, noise.blocks, 0.2);
-  noise.bright = nd_quantile (values, noise.blocks, 0.8);
-  noise.shot = sloped ? noise.read / (noise.bright + sqrt (noise.read) + 1e-12) : 0;
-
-  for (int round = 0; round < ROUNDS; round++)
-    refit (readings, noise.blocks, sloped, &noise);
-  noise.shot = MIN (noise.shot, 1);
-  noise.read = MIN (noise.read, 1);
-
+  const int asked = given ? given->noise_varies : 0;
+  if ((!given || asked & ND_NOISE_BY_PLACE)
+      && nd_map_noise_by_place (survey->mosaic, readings, &noise, given != NULL,
+                                &maps[ND_MAP_NOISE]))
+    fit_line (readings, sloped, scratch, &noise);
+  if (given)
+    {
+      noise.shot = given->shot;
+      noise.read = given->read;
+    }
+  if (!given || asked & ND_NOISE_BY_BRIGHTNESS)
+    nd_map_noise_by_brightness (readings, &noise, given != NULL, &maps[ND_MAP_BRIGHTNESS]);
   return noise;
+}
+
+NdNoise
+nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
+{
+  return measure (survey, sensor, NULL, threads, NULL);
+}
+
+/* The larger of the two sigmas over the smaller. */
+static double
+disagreement (const NdSensor *sensor, const NdNoise *noise, double level)
+{
+  const double ratio =
+      (sensor->shot * level + sensor->read + 1e-20) / (noise->shot * level + noise->read + 1e-20);
+
+  return sqrt (MAX (ratio, 1 / ratio));
+}
+
+static gboolean
+file_is_right (const NdAnalysis *analysis, const NdNoise *noise)
+{
+  const NdSensor *sensor = analysis->sensor;
+  const double dark = disagreement (sensor, noise, noise->dark);
+  const double bright = disagreement (sensor, noise, noise->bright);
+  /* What was smoothed away is measured less well than the maker knows it. */
+  const double tolerance = fmax (analysis->recipe->mosaic->sensor.noise_tolerance,
+                                 noise->smoothed ? NOISE_IS_WRONG : NOISE_AGREES);
+
+  if (noise->blocks < ND_ENOUGH_BLOCKS || MAX (dark, bright) < tolerance)
+    return TRUE;
+  if (MIN (dark, bright) > NOISE_IS_WRONG)
+    nd_analysis_note (analysis, _ ("the noise profile does not fit the picture, so the measured "
+                                   "noise is used"));
+  return FALSE;
+}
+
+void
+nd_resolve_noise (const NdAnalysis *analysis)
+{
+  NdRecipe *recipe = analysis->recipe;
+  NdSensor *sensor = analysis->sensor;
+
+  if (recipe->given & ND_FIELD_NOISE)
+    {
+      if (sensor->noise_varies)
+        measure (analysis->survey, sensor, sensor, analysis->threads, recipe->maps);
+      return;
+    }
+
+  const NdNoise noise = measure (analysis->survey, sensor, NULL, analysis->threads, recipe->maps);
+  sensor->noise_varies = (recipe->maps[ND_MAP_NOISE].values ? ND_NOISE_BY_PLACE : 0)
+                         | (recipe->maps[ND_MAP_BRIGHTNESS].values ? ND_NOISE_BY_BRIGHTNESS : 0);
+  if (sensor->noise_varies & ND_NOISE_BY_PLACE)
+    nd_analysis_note (analysis, _ ("the noise varies over the frame, and is removed by place"));
+  if (sensor->noise_varies & ND_NOISE_BY_BRIGHTNESS)
+    nd_analysis_note (analysis, _ ("the noise does not grow evenly with the light, and is removed "
+                                   "by brightness"));
+  if (noise.smoothed)
+    nd_analysis_note (analysis, _ ("the camera or its compression has smoothed the noise, so its "
+                                   "coarse grain sets the level"));
+
+  if (sensor->known & ND_FIELD_NOISE && !sensor->noise_varies && file_is_right (analysis, &noise))
+    return;
+  recipe->read &= ~ND_FIELD_NOISE;
+  sensor->shot = noise.shot;
+  sensor->read = noise.read;
 }
 
 double

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Transforms the survey's blocks, and sums two bands of each. */
+/* Transforms the survey's blocks, and sums bands of each. */
 
 #include "core/analysis/spectrum.h"
 
@@ -15,7 +15,8 @@ typedef struct
 {
   const NdSurvey *survey;
   const NdSensor *sensor;
-  Square basis, quiet, busy; /* each band's weights sum to 1 */
+  Square basis;
+  Square quiet, busy, coarse, fine, shared; /* each band's weights sum to 1 */
   NdReading *readings;
 } Spectra;
 
@@ -74,20 +75,50 @@ exclude (double u, double v, gboolean excluded[ND_BLOCK][ND_BLOCK])
       excluded[y][x] |= hypot (x / (ND_BLOCK - 1.0) - u, y / (ND_BLOCK - 1.0) - v) <= NEAR_CARRIER;
 }
 
-/* Neither band touches the axes, where row and column banding lies, nor the corners, where the
- * sites' differences do. */
 static void
-make_bands (const NdCfa *cfa, Square quiet, Square busy)
+normalise (Square band)
+{
+  float *weights = (float *) band, sum = 0;
+
+  for (int k = 0; k < ND_BLOCK_AREA; k++)
+    sum += weights[k];
+  for (int k = 0; k < ND_BLOCK_AREA; k++)
+    weights[k] /= sum;
+}
+
+/* The spectrum's four quarters each mirror that of a site's samples. */
+static void
+make_scale_bands (const gboolean excluded[ND_BLOCK][ND_BLOCK], Spectra *spectra)
+{
+  for (int y = 1; y < ND_BLOCK - 1; y++)
+    for (int x = 1; x < ND_BLOCK - 1; x++)
+      {
+        const gboolean coarse = nd_is_coarse (MIN (x, ND_BLOCK - 1 - x), MIN (y, ND_BLOCK - 1 - y));
+
+        if (MAX (x, y) < ND_BLOCK / 2)
+          spectra->shared[y][x] = (float) coarse;
+        else if (!excluded[y][x])
+          (coarse ? spectra->coarse : spectra->fine)[y][x] = 1;
+      }
+  normalise (spectra->coarse);
+  normalise (spectra->fine);
+  normalise (spectra->shared);
+}
+
+/* No band touches the axes, where row and column banding lies. The quiet and the busy one also
+ * avoid the corners, where the sites' differences do. */
+static void
+make_bands (const NdCfa *cfa, Spectra *spectra)
 {
   gboolean excluded[ND_BLOCK][ND_BLOCK] = { 0 };
-  float quiet_count = 0, busy_count = 0;
 
-  for (int corner = 0; corner < 4; corner++)
-    exclude (corner & 1, corner >> 1, excluded);
   for (int l = 0; l <= cfa->height / 2 && !nd_cfa_fits_sites (cfa); l++)
     for (int k = 0; k <= cfa->width / 2; k++)
       if (is_carrier (cfa, k, l) || is_carrier (cfa, k, -l))
         exclude (2.0 * k / cfa->width, 2.0 * l / cfa->height, excluded);
+  make_scale_bands (excluded, spectra);
+  for (int corner = 0; corner < 4; corner++)
+    exclude (corner & 1, corner >> 1, excluded);
 
   for (int y = 0; y < ND_BLOCK; y++)
     for (int x = 0; x < ND_BLOCK; x++)
@@ -96,15 +127,11 @@ make_bands (const NdCfa *cfa, Square quiet, Square busy)
         const gboolean usable = x > 0 && y > 0 && !excluded[y][x];
         const gboolean is_quiet = hypot (u, v) >= 0.95 && MIN (u, v) > 0.35;
 
-        quiet_count += quiet[y][x] = (float) (usable && is_quiet);
-        busy_count += busy[y][x] = (float) (usable && !is_quiet);
+        spectra->quiet[y][x] = (float) (usable && is_quiet);
+        spectra->busy[y][x] = (float) (usable && !is_quiet);
       }
-  for (int y = 0; y < ND_BLOCK; y++)
-    for (int x = 0; x < ND_BLOCK; x++)
-      {
-        quiet[y][x] /= quiet_count;
-        busy[y][x] /= busy_count;
-      }
+  normalise (spectra->quiet);
+  normalise (spectra->busy);
 }
 
 /* Transforms the columns and writes them as rows, so that two calls transform a square. */
@@ -139,15 +166,15 @@ band_energy (const Square spectrum, const Square band)
 }
 
 /* Texture in linear light is a factor on each colour, and in sRGB nearly a term. The gains have a
- * mean square of 1, which keeps read noise as it is. Returns the level that sets the shot noise. */
-static double
-equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, Square out)
+ * mean square of 1, which keeps read noise as it is. Fills the reading's levels, and its variances
+ * with what undoes each gain. */
+static void
+equalise (const NdSurvey *survey, const NdBlock *block, const NdGroups groups,
+          const NdSensor *sensor, Square out, NdReading *reading)
 {
-  double level[4], range[4], gain[4], scale[4], offset[4];
+  double *level = reading->levels, range[4], gain[4], scale[4], offset[4];
   double spread = G_MAXDOUBLE, squares = 0, lit = 0;
-  NdGroups groups;
 
-  nd_block_get_groups (survey, block, groups);
   for (int group = 0; group < 4; group++)
     {
       level[group] = nd_group_level (survey, sensor, block->mean[group], group);
@@ -165,7 +192,10 @@ equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, 
       lit += gain[group] * gain[group] * level[group] * share;
     }
   for (int group = 0; group < 4; group++)
-    scale[group] = gain[group] / sqrt (squares) / range[group];
+    {
+      scale[group] = gain[group] / sqrt (squares) / range[group];
+      reading->variances[group] = squares / (gain[group] * gain[group]);
+    }
   for (int site = 0; site < 4; site++)
     offset[site] = sensor->black[site] - nd_group_black (survey, sensor, site);
 
@@ -177,7 +207,40 @@ equalise (const NdSurvey *survey, const NdBlock *block, const NdSensor *sensor, 
 
         out[y][x] = (float) ((sample - block->mean[group]) * scale[group]);
       }
-  return MAX (lit / squares, 0);
+  reading->level = MAX (lit / squares, 0);
+}
+
+/* Shares the block's variance out among its groups, by what is left beside the slowest waves. */
+static void
+share_variance (const Square basis, const Square samples, const Square spectrum,
+                const NdBlock *block, const NdGroups groups, NdReading *reading)
+{
+  double sums[4] = { 0 }, quarters[4] = { 0 };
+
+  for (int y = 0; y < ND_BLOCK; y++)
+    {
+      float waves[3], left[ND_BLOCK];
+
+      for (int k = 0; k < 3; k++)
+        waves[k] = spectrum[0][k] * basis[0][y] + spectrum[1][k] * basis[1][y]
+                   + spectrum[2][k] * basis[2][y];
+      for (int x = 0; x < ND_BLOCK; x++)
+        left[x] = samples[y][x] - waves[0] * basis[0][x] - waves[1] * basis[1][x]
+                  - waves[2] * basis[2][x];
+      for (int x = 0; x < ND_BLOCK; x++)
+        sums[groups[y][x]] += left[x] * left[x];
+      for (int x = 0; x < ND_BLOCK / 2; x++)
+        {
+          quarters[y / (ND_BLOCK / 2)] += left[x] * left[x];
+          quarters[y / (ND_BLOCK / 2) + 2] += left[x + ND_BLOCK / 2] * left[x + ND_BLOCK / 2];
+        }
+    }
+  reading->uneven = fmax (fmax (quarters[0], quarters[1]), fmax (quarters[2], quarters[3]))
+                    / fmin (fmin (quarters[0], quarters[1]), fmin (quarters[2], quarters[3]));
+
+  reading->rest = (sums[0] + sums[1] + sums[2] + sums[3]) / ND_BLOCK_AREA + G_MINDOUBLE;
+  for (int group = 0; group < 4; group++)
+    reading->variances[group] *= sums[group] / MAX (block->counts[group], 1) / reading->rest;
 }
 
 static void
@@ -192,7 +255,8 @@ read_block (int index, int worker, gpointer data)
   const float top = sensor->encoding == ND_ENCODING_LINEAR ? MIN (high, bend) : high;
   const float *samples = (const float *) block->samples;
   NdReading *reading = &spectra->readings[index];
-  Square square, half;
+  Square equalised, half, square;
+  NdGroups groups;
   int floored = 0, clipped = 0;
 
   for (int k = 0; k < ND_BLOCK_AREA; k++)
@@ -207,13 +271,21 @@ read_block (int index, int worker, gpointer data)
     if (nd_group_level (spectra->survey, sensor, block->mean[group], group) > BRIGHT)
       reading->bright =
           fmin (reading->bright, pow (block->deviation[group] / (sensor->white - black), 2));
-  reading->level = equalise (spectra->survey, block, sensor, square);
-  transform (spectra->basis, square, half);
+  nd_block_get_groups (spectra->survey, block, groups);
+  equalise (spectra->survey, block, groups, sensor, equalised, reading);
+  transform (spectra->basis, equalised, half);
   transform (spectra->basis, half, square);
+  share_variance (spectra->basis, equalised, square, block, groups, reading);
   /* One number all over is padding. */
   reading->quiet =
       block->gaps || block->low == block->high ? NAN : band_energy (square, spectra->quiet);
   reading->busy = band_energy (square, spectra->busy);
+  reading->leak = ND_LEAK;
+  reading->coarse = band_energy (square, spectra->coarse);
+  reading->fine = band_energy (square, spectra->fine);
+  reading->shared = band_energy (square, spectra->shared);
+  reading->x = block->left + (ND_BLOCK - 1) / 2.0;
+  reading->y = block->top + (ND_BLOCK - 1) / 2.0;
 }
 
 NdReading *
@@ -222,7 +294,7 @@ nd_read_spectra (const NdSurvey *survey, const NdSensor *sensor, int threads)
   Spectra spectra = { survey, sensor, .readings = g_new (NdReading, survey->count) };
 
   make_basis (spectra.basis);
-  make_bands (&survey->cfa, spectra.quiet, spectra.busy);
+  make_bands (&survey->cfa, &spectra);
   nd_parallel_for (survey->count, threads, read_block, &spectra);
   return spectra.readings;
 }

@@ -5,6 +5,7 @@
 
 #include "base/rect.h"
 #include "core/recipe.h"
+#include "core/render/fixed.h"
 #include "core/render/guide.h"
 #include "core/sensor/mosaic.h"
 
@@ -84,6 +85,22 @@ repair_row (const NdRecipe *recipe, int y, int left, int width, void *row)
     }
 }
 
+/* Returns one of two rows as wide as the mosaic, with the samples that the area shows. */
+static const void *
+correct_row (const NdRecipe *recipe, int y, const NdRect *area, float *floats, guint16 *row)
+{
+  const int width = recipe->mosaic->width, last = area->x + area->width - 1;
+  const int left = CLAMP (MIN (area->x, 2 * (width - 1) - last), 0, width - 1);
+  const int right = CLAMP (MAX (last, -area->x), 0, width - 1);
+
+  nd_fixed_read (recipe, left, y, right + 1 - left, floats + left);
+  if (recipe->mosaic->type == ND_SAMPLE_FLOAT)
+    return floats;
+  for (int x = left; x <= right; x++)
+    row[x] = (guint16) (CLAMP (floats[x], 0.0f, 65535.0f) + 0.5f);
+  return row;
+}
+
 void
 nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
 {
@@ -92,11 +109,15 @@ nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
   const gsize size = nd_sample_size (mosaic->type);
   const int inside_from = CLAMP (-area.x, 0, area.width);
   const int inside_to = CLAMP (mosaic->width - area.x, inside_from, area.width);
+  const gboolean fixed = nd_recipe_has_fixed (recipe) && area.width > 0;
+  g_autofree float *floats = fixed ? g_new (float, mosaic->width) : NULL;
+  g_autofree guint16 *whole = fixed ? g_new (guint16, mosaic->width) : NULL;
 
   for (int j = 0; j < area.height; j++)
     {
       const int y = nd_mirror (area.y + j, mosaic->height);
-      const guint8 *source = nd_mosaic_get_row (mosaic, y);
+      const guint8 *source =
+          fixed ? correct_row (recipe, y, &area, floats, whole) : nd_mosaic_get_row (mosaic, y);
       guint8 *row = (guint8 *) samples + (gsize) j * area.width * size;
 
       copy_mirrored (mosaic, source, area.x, 0, inside_from, row);

@@ -214,6 +214,16 @@ static const NdSettingRow rows[] = {
 
   { { "lens-data", .type = ND_SETTING_TEXT, .initial = "", .internal = TRUE },
     AT (lens_data) },
+
+  { { "noise-varies", CHOICE ("no", "place", "brightness", "both"), .initial = "no",
+      .field = ND_FIELD_NOISE, .redo = EVERYTHING, .internal = TRUE },
+    AT (sensor.noise_varies) },
+
+  { { "repair-patterns", SWITCH, .initial = "no", .defaults = { { ND_FOR_PICTURE, "yes" } },
+      .redo = EVERYTHING,
+      .label = N_("Repair patterns"), .word_labels = LIST (N_("Keep"), N_("Repair")),
+      .help = N_("Even out a sensor's stripes, unequal greens and focus pixels; auto is yes, except for FITS") },
+    AT (repair_patterns) },
 };
 /* clang-format on */
 

@@ -190,6 +190,26 @@ read_colour (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, NdIfd *kept
     sensor->known |= ND_FIELD_BASELINE;
 }
 
+/* It has one pair of shot and read, or one for each colour. Half of the samples are green. */
+static void
+read_noise (NdSensor *sensor, const NdIfd *first, const NdIfd *raw)
+{
+  const NdIfd *ifd = nd_ifd_find (raw, ND_TAG_NOISE_PROFILE) ? raw : first;
+  double pairs[6];
+
+  if (nd_ifd_get_numbers (ifd, ND_TAG_NOISE_PROFILE, 6, pairs))
+    for (int i = 0; i < 2; i++)
+      pairs[i] = (pairs[i] + 2 * pairs[2 + i] + pairs[4 + i]) / 4;
+  else if (!nd_ifd_get_numbers (ifd, ND_TAG_NOISE_PROFILE, 2, pairs))
+    return;
+  /* Zeros stand for a profile that the writer lacks. A fitted line can pass a little under 0. */
+  if (!(pairs[0] > 0))
+    return;
+  sensor->shot = pairs[0];
+  sensor->read = MAX (pairs[1], 0);
+  sensor->known |= ND_FIELD_NOISE;
+}
+
 NdSource *
 nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
 {
@@ -224,6 +244,7 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
   frame.area = area;
 
   read_colour (&frame.sensor, first, raw, colour);
+  read_noise (&frame.sensor, first, raw);
   nd_dng_apply_opcodes (&frame, raw, ND_TAG_OPCODES_2, &map);
   g_autoptr (GBytes) gains = map.gains;
   g_autoptr (NdSource) source =

@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds focus pixels: single pixels with another gain, which repeat over a rectangle.
+ *
+ * The pixels that stand out in a window give the lattice's periods, and folding them by those gives
+ * its points. From there it is followed outwards.
+ */
+
+#include "base/i18n.h"
+#include "base/quantile.h"
+#include "base/rect.h"
+#include "core/analysis/fixed.h"
+
+#define WINDOW 256
+#define WINDOWS 3 /* along a side */
+#define LONGEST 64
+#define LEAST_EXCESS 0.03
+#define SIGMAS 1.5
+#define LEAST_HITS 8
+#define LEAST_SHARE 0.3 /* of a point's repeats stand out */
+#define MOST_POINTS 0.1 /* of the lattice's cell */
+#define MOST_GAIN 3.0
+#define LEAST_GAIN 0.15 /* a pixel that sees less is not worth amplifying */
+#define HALO 0.06
+#define MOST_REPEATS 1024
+
+typedef struct
+{
+  const NdAnalysis *analysis;
+  const NdMosaic *mosaic;
+  int period;
+  NdRect window;
+  gint8 signs[WINDOW][WINDOW];
+  guint8 hits[WINDOW * WINDOW][2]; /* x and y */
+  int count;
+} Search;
+
+typedef struct
+{
+  int width, height;
+  float gains[LONGEST * LONGEST]; /* by row and column, from the mosaic's first pixel */
+  int points, hits;
+  NdRect area;
+} Lattice;
+
+static void
+mark (Search *s, const NdNoise *noise)
+{
+  const NdSensor *sensor = s->analysis->sensor;
+  const double range = sensor->white - nd_mean_black (sensor);
+  const float black = (float) nd_mean_black (sensor);
+  const float shot = (float) (SIGMAS * SIGMAS * noise->shot * range);
+  const float read = (float) (SIGMAS * SIGMAS * noise->read * range * range);
+
+  s->count = 0;
+  for (int y = 0; y < s->window.height; y++)
+    for (int x = 0; x < s->window.width; x++)
+      {
+        const float sample = nd_mosaic_sample (s->mosaic, s->window.x + x, s->window.y + y);
+        float around[4];
+
+        nd_fixed_around (s->mosaic, s->period, s->window.x + x, s->window.y + y, around);
+        const float level = around[1] - black, gap = MAX (sample - around[3], around[0] - sample);
+        const int hit =
+            (gap > (float) LEAST_EXCESS * level) & (gap * gap > shot * level + read) & (level > 0);
+
+        s->signs[y][x] = (gint8) (hit * (2 * (sample > around[3]) - 1));
+        s->hits[s->count][0] = (guint8) x;
+        s->hits[s->count][1] = (guint8) y;
+        s->count += hit;
+      }
+}
+
+/* The shortest step along an axis after which most hits come again, or 0. */
+static int
+find_period (const Search *s, int axis)
+{
+  const int side = axis ? s->window.height : s->window.width;
+  const int stride = 1 + s->count / MOST_REPEATS;
+  double shares[LONGEST + 1], best = 0;
+
+  for (int step = s->period; step <= LONGEST; step += s->period)
+    {
+      int again = 0, tried = 0;
+
+      for (int i = 0; i < s->count; i += stride)
+        {
+          const int x = s->hits[i][0], y = s->hits[i][1];
+
+          if (s->hits[i][axis] + step >= side)
+            continue;
+          tried++;
+          again += s->signs[y][x] == s->signs[y + axis * step][x + !axis * step];
+        }
+      shares[step] = again < LEAST_HITS ? 0 : (double) again / tried;
+      best = MAX (best, shares[step]);
+    }
+  for (int step = s->period; step <= LONGEST && best > LEAST_SHARE / 3; step += s->period)
+    if (shares[step] > 0.8 * best)
+      return step;
+  return 0;
+}
+
+/* A pixel's light over that of its neighbours, or NaN where they are black or clipped. */
+static double
+ratio_at (const Search *s, int x, int y)
+{
+  const NdSensor *sensor = s->analysis->sensor;
+  float around[4];
+
+  nd_fixed_around (s->mosaic, s->period, x, y, around);
+  const double level = nd_level (sensor, (around[1] + around[2]) / 2, nd_site (x, y));
+  const double own = nd_level (sensor, nd_mosaic_sample (s->mosaic, x, y), nd_site (x, y));
+  return level > 0 && level < ND_NEARLY_WHITE ? own / level : NAN;
+}
+
+static int
+first_from (int start, int phase, int period)
+{
+  return nd_round_up (start - phase, period) + phase;
+}
+
+/* The median ratio, less 1, of a pixel's repeats in an area. `error` may be NULL. */
+static double
+excess_of (const Search *s, const Lattice *l, const NdRect *area, int px, int py, double *error)
+{
+  const int down = l->height * (1 + area->height / l->height / 32);
+  const int across = l->width * (1 + area->width / l->width / 32);
+  double ratios[MOST_REPEATS];
+  int count = 0;
+
+  for (int y = first_from (area->y, py, l->height); y < area->y + area->height; y += down)
+    for (int x = first_from (area->x, px, l->width); x < area->x + area->width; x += across)
+      {
+        const double ratio = ratio_at (s, x, y);
+        if (isfinite (ratio) && count < MOST_REPEATS)
+          ratios[count++] = ratio;
+      }
+  if (error)
+    *error = count ? (nd_quantile (ratios, count, 0.75) - nd_quantile (ratios, count, 0.25))
+                         / sqrt (count)
+                   : 0;
+  return count ? nd_quantile (ratios, count, 0.5) - 1 : 0;
+}
+
+/* Focus pixels can come in pairs, but only a lens spreads a point along both axes. */
+static gboolean
+has_halo (const Search *s, const Lattice *l, int x, int y, double excess)
+{
+  gboolean spread[2] = { FALSE, FALSE };
+
+  for (int axis = 0; axis < 2; axis++)
+    for (int side = -1; side <= 1; side += 2)
+      {
+        double error;
+        const double beside =
+            excess_of (s, l, &s->window, x + side * !axis, y + side * axis, &error);
+
+        spread[axis] |= beside / excess > HALO + 2 * error / fabs (excess);
+      }
+  return spread[0] && spread[1];
+}
+
+static gboolean
+fold (const Search *s, Lattice *l)
+{
+  const int cells = l->width * l->height;
+  const double repeats = (double) s->window.width * s->window.height / cells;
+  int counts[LONGEST * LONGEST] = { 0 }, in_scene = 0;
+
+  for (int i = 0; i < s->count; i++)
+    {
+      const int x = s->hits[i][0], y = s->hits[i][1];
+      counts[(s->window.y + y) % l->height * l->width + (s->window.x + x) % l->width] +=
+          s->signs[y][x];
+    }
+  for (int i = 0; i < cells; i++)
+    {
+      l->gains[i] = 1;
+      if (ABS (counts[i]) < MAX (LEAST_HITS, LEAST_SHARE * repeats))
+        continue;
+
+      const double excess = excess_of (s, l, &s->window, i % l->width, i / l->width, NULL);
+      if (fabs (excess) < LEAST_EXCESS)
+        continue;
+      if (excess > MOST_GAIN - 1 || has_halo (s, l, i % l->width, i / l->width, excess))
+        in_scene++;
+      else
+        {
+          l->gains[i] = (float) (1 + excess);
+          l->points++;
+          l->hits += ABS (counts[i]);
+        }
+    }
+  return l->points > 2 * in_scene && l->points <= MOST_POINTS * cells;
+}
+
+/* From -1 to 1 for each point in a row or column of the area: whether it has its gain. */
+static double
+score_line (const Search *s, const Lattice *l, int axis, int line)
+{
+  const int start = axis ? l->area.x : l->area.y, length = axis ? l->area.width : l->area.height;
+  const int period = axis ? l->width : l->height, step = period * (1 + length / period / 64);
+  double score = 0;
+
+  for (int phase = 0; phase < period; phase++)
+    {
+      const double gain =
+          l->gains[axis ? line % l->height * l->width + phase : phase * l->width + line % l->width];
+
+      for (int i = first_from (start, phase, period); i < start + length && gain != 1; i += step)
+        {
+          const double ratio = axis ? ratio_at (s, i, line) : ratio_at (s, line, i);
+          if (isfinite (ratio))
+            score += (fabs (ratio - 1) - fabs (ratio - gain)) / fabs (gain - 1);
+        }
+    }
+  return score;
+}
+
+/* Sets the area's columns, or its rows, to the run with the best score. */
+static void
+follow (const Search *s, Lattice *l, int axis)
+{
+  double best = 0, sum = 0;
+  int start = 0, first = 0, last = -1;
+
+  for (int line = 0; line < (axis ? s->mosaic->height : s->mosaic->width); line++)
+    {
+      sum += score_line (s, l, axis, line);
+      if (sum < 0)
+        {
+          sum = 0;
+          start = line + 1;
+        }
+      else if (sum >= best)
+        {
+          best = sum;
+          first = start;
+          last = line;
+        }
+    }
+  *(axis ? &l->area.y : &l->area.x) = first;
+  *(axis ? &l->area.height : &l->area.width) = last + 1 - first;
+}
+
+void
+nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
+{
+  NdRecipe *recipe = analysis->recipe;
+  const int width = recipe->mosaic->width, height = recipe->mosaic->height;
+  const int across = CLAMP (width / WINDOW, 1, WINDOWS), down = CLAMP (height / WINDOW, 1, WINDOWS);
+  g_autofree Search *s = g_new (Search, 1);
+  Lattice best = { 0 };
+
+  s->analysis = analysis;
+  s->mosaic = recipe->mosaic;
+  s->period = nd_fixed_period (&analysis->survey->cfa);
+  s->window = (NdRect) { 0, 0, MIN (width, WINDOW), MIN (height, WINDOW) };
+  for (int i = 0; i < across * down; i++)
+    {
+      s->window.x = (width - s->window.width) * (i % across + 1) / (across + 1);
+      s->window.y = (height - s->window.height) * (i / across + 1) / (down + 1);
+      mark (s, noise);
+
+      Lattice found = { find_period (s, 0), find_period (s, 1), .area = s->window };
+      if (found.width && found.height && fold (s, &found) && found.hits > best.hits)
+        best = found;
+    }
+  for (int round = 0; round < 3 && best.points; round++)
+    follow (s, &best, round % 2);
+  if (MIN (best.area.width, best.area.height) <= 0)
+    return;
+
+  for (int i = 0; i < best.width * best.height; i++)
+    if (best.gains[i] != 1)
+      {
+        const double gain =
+            1 + excess_of (s, &best, &best.area, i % best.width, i / best.width, NULL);
+        best.gains[i] = gain < LEAST_GAIN ? 0 : (float) MIN (gain, MOST_GAIN);
+      }
+  recipe->lattice = best.area;
+  recipe->maps[ND_MAP_LATTICE] =
+      nd_map_over (best.width, best.height, best.width, best.height, 1, best.gains);
+  nd_analysis_note (analysis, _ ("focus pixels that repeat every %d×%d pixels were corrected"),
+                    best.width, best.height);
+}

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Finds a gain for every row or column, where their amplifiers differ.
+ *
+ * Such gains are small, are the same from one end of a line to the other and in dim and bright
+ * parts, and owe nothing to those of the adjacent lines.
+ */
+
+#include "base/quantile.h"
+#include "core/analysis/lines.h"
+
+#define LEAST_DEVIATION 0.002
+#define MOST_DEVIATION 0.06
+#define SIGMAS 5.0
+#define MOST_LIKENESS 0.25 /* of adjacent lines */
+#define REACH 12           /* slower changes than over twice so many steps are the scene's */
+#define ROUNDS 3
+
+/* For each line. */
+typedef struct
+{
+  float step, weight;
+  float quarters[4]; /* the step in each quarter of the line */
+  float tones[2][2]; /* the weighted sum and the weight of dim runs, and of bright ones */
+} Mean;
+
+/* Runs count less where the steps around them are far from the earlier means. */
+static void
+average (const NdLines *lines, Mean *means, gboolean by_tone)
+{
+  g_autofree NdRuns *misses = g_new0 (NdRuns, lines->count);
+
+  for (int x = 0; x < lines->count; x++)
+    for (int c = 0; c < 3; c++)
+      for (int run = 0; run < ND_RUNS && lines->at[x].samples[c]; run++)
+        misses[x][run] += (lines->at[x].steps[c][run] - means[x].step)
+                          * (lines->at[x].steps[c][run] - means[x].step);
+
+  for (int x = 0; x < lines->count; x++)
+    {
+      const NdLine *line = &lines->at[x];
+      NdRuns texture = { 0 }, weights[3], sums = { 0 }, totals = { 0 };
+      Mean mean = { 0 };
+      float light = 0;
+
+      for (int i = MAX (x - 2, 0); i <= MIN (x + 2, lines->count - 1); i++)
+        for (int run = 0; run < ND_RUNS; run++)
+          texture[run] += misses[i][run] / 10;
+      for (int c = 0; c < 3; c++)
+        for (int run = 0; run < ND_RUNS; run++)
+          {
+            weights[c][run] = 2 / (texture[run] + line->variances[c][run]);
+            sums[run] += weights[c][run] * line->steps[c][run];
+            totals[run] += weights[c][run];
+          }
+      for (int quarter = 0; quarter < 4; quarter++)
+        {
+          float sum = 0, total = 0;
+
+          for (int run = quarter * ND_RUNS / 4; run < (quarter + 1) * ND_RUNS / 4; run++)
+            {
+              sum += sums[run];
+              total += totals[run];
+            }
+          mean.quarters[quarter] = sum / (total + 1);
+          mean.step += sum;
+          mean.weight += total;
+        }
+      mean.step /= mean.weight + 1;
+
+      for (int pass = 0; pass < 2 && by_tone; pass++)
+        for (int c = 0; c < 3; c++)
+          for (int run = 0; run < ND_RUNS; run++)
+            if (line->variances[c][run] < ND_UNKNOWN && pass == 0)
+              light += weights[c][run] * line->levels[c][run] / mean.weight;
+            else if (line->variances[c][run] < ND_UNKNOWN)
+              {
+                float *tone = mean.tones[line->levels[c][run] > light];
+
+                tone[0] += weights[c][run] * line->steps[c][run];
+                tone[1] += weights[c][run];
+              }
+      means[x] = mean;
+    }
+}
+
+/* The deviation of the gains that distant quarters of the lines share, or 0. */
+static double
+shared_deviation (const NdLines *lines, const Mean *means)
+{
+  static const int pairs[3][2] = { { 0, 2 }, { 1, 3 }, { 0, 3 } };
+  const int count = lines->count - 2 * lines->apart;
+  double shared[3];
+
+  for (int pair = 0; pair < 3; pair++)
+    {
+      double sum = 0, squares = 0;
+
+      for (int x = 0; x < count; x++)
+        {
+          double product = 1;
+
+          for (int i = 0; i < 2; i++)
+            product *= means[x].quarters[pairs[pair][i]]
+                       - means[x + lines->apart].quarters[pairs[pair][i]];
+          sum += product;
+          squares += product * product;
+        }
+      /* A second difference has six times the variance. */
+      shared[pair] = sum > SIGMAS * sqrt (squares) ? sum / count / 6 : 0;
+    }
+  /* One end of the picture may be too dark or rough to show anything. */
+  return sqrt (nd_quantile (shared, 3, 0.5));
+}
+
+/* Banding adds to the light, and so is a smaller share of it in the bright parts. */
+static gboolean
+is_banding (const NdLines *lines, const Mean *means)
+{
+  double sums[2] = { 0 }, squares[2] = { G_MINDOUBLE, G_MINDOUBLE };
+
+  for (int x = 0; x < lines->count; x++)
+    for (int tone = 0; tone < 2; tone++)
+      {
+        sums[tone] += means[x].tones[tone][0] * means[x].step;
+        squares[tone] += means[x].tones[tone][1] * means[x].step * means[x].step;
+      }
+  return sums[1] / squares[1] < 0.8 * sums[0] / squares[0];
+}
+
+/* Adds the steps up, and keeps what stands out from the median around it. */
+static void
+integrate (const NdLines *lines, const Mean *means, double *excess)
+{
+  g_autofree double *profile = g_new0 (double, lines->count);
+  const int apart = lines->apart;
+
+  for (int x = apart; x < lines->count; x++)
+    profile[x] = profile[x - apart] + means[x - apart].step;
+  for (int x = 0; x < lines->count; x++)
+    {
+      const int reach = MIN (REACH, MIN (x, lines->count - 1 - x) / apart + 2);
+      double around[2 * REACH + 1];
+      int count = 0;
+
+      for (int i = x - reach * apart; i <= x + reach * apart; i += apart)
+        if (i >= 0 && i < lines->count)
+          around[count++] = profile[i];
+      excess[x] =
+          profile[x] - (nd_quantile (around, count, 0.35) + nd_quantile (around, count, 0.65)) / 2;
+    }
+}
+
+static double
+likeness (const double *excess, int count)
+{
+  double products = 0, squares = G_MINDOUBLE;
+
+  for (int x = 1; x < count; x++)
+    {
+      products += excess[x] * excess[x - 1];
+      squares += excess[x] * excess[x];
+    }
+  return products / squares;
+}
+
+double
+nd_find_line_gains (const NdLines *lines, NdLineGains *gains)
+{
+  g_autofree Mean *means = g_new0 (Mean, lines->count);
+  g_autofree double *excess = g_new (double, lines->count);
+  double deviation = 0;
+
+  for (int round = 0; round < ROUNDS; round++)
+    {
+      average (lines, means, round == ROUNDS - 1);
+      deviation = shared_deviation (lines, means);
+      if (deviation <= LEAST_DEVIATION || deviation > MOST_DEVIATION)
+        return 0;
+    }
+  integrate (lines, means, excess);
+  if (is_banding (lines, means) || likeness (excess, lines->count) > MOST_LIKENESS)
+    return 0;
+
+  for (int x = 0; x < lines->count; x++)
+    {
+      const double weight = means[x < lines->count - lines->apart ? x : x - lines->apart].weight;
+      const double trust = 1 - 1 / (1 + deviation * deviation * weight);
+      const float gain = (float) exp (excess[x] * trust * nd_fade_in (deviation, LEAST_DEVIATION));
+
+      /* An edge that runs through the whole picture. */
+      if (fabs (excess[x]) > 5 * deviation)
+        continue;
+      for (int stretch = 0; stretch < ND_STRETCHES; stretch++)
+        for (int c = 0; c < 3; c++)
+          gains[x][stretch][c] *= gain;
+    }
+  return deviation;
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Takes a sensor's fixed patterns out of its samples. No result depends on where a read starts. */
+
+#include "core/render/fixed.h"
+
+#include "base/rect.h"
+#include "core/analysis/light.h"
+#include "core/sensor/mosaic.h"
+
+/* Where a pixel lies between two of a map's points, of which there are at least two. */
+typedef struct
+{
+  gsize point;
+  float weight;
+} Between;
+
+static inline Between
+between (int pixel, double origin, double step, int points)
+{
+  const float place = CLAMP ((float) (pixel - origin) / (float) step, 0, (float) points - 1);
+  const int point = MIN ((int) place, points - 2);
+
+  return (Between) { point, place - (float) point };
+}
+
+static inline float
+blend (const float *values, gsize apart, Between at)
+{
+  const float *first = values + at.point * apart;
+
+  return first[0] + at.weight * (first[apart] - first[0]);
+}
+
+static const float *
+values_of (const NdMap *map)
+{
+  return map->values ? g_bytes_get_data (map->values, NULL) : NULL;
+}
+
+gboolean
+nd_recipe_has_fixed (const NdRecipe *recipe)
+{
+  return recipe->maps[ND_MAP_ROWS].values || recipe->maps[ND_MAP_COLUMNS].values
+         || recipe->maps[ND_MAP_CELL].values || recipe->maps[ND_MAP_LATTICE].values;
+}
+
+void
+nd_fixed_around (const NdMosaic *mosaic, int period, int x, int y, float around[4])
+{
+  const float left = nd_mosaic_sample (mosaic, x + (x >= period ? -period : period), y);
+  const float right =
+      nd_mosaic_sample (mosaic, x + (x + period < mosaic->width ? period : -period), y);
+  const float up = nd_mosaic_sample (mosaic, x, y + (y >= period ? -period : period));
+  const float down =
+      nd_mosaic_sample (mosaic, x, y + (y + period < mosaic->height ? period : -period));
+  const float lows[2] = { MIN (left, right), MIN (up, down) };
+  const float highs[2] = { MAX (left, right), MAX (up, down) };
+  const float inner[2] = { MAX (lows[0], lows[1]), MIN (highs[0], highs[1]) };
+
+  around[0] = MIN (lows[0], lows[1]);
+  around[1] = MIN (inner[0], inner[1]);
+  around[2] = MAX (inner[0], inner[1]);
+  around[3] = MAX (highs[0], highs[1]);
+}
+
+/* A focus pixel's gain changes with the focus, so its neighbours bound what it becomes. */
+static void
+mend_lattice (const NdRecipe *recipe, int period, int left, int y, int count, float *samples)
+{
+  const NdMap *map = &recipe->maps[ND_MAP_LATTICE];
+  const NdSensor *sensor = &recipe->settings.sensor;
+  const NdRect part = nd_rect_intersect (&recipe->lattice, &(NdRect) { left, y, count, 1 });
+  const float *gains = values_of (map) + (gsize) (y % map->rows) * map->columns;
+
+  for (int i = 0; i < MIN (map->columns, part.width) && part.height > 0; i++)
+    {
+      const float gain = gains[(part.x + i) % map->columns];
+      const float black = (float) sensor->black[nd_site (part.x + i, y)];
+
+      for (int x = part.x + i; x < part.x + part.width && gain != 1; x += map->columns)
+        {
+          float around[4], *sample = &samples[x - left];
+
+          nd_fixed_around (recipe->mosaic, period, x, y, around);
+          const float own =
+              gain > 0 ? black + (*sample - black) / gain : (around[1] + around[2]) / 2;
+          const float bounded = CLAMP (own, around[0], around[3]);
+          *sample = isfinite (bounded) ? bounded : *sample;
+        }
+    }
+}
+
+static void
+divide_by_gains (const NdRecipe *recipe, const NdCfa *cfa, int left, int y, int count,
+                 float *samples)
+{
+  const NdSensor *sensor = &recipe->settings.sensor;
+  const NdMap *r = &recipe->maps[ND_MAP_ROWS], *c = &recipe->maps[ND_MAP_COLUMNS];
+  const NdMap *cell = &recipe->maps[ND_MAP_CELL];
+  const float *rows = values_of (r), *columns = values_of (c), *cells = values_of (cell);
+  const int period = nd_fixed_period (cfa);
+  const Between down_column = columns ? between (y, c->x, c->step_x, c->columns) : (Between) { 0 };
+  const Between down = cells ? between (y, cell->y, cell->step_y, cell->rows) : (Between) { 0 };
+  const gsize cell_row = (gsize) cell->columns * cell->depth;
+
+  for (int i = 0; i < MIN (period, count) && (rows || columns || cells); i++)
+    {
+      const int colour = nd_cfa_at (cfa, left + i, y);
+      const int position = y % period * period + (left + i) % period;
+      const float black = (float) sensor->black[nd_site (left + i, y)];
+      const float white = (float) sensor->white;
+      const float clipped = black + (float) ND_NEARLY_WHITE * (white - black);
+
+      for (int x = left + i; x < left + count; x += period)
+        {
+          float gain = 1, *sample = &samples[x - left];
+
+          if (rows)
+            gain *= blend (rows + (gsize) 3 * y * r->columns + colour, 3,
+                           between (x, r->x, r->step_x, r->columns));
+          if (columns)
+            gain *= blend (columns + (gsize) 3 * x * c->columns + colour, 3, down_column);
+          if (cells)
+            {
+              const Between across = between (x, cell->x, cell->step_x, cell->columns);
+              const float *first = cells + across.point * cell->depth + position;
+              const float pair[2] = { blend (first, cell_row, down),
+                                      blend (first + cell->depth, cell_row, down) };
+
+              gain *= pair[0] + across.weight * (pair[1] - pair[0]);
+            }
+          /* What has clipped must stay so, or highlights would get the pattern. */
+          if (gain != 1 && (*sample < clipped || *sample > white))
+            *sample = black + (*sample - black) / gain;
+        }
+    }
+}
+
+void
+nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *samples)
+{
+  for (int i = 0; i < count; i++)
+    samples[i] = nd_mosaic_sample (recipe->mosaic, left + i, y);
+  if (!nd_recipe_has_fixed (recipe))
+    return;
+
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  if (recipe->maps[ND_MAP_LATTICE].values)
+    mend_lattice (recipe, nd_fixed_period (&cfa), left, y, count, samples);
+  divide_by_gains (recipe, &cfa, left, y, count, samples);
+}
