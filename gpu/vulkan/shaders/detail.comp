@@ -35,7 +35,7 @@ remove_purple (ivec2 at, vec3 rgb)
         light = max (light, green);
       }
 
-  const float spill = 0.5 * sqrt (max (glow, 0.0) * light) * ramp (rgb.g / light, 0.75, 0.25);
+  const float spill = 0.5 * sqrt (max (glow, 0.0) * light) * ramp (rgb.g / light, 0.45, 0.15);
   const float fringe = min (purple - least, spill);
   return rgb - vec3 (clamp (rgb.r * gain.r - rgb.g, 0.0, fringe), 0, fringe) / gain;
 }
