@@ -204,7 +204,7 @@ def test_a_dng_asks_for_no_second_correction(command, fringed, sensor, repo, tmp
     raw = write_dng(tmp_path / "a.dng", samples, sensor, OpcodeList3=asked, **tags)
 
     def convert(model, kind="linear"):
-        flags = ("--overwrite", "--json", "--fringes", "auto", "--model", model, *BOTH[:4])
+        flags = ("--overwrite", "--json", "--model", model, *BOTH[:4])
         (record,) = command(raw, "-o", tmp_path / "b.dng", "--dng", kind, *flags).records
         return LinearDng(tmp_path / "b.dng"), " ".join(record["notes"])
 
@@ -225,3 +225,10 @@ def test_a_dng_asks_for_no_second_correction(command, fringed, sensor, repo, tmp
     assert result.raw[51022] == asked
     assert struct.pack("<f", 0.123) in result.data
     assert "cannot correct colour fringes" in notes
+
+
+def test_only_a_photograph_is_corrected_unasked(develop, ramp):
+    raw = ramp(**lens.sony(barrel, excess, dimming))
+    for flags, wanted in ((("--space", "srgb"), True), ((), False)):
+        done = develop(raw, *flags)[1]["develop"]
+        assert (done["fringes"] != "no", done["distortion"], done["vignetting"]) == (wanted,) * 3

@@ -58,8 +58,7 @@ end
 
 function Runner:develop_some(inputs, batch, settings, on_record)
   local words = {
-    quote(paths.command), "--json", "--format=dng", "--fringes=auto",
-    quote("--suffix=" .. batch.suffix),
+    quote(paths.command), "--json", "--format=dng", quote("--suffix=" .. batch.suffix),
     quote("--strength=" .. settings.strength), quote("--model=" .. settings.model),
     "-o", quote(batch.folder .. "/"),
   }
