@@ -76,9 +76,10 @@ render_plain_framed (const NdRenderJob *job, int reduction, guint8 *pixels, gsiz
   const int width = nd_divide_up (job->area.width, reduction);
   g_autofree float *memory = nd_try_alloc ((count + 3 * (gsize) width) * sizeof (float), error);
   const NdImage image = nd_image_new (&reduced, memory);
-  NdFinish first = job->chain.first;
+  NdFinish first = job->chain.first, last = job->chain.last;
 
   first.stages &= ~ND_FINISH_MIX;
+  last.stages |= nd_recipe_finish (job->recipe, ND_PASS_KEEP).stages & ND_FINISH_HIGHLIGHTS;
   if (!memory
       || !nd_plain_render (job->recipe, &needed, reduction, &first, memory,
                            image.stride * sizeof (float), error))
@@ -89,7 +90,7 @@ render_plain_framed (const NdRenderJob *job, int reduction, guint8 *pixels, gsiz
     {
       nd_frame_sample_row (job->recipe, &image, reduction, job->area.x, job->area.y + y, width,
                            row);
-      nd_cpu_finish (&job->chain.last, row, row, width, pixels);
+      nd_cpu_finish (&last, row, row, width, pixels);
     }
   return TRUE;
 }

@@ -87,11 +87,13 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
                    && map->step_x > 0 && map->step_y > 0
                    && count == (guint64) map->columns * map->rows * 4;
   float top = 1.0f;
+  gboolean grey = TRUE;
 
   for (gsize i = 0; valid && i < count; i++)
     {
       valid = gains[i] > 0.0f && gains[i] <= ND_MAX_MAP_GAIN;
       top = MAX (top, gains[i]);
+      grey &= gains[i] == gains[i - i % 4];
     }
   if (!valid)
     {
@@ -105,6 +107,7 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
   g_clear_pointer (&mosaic->gain_map.gains, g_bytes_unref);
   mosaic->gain_map = *map;
   mosaic->top_gain = top;
+  mosaic->grey_gains = grey;
   return TRUE;
 }
 

@@ -15,9 +15,10 @@ struct NdMosaic
   int width, height;
   gsize stride;
   NdSensor sensor;
-  NdGainMap gain_map; /* `gains` is NULL without one */
-  float top_gain;     /* the gain map's largest value, or 1 */
-  NdLens *lens;       /* owned, or NULL */
+  NdGainMap gain_map;  /* `gains` is NULL without one */
+  float top_gain;      /* the gain map's largest value, or 1 */
+  gboolean grey_gains; /* it has one, the same for every site */
+  NdLens *lens;        /* owned, or NULL */
 };
 
 static inline gsize

@@ -24,6 +24,14 @@
 static const double balanced_luma[3] = { 0.3, 0.55, 0.15 };
 static const double srgb_luminance[3] = { 0.2126, 0.7152, 0.0722 };
 
+/* A pixel knows only its own site's gain, which must stand for all three colours. */
+gboolean
+nd_detail_repairs_highlights (const NdRecipe *recipe)
+{
+  return recipe->settings.vignetting && recipe->mosaic->grey_gains
+         && nd_recipe_finish (recipe, ND_PASS_DENOISE).stages & ND_FINISH_HIGHLIGHTS;
+}
+
 static guint
 find_steps (const NdRecipe *recipe)
 {
@@ -37,7 +45,8 @@ find_steps (const NdRecipe *recipe)
 
   return (develop->sharpen > 0 ? ND_DETAIL_SHARPEN : 0)
          | (develop->grain > 0 && develop->strength > 0 ? ND_DETAIL_GRAIN : 0)
-         | (purple ? ND_DETAIL_PURPLE : 0);
+         | (purple ? ND_DETAIL_PURPLE : 0)
+         | (nd_detail_repairs_highlights (recipe) ? ND_DETAIL_HIGHLIGHTS : 0);
 }
 
 static float
@@ -101,7 +110,10 @@ nd_recipe_detail (const NdRecipe *recipe)
   NdDetail detail = { .steps = find_steps (recipe), .srgb = pack.srgb };
 
   for (int c = 0; c < 3; c++)
-    detail.gain[c] = nd_colour_gain (&pack, c);
+    {
+      detail.gain[c] = nd_colour_gain (&pack, c);
+      detail.wb[c] = (float) recipe->settings.develop.wb[c];
+    }
   set_sharpening (&detail, recipe);
   set_grain (&detail, &recipe->settings.sensor, &recipe->settings.develop);
   return detail;

@@ -109,6 +109,8 @@ take_step (const NdDetail *settings, uint32_t step, NdPlace place, const NdSampl
 
       if (step == ND_DETAIL_PURPLE)
         nd_remove_purple (&d, place, rgb);
+      else if (step == ND_DETAIL_HIGHLIGHTS)
+        nd_repair_lifted (&d, &s, rgb);
       else
         nd_sharpen (&d, place, &s, rgb);
       strip->r[i] = rgb[0];
@@ -158,6 +160,8 @@ detail_strip (const NdDetail *settings, const NdView *input, const Planes *plane
     take_step (&d, ND_DETAIL_PURPLE, place, samples, count, &strip);
   if (d.steps & ND_DETAIL_SHARPEN)
     take_step (&d, ND_DETAIL_SHARPEN, place, samples, count, &strip);
+  if (d.steps & ND_DETAIL_HIGHLIGHTS)
+    take_step (&d, ND_DETAIL_HIGHLIGHTS, place, samples, count, &strip);
   if (d.steps & ND_DETAIL_GRAIN)
     find_residuals (&d, input, samples, x, y, count, residual);
   for (ptrdiff_t i = 0; i < count; i++)

@@ -70,6 +70,8 @@ STAGE_KERNEL (detail_steps)
     nd_remove_purple (d, place, rgb);
   if (d->steps & ND_DETAIL_SHARPEN)
     nd_sharpen (d, place, &s, rgb);
+  if (d->steps & ND_DETAIL_HIGHLIGHTS)
+    nd_repair_lifted (d, &s, rgb);
   if (d->steps & ND_DETAIL_GRAIN)
     residual = nd_grain_residual (d, &s, nd_grain_seen (&a.input, x, y, &s, input));
   for (int c = 0; c < 3; c++)

@@ -9,8 +9,8 @@
 #define GROUPS_ACROSS 256
 
 /* The shaders repeat these. */
-G_STATIC_ASSERT (sizeof (NdDetail) == 22 * sizeof (float) && sizeof (NdWarp) == 8 * sizeof (float));
-G_STATIC_ASSERT (ND_DETAIL_REACH == 12 && ND_DETAIL_GRAIN == 4 && ND_PLANE_GLOW == 7
+G_STATIC_ASSERT (sizeof (NdDetail) == 25 * sizeof (float) && sizeof (NdWarp) == 8 * sizeof (float));
+G_STATIC_ASSERT (ND_DETAIL_REACH == 12 && ND_DETAIL_HIGHLIGHTS == 8 && ND_PLANE_GLOW == 7
                  && ND_BLUR_TAPS == 4 && ND_WARP_TAPS == 6);
 
 static const guint32 split_code[] = {

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "net/finish.h"
 #include "net/pack.h"
 #include "net/stages/view.h"
 
@@ -19,6 +20,7 @@ enum
   ND_DETAIL_PURPLE = 1 << 0,
   ND_DETAIL_SHARPEN = 1 << 1,
   ND_DETAIL_GRAIN = 1 << 2,
+  ND_DETAIL_HIGHLIGHTS = 1 << 3, /* in place of the finish's repair, which knows no gain map */
 };
 
 typedef struct
@@ -36,6 +38,7 @@ typedef struct
    * distance from the mosaic's centre, by `rise` in a corner. */
   float falloff, rise;
   float centre_x, centre_y, to_corner; /* 1 / a corner's squared distance */
+  float wb[3];                         /* the user's white balance */
 } NdDetail;
 
 typedef enum
@@ -77,6 +80,18 @@ ND_INLINE float
 nd_detail_variance (const NdDetail *d, const NdSample *s, float light)
 {
   return s->flat * (s->shot * light + s->read * s->flat) * (d->srgb ? 4.0f * light + 0.006f : 1.0f);
+}
+
+/* What vignetting's gain lifts over white has not clipped, and keeps its colour. */
+ND_INLINE void
+nd_repair_lifted (const NdDetail *d, const NdSample *s, float rgb[3])
+{
+  const float camera[3] = { rgb[0] / s->flat, rgb[1] / s->flat, rgb[2] / s->flat };
+  float v[3] = { rgb[0] * d->wb[0], rgb[1] * d->wb[1], rgb[2] * d->wb[2] };
+
+  nd_finish_highlights (camera, v);
+  for (int c = 0; c < 3; c++)
+    rgb[c] = v[c] / d->wb[c];
 }
 
 typedef struct

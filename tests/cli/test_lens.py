@@ -232,3 +232,15 @@ def test_only_a_photograph_is_corrected_unasked(develop, ramp):
     for flags, wanted in ((("--space", "srgb"), True), ((), False)):
         done = develop(raw, *flags)[1]["develop"]
         assert (done["fringes"] != "no", done["distortion"], done["vignetting"]) == (wanted,) * 3
+
+
+def test_a_lifted_corner_has_not_clipped(develop, sensor, tmp_path):
+    scene = np.empty((*SHAPE, 3))
+    scene[:96], scene[96:] = (0.6, 0.7, 1.1), 3
+    raw = tmp_path / "sky.dng"
+    write_dng(raw, sensor.capture(scene), sensor, OpcodeList3=opcodes(lens.vignette(1)))
+    picture, _ = develop(raw, "--space", "linear-srgb")
+    sky, lamp = picture[8:24, 8:24].mean((0, 1)), picture[-24:-8, 8:24].mean((0, 1))
+    assert sky[1] > 1.1
+    assert sky / sky[1] == pytest.approx(scene[0, 0] / 0.7, rel=0.02)
+    assert lamp / lamp[1] == pytest.approx(1, rel=0.02)

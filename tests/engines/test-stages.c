@@ -2,6 +2,7 @@
 /* Every engine's stages, in tiles and areas, against the host's on the same engine's passes. */
 
 #include "core/recipe.h"
+#include "core/sensor/mosaic.h"
 #include "tests/support/support.h"
 
 typedef enum
@@ -17,6 +18,7 @@ typedef enum
   MIXED = 1 << 8,
   SRGB = 1 << 9,
   FLUX = 1 << 10,
+  LIFTED = 1 << 15,
   CORRECTED = SHARPEN | GRAIN | FRINGES | GAINS | WARP,
 } Feature;
 
@@ -41,6 +43,7 @@ static const Case cases[] = {
   { "shifted.safetensors", CORRECTED | DITHER, ND_DEPTH_8, ND_CFA_BAYER, 151, 83 },
   { "shifted.safetensors", CORRECTED, ND_DEPTH_FLOAT, ND_CFA_BAYER, 40, 700 },
   { "xtrans.safetensors", CORRECTED | MIXED, ND_DEPTH_16, ND_CFA_XTRANS, 90, 71 },
+  { "unet.safetensors", LIFTED | SHARPEN, ND_DEPTH_16, ND_CFA_BAYER, 90, 71 },
   { "classic.cnn", SHARPEN | GRAIN | GAINS, ND_DEPTH_16, ND_CFA_BAYER, 50, 41 },
 };
 
@@ -56,7 +59,7 @@ settings_for (const Case *c, int index)
   settings.sensor.black[1] = 250;
   settings.sensor.encoding = c->features & SRGB ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
   develop->space = ND_SPACE_LINEAR_SRGB;
-  develop->repair_highlights = FALSE;
+  develop->repair_highlights = (c->features & LIFTED) != 0;
   develop->depth = c->depth;
   develop->sharpen = c->features & SHARPEN ? 100 : 0;
   develop->softness[0] = 0.6;
@@ -81,7 +84,7 @@ recipe_for (const Case *c, int index)
   g_autoptr (GBytes) bytes = g_bytes_new_static (gains, sizeof gains);
   const NdSettings settings = settings_for (c, index);
 
-  if (c->features & GAINS)
+  if (c->features & (GAINS | LIFTED))
     g_assert_true (
         nd_mosaic_set_gain_map (mosaic, &(NdGainMap) { 2, 2, 5, 5, 70, 50, bytes }, NULL));
 
@@ -92,6 +95,8 @@ recipe_for (const Case *c, int index)
       recipe->settings.fringe_mode = ND_FRINGES_GIVEN;
       recipe->maps[ND_MAP_SHIFTS] = nd_map_over (c->width, c->height, 2, 2, 4, shifts[0][0]);
     }
+  /* As if the gains were vignetting's. */
+  recipe->settings.vignetting = mosaic->grey_gains = (c->features & LIFTED) != 0;
   if (c->features & WARP)
     recipe->maps[ND_MAP_WARP] = nd_map_over (c->width, c->height, 3, 2, 2, moves[0][0]);
   if (c->features & CROP)

@@ -146,6 +146,11 @@ main ()
     rgb = remove_purple (at, rgb);
   if ((steps & SHARPEN_STEP) != 0)
     rgb = sharpen (at, s, noise, rgb);
+  if ((steps & HIGHLIGHTS_STEP) != 0)
+    {
+      const vec3 wb = THREE (t.stages.detail.wb, 0);
+      rgb = repair_highlights (rgb / s.flat_gain, rgb * wb) / wb;
+    }
   if ((steps & GRAIN_STEP) != 0)
     rgb += THREE (t.stages.detail.grain, 0)
            * grain_residual (s, noise, grain_seen (at, s.colour, shift (s, in_tile).yx));

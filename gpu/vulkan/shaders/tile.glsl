@@ -49,6 +49,7 @@ struct Detail
   float amount, faint, clear;
   float falloff, rise;
   float centre_x, centre_y, to_corner;
+  float wb[3];
 };
 
 struct Warp
