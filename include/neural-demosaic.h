@@ -510,7 +510,8 @@ ND_API void nd_wb_from_temperature (const NdSensor *sensor, double kelvin, doubl
 ND_API void nd_wb_to_temperature (const NdSensor *sensor, const double wb[3], double *kelvin,
                                   double *tint);
 /* The gains that make an area of the mosaic grey. A smaller area than 4×4 pixels is widened. Fails
- * where the area is outside the picture, clipped or black. */
+ * where the area is outside the picture, clipped or black. With distortion corrected, the area
+ * is where it is seen. */
 ND_API gboolean nd_wb_from_area (const NdRecipe *recipe, const NdRect *area, double wb[3],
                                  GError **error);
 

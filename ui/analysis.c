@@ -25,14 +25,27 @@ add_row (const NdMosaic *mosaic, int left, int y, int period, int factor, int wi
       }
 }
 
+/* A proxy starts at `left` and `top`, and has a pixel for every `factor`. */
+typedef struct
+{
+  int left, top, factor;
+} Reduction;
+
+static Reduction
+plan_reduction (const NdRect *crop, int period, int side)
+{
+  const int wanted = (MAX (crop->width, crop->height) + side - 1) / side;
+
+  return (Reduction) { crop->x - crop->x % period, crop->y - crop->y % period,
+                       MAX (MIN (wanted, MIN (crop->width, crop->height) / period), 1) };
+}
+
 /* A smaller mosaic with the same filter, which repeats after `period` pixels. */
 static NdMosaic *
 shrink (const NdMosaic *mosaic, const NdRect *crop, int period, int side)
 {
-  const int left = crop->x - crop->x % period;
-  const int top = crop->y - crop->y % period;
-  const int wanted = (MAX (crop->width, crop->height) + side - 1) / side;
-  const int factor = MAX (MIN (wanted, MIN (crop->width, crop->height) / period), 1);
+  const Reduction plan = plan_reduction (crop, period, side);
+  const int left = plan.left, top = plan.top, factor = plan.factor;
   const int step = factor > 1 ? period : 2;
   const int width = MAX (crop->width / factor / step * step, 2);
   const int height = MAX (crop->height / factor / step * step, 2);
@@ -51,53 +64,108 @@ shrink (const NdMosaic *mosaic, const NdRect *crop, int period, int side)
         sums[x] /= (float) MAX (counts[x], 1);
     }
 
-  NdMosaic *proxy =
-      nd_mosaic_new (bytes, ND_SAMPLE_FLOAT, width, height, sizeof (float) * width, NULL, NULL);
-  const NdGainMap *whole = nd_mosaic_get_gain_map (mosaic);
-  if (whole)
+  return nd_mosaic_new (bytes, ND_SAMPLE_FLOAT, width, height, sizeof (float) * width, NULL, NULL);
+}
+
+/* The proxy with a recipe's distortion and gain map, which has its vignetting. */
+static NdMosaic *
+add_optics (const NdMosaic *proxy, const NdMosaic *whole, Reduction plan)
+{
+  g_autofree NdLens *lens = g_memdup2 (nd_mosaic_get_lens (whole), sizeof *lens);
+
+  if (lens)
     {
-      NdGainMap map = *whole;
-      map.x = (map.x - left) / factor;
-      map.y = (map.y - top) / factor;
-      map.step_x /= factor;
-      map.step_y /= factor;
-      nd_mosaic_set_gain_map (proxy, &map, NULL);
+      lens->known &= ND_LENS_DISTORTION;
+      lens->frame = (NdRect) { 0, 0, nd_mosaic_get_width (proxy), nd_mosaic_get_height (proxy) };
+      for (int axis = 0; axis < 2; axis++)
+        {
+          lens->centre[axis] =
+              (lens->centre[axis] - (float) (axis ? plan.top : plan.left)) / (float) plan.factor;
+          lens->radius[axis] /= (float) plan.factor;
+        }
     }
-  return proxy;
+
+  NdMosaic *mosaic = nd_mosaic_with_lens (proxy, lens, NULL);
+  if (mosaic && nd_mosaic_get_gain_map (whole))
+    {
+      NdGainMap map = *nd_mosaic_get_gain_map (whole);
+      map.x = (map.x - plan.left) / plan.factor;
+      map.y = (map.y - plan.top) / plan.factor;
+      map.step_x /= plan.factor;
+      map.step_y /= plan.factor;
+      nd_mosaic_set_gain_map (mosaic, &map, NULL);
+    }
+  return mosaic;
+}
+
+/* Bayer's four. In a larger cell, all but red against blue can be measured. */
+static int
+list_candidates (const NdCfa *cfa, NdCfa candidates[ND_MOST_CANDIDATES])
+{
+  const NdCfa swapped = nd_cfa_swap_red_and_blue (cfa);
+
+  switch (nd_cfa_get_kind (cfa))
+    {
+    case ND_CFA_MONO:
+      return 0;
+    case ND_CFA_BAYER:
+      for (NdPattern pattern = 0; pattern <= ND_PATTERN_BGGR; pattern++)
+        candidates[pattern] = nd_cfa_from_pattern (pattern);
+      return ND_PATTERN_BGGR + 1;
+    default:
+      {
+        /* In an order that does not depend on which is chosen. */
+        const gboolean second = memcmp (cfa->colours, swapped.colours, sizeof cfa->colours) > 0;
+        candidates[second] = *cfa;
+        candidates[!second] = swapped;
+        return 2;
+      }
+    }
 }
 
 static void
-analyse_proxies (NdAnalysis *analysis)
+analyse_proxies (NdAnalysis *analysis, const NdRect *crop)
 {
   NdSettings settings = *nd_recipe_get_settings (analysis->recipe);
+  const NdCfa cfa = nd_sensor_get_cfa (&settings.sensor);
+  NdCfa candidates[ND_MOST_CANDIDATES];
 
-  settings.repair_hot_pixels = FALSE;
+  settings.repair_hot_pixels = settings.repair_patterns = FALSE;
+  settings.sensor.noise_varies = 0;
+  settings.fringe_mode = ND_FRINGES_NO;
   for (int size = 0; size < ND_PROXY_COUNT; size++)
-    analysis->overviews[size] = nd_analyse (analysis->proxies[size], &settings, NULL);
+    {
+      g_autoptr (NdMosaic) proxy =
+          add_optics (analysis->proxies[size], nd_recipe_get_mosaic (analysis->recipe),
+                      plan_reduction (crop, analysis->period, proxy_sides[size]));
+      analysis->overviews[size] = proxy ? nd_analyse (proxy, &settings, NULL) : NULL;
+    }
 
   /* A balance that was estimated for one pattern would make the others look worse than they are. */
   if (nd_recipe_get_origin (analysis->recipe, ND_FIELD_WB) == ND_ORIGIN_GUESSED)
     settings.sensor.known &= ~ND_FIELD_WB;
   settings.develop.wb_mode = ND_WB_CAMERA;
-  for (int pattern = 0; pattern < 4; pattern++)
+  for (int i = list_candidates (&cfa, candidates) - 1; i >= 0; i--)
     {
-      const NdCfa cfa = nd_cfa_from_pattern (pattern);
-
-      nd_sensor_set_cfa (&settings.sensor, &cfa);
-      analysis->patterns[pattern] = nd_analyse (analysis->proxies[ND_PROXY_SMALL], &settings, NULL);
+      nd_sensor_set_cfa (&settings.sensor, &candidates[i]);
+      analysis->candidates[i] = nd_analyse (analysis->proxies[ND_PROXY_SMALL], &settings, NULL);
     }
 }
 
 NdAnalysis *
-nd_analysis_new (const NdRequest *request, NdMosaic *mosaic, const NdRect *crop,
-                 const NdAnalysis *earlier)
+nd_analysis_new (const NdRequest *request, const NdSubject *subject, const NdAnalysis *earlier)
 {
   NdAnalysis *analysis = g_atomic_rc_box_new0 (NdAnalysis);
+  const NdRect *crop = &subject->crop;
   NdSettings settings = request->settings;
 
   analysis->request = *request;
-  analysis->recipe = nd_analyse (mosaic, &settings, &analysis->problem);
-  if (!analysis->recipe)
+  analysis->notes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (NdMosaic) mosaic =
+      subject->choose_lens (request, &settings, analysis->notes, subject->data, &analysis->problem);
+  if (mosaic)
+    analysis->recipe = nd_analyse (mosaic, &settings, &analysis->problem);
+  if (mosaic && !analysis->recipe)
     {
       /* If no pattern was found, the user needs the thumbnails all the more. */
       settings.sensor.known |= ND_FIELD_PATTERN;
@@ -109,11 +177,16 @@ nd_analysis_new (const NdRequest *request, NdMosaic *mosaic, const NdRect *crop,
       analysis->recipe ? &nd_recipe_get_settings (analysis->recipe)->sensor : &settings.sensor);
   analysis->period = MAX (cfa.width, 2);
   for (int size = 0; size < ND_PROXY_COUNT; size++)
-    analysis->proxies[size] = earlier && earlier->period == analysis->period
-                                  ? nd_mosaic_ref (earlier->proxies[size])
-                                  : shrink (mosaic, crop, analysis->period, proxy_sides[size]);
-  if (analysis->recipe)
-    analyse_proxies (analysis);
+    analysis->proxies[size] =
+        earlier && earlier->period == analysis->period
+            ? nd_mosaic_ref (earlier->proxies[size])
+            : shrink (subject->mosaic, crop, analysis->period, proxy_sides[size]);
+  if (!analysis->recipe)
+    return analysis;
+
+  analyse_proxies (analysis, crop);
+  for (const char *const *note = nd_recipe_get_notes (analysis->recipe); *note; note++)
+    g_ptr_array_add (analysis->notes, g_strdup (*note));
   return analysis;
 }
 
@@ -129,14 +202,15 @@ clear (gpointer data)
   NdAnalysis *analysis = data;
 
   g_clear_error (&analysis->problem);
+  g_ptr_array_unref (analysis->notes);
   g_clear_pointer (&analysis->recipe, nd_recipe_unref);
   for (int size = 0; size < ND_PROXY_COUNT; size++)
     {
       g_clear_pointer (&analysis->overviews[size], nd_recipe_unref);
       g_clear_pointer (&analysis->proxies[size], nd_mosaic_unref);
     }
-  for (int pattern = 0; pattern < 4; pattern++)
-    g_clear_pointer (&analysis->patterns[pattern], nd_recipe_unref);
+  for (int i = 0; i < ND_MOST_CANDIDATES; i++)
+    g_clear_pointer (&analysis->candidates[i], nd_recipe_unref);
 }
 
 void

@@ -3,7 +3,9 @@
 
 #pragma once
 
-#include "develop/request.h"
+#include "ui/dialog.h"
+
+#define ND_MOST_CANDIDATES 4
 
 typedef enum
 {
@@ -18,14 +20,15 @@ typedef struct
   NdRequest request;
   GError *problem;  /* why the request cannot be met, or NULL */
   NdRecipe *recipe; /* despite a problem, one with an assumed pattern if that helps; or NULL */
+  GPtrArray *notes; /* of the lens and of the recipe */
   int period;       /* of the filter that the proxies keep */
   NdMosaic *proxies[ND_PROXY_COUNT];
-  NdRecipe *overviews[ND_PROXY_COUNT]; /* of the proxies */
-  NdRecipe *patterns[4];               /* of the small proxy, by NdPattern */
+  NdRecipe *overviews[ND_PROXY_COUNT];      /* of the proxies */
+  NdRecipe *candidates[ND_MOST_CANDIDATES]; /* of the small proxy: the filters to choose from */
 } NdAnalysis;
 
 /* Takes the proxies from `earlier`, which may be NULL. */
-NdAnalysis *nd_analysis_new (const NdRequest *request, NdMosaic *mosaic, const NdRect *crop,
+NdAnalysis *nd_analysis_new (const NdRequest *request, const NdSubject *subject,
                              const NdAnalysis *earlier);
 NdAnalysis *nd_analysis_ref (NdAnalysis *analysis);
 void nd_analysis_unref (NdAnalysis *analysis);

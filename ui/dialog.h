@@ -14,6 +14,10 @@ typedef struct
   NdRect crop;
   double zoom_x, zoom_y; /* the result's pixels for each of the mosaic's */
   gboolean stretch;      /* whether the display starts out stretched */
+  gboolean opened;       /* it came through File > Open */
+  /* The mosaic with the lens's data that the settings need. It is called on another thread. */
+  NdMosaic *(*choose_lens) (const NdRequest *request, NdSettings *settings, GPtrArray *notes,
+                            gpointer data, GError **error);
   GStrv (*list_cameras) (void);
   /* Reads the config as the final render will, with every default filled in. `format` gets what the
    * pixels mean when they are rendered as floats. */

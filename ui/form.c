@@ -4,6 +4,7 @@
 #include "ui/panels.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 
 GtkGrid *
 nd_form_new (void)
@@ -42,9 +43,68 @@ nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, const ch
   nd_form_add (form, label, g_param_spec_get_blurb (spec), control);
 }
 
-GtkWidget *
-nd_form_add_choice (GtkGrid *form, GObject *config, const char *name, const char *label)
+static void
+slider_moved (GtkAdjustment *adjustment, NdSession *session)
 {
+  g_object_set (session->config, g_object_get_data (G_OBJECT (adjustment), "nd-name"),
+                gtk_adjustment_get_value (adjustment), NULL);
+}
+
+/* An argument below its setting's range leaves the value to the job, and the slider shows that. */
+static void
+follow_slider (gpointer slider, NdSession *session)
+{
+  GtkAdjustment *adjustment = gtk_spin_button_get_adjustment (slider);
+  const char *name = g_object_get_data (G_OBJECT (adjustment), "nd-name");
+  g_autofree char *settled = nd_settings_format (&session->request.settings, name);
+  double value = 0;
+
+  g_object_get (session->config, name, &value, NULL);
+  if (value < gtk_adjustment_get_lower (adjustment))
+    value = g_ascii_strtod (settled, NULL);
+  g_signal_handlers_block_by_func (adjustment, slider_moved, session);
+  gtk_adjustment_set_value (adjustment, value);
+  g_signal_handlers_unblock_by_func (adjustment, slider_moved, session);
+}
+
+GtkWidget *
+nd_form_add_slider (GtkGrid *form, NdSession *session, const char *name, const char *label,
+                    double step, int digits)
+{
+  const NdSettingInfo *info = nd_setting_find (name);
+  GtkAdjustment *adjustment = gtk_adjustment_new (0, info->low, info->high, step, 10 * step, 0);
+  GtkWidget *slider = gimp_spin_scale_new (adjustment, label, digits);
+
+  g_object_set_data (G_OBJECT (adjustment), "nd-name", (gpointer) info->name);
+  g_signal_connect (adjustment, "value-changed", G_CALLBACK (slider_moved), session);
+  nd_session_watch (session, follow_slider, slider);
+  nd_form_add (form, NULL, _ (info->help), slider);
+  return slider;
+}
+
+/* The automatic choice says what it comes to. */
+static void
+follow_choice (gpointer combo, NdSession *session)
+{
+  const NdSettingInfo *info = g_object_get_data (combo, "nd-setting");
+  if (!session->recipe || gtk_combo_box_get_active (combo) > 0)
+    {
+      nd_combo_name_first (combo, _ ("Automatic"));
+      return;
+    }
+
+  const NdSettings *settings = nd_recipe_get_settings (session->recipe);
+  g_autofree char *word = nd_settings_format (settings, info->name);
+  const char *label = _ (info->word_labels[nd_find_name (info->words, word)]);
+  g_autofree char *text = info->field ? nd_describe_field (session, info->field, label)
+                                      : g_strdup_printf (_ ("%s (automatic)"), label);
+  nd_combo_name_first (combo, text);
+}
+
+GtkWidget *
+nd_form_add_choice (GtkGrid *form, NdSession *session, const char *name, const char *label)
+{
+  GObject *config = session->config;
   GimpChoice *choice = gimp_param_spec_choice_get_choice (
       g_object_class_find_property (G_OBJECT_GET_CLASS (config), name));
   GtkWidget *combo = nd_combo_new ();
@@ -55,6 +115,11 @@ nd_form_add_choice (GtkGrid *form, GObject *config, const char *name, const char
   g_object_bind_property (config, name, combo, "active-id",
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   nd_form_add_argument (form, config, name, label, combo);
+
+  /* A preview is made of floats, whatever the result is. */
+  g_object_set_data (G_OBJECT (combo), "nd-setting", (gpointer) nd_setting_find (name));
+  if (!g_str_equal (name, "depth"))
+    nd_session_watch (session, follow_choice, combo);
   return combo;
 }
 

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define HEIGHT 128
+#define HEIGHT 104
 
 static gboolean
 draw (GtkWidget *widget, cairo_t *cr, NdPreview *preview)

@@ -3,9 +3,13 @@
 
 #include "ui/paint.h"
 
+#include "ui/preview.h"
 #include "ui/stretch.h"
 
 #define TRANSFORM_KEY "nd-monitor-transform"
+/* What would be 254 or more, and 1 or less, of 255. */
+#define NEARLY_WHITE (253.5f / 255)
+#define NEARLY_BLACK (1.5f / 255)
 
 /* NULL for an sRGB monitor, or without colour management. Finding out is slow, so it is kept. */
 static GimpColorTransform *
@@ -34,6 +38,19 @@ to_byte (float v)
   return (guint32) (CLAMP (v, 0, 1) * 255 + 0.5f);
 }
 
+/* Red where any colour is lost in white, and blue where all are lost in black. */
+static void
+mark_clipping (float *pixels, gsize count)
+{
+  for (gsize i = 0; i < count; i++, pixels += 3)
+    {
+      const float top = MAX (MAX (pixels[0], pixels[1]), pixels[2]);
+
+      if (top >= NEARLY_WHITE || top <= NEARLY_BLACK)
+        memcpy (pixels, (float[3]) { top > 0.5f, 0, top <= 0.5f }, 3 * sizeof *pixels);
+    }
+}
+
 /* `measured` is the recipe whose `area` sets the stretch. The pixels are spoilt. */
 static cairo_surface_t *
 to_surface (NdSession *session, GtkWidget *widget, float *pixels, int width, int height,
@@ -54,6 +71,9 @@ to_surface (NdSession *session, GtkWidget *widget, float *pixels, int width, int
       babl_process (babl_fish (session->format, srgb), pixels, converted, (long) count);
       pixels = converted;
     }
+
+  if (ND_IS_PREVIEW (widget) && ND_PREVIEW (widget)->clipping)
+    mark_clipping (pixels, count);
 
   /* Rows of 32-bit pixels have no padding. */
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
@@ -129,12 +149,12 @@ nd_paint_overview (NdSession *session, GtkWidget *widget, NdProxySize size)
 }
 
 cairo_surface_t *
-nd_paint_pattern (NdSession *session, GtkWidget *widget, NdPattern pattern)
+nd_paint_candidate (NdSession *session, GtkWidget *widget, int index)
 {
-  if (!session->recipe || !session->analysis->patterns[pattern])
+  if (!session->recipe || !session->analysis->candidates[index])
     return NULL;
 
-  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (session->analysis->patterns[pattern],
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (session->analysis->candidates[index],
                                                   &session->request.settings.develop, NULL);
   return paint_proxy (session, widget, recipe, TRUE);
 }

@@ -12,7 +12,7 @@ cairo_surface_t *nd_paint_result (NdSession *session, GtkWidget *widget, NdRect 
 cairo_surface_t *nd_paint_plain (NdSession *session, GtkWidget *widget, const NdRect *area);
 /* The whole crop, reduced. */
 cairo_surface_t *nd_paint_overview (NdSession *session, GtkWidget *widget, NdProxySize size);
-cairo_surface_t *nd_paint_pattern (NdSession *session, GtkWidget *widget, NdPattern pattern);
+cairo_surface_t *nd_paint_candidate (NdSession *session, GtkWidget *widget, int index);
 
 /* Where the crop lies in a widget that shows all of it. */
 cairo_rectangle_t nd_paint_fit (NdSession *session, GtkWidget *widget);

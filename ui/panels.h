@@ -8,11 +8,13 @@
 GtkWidget *nd_navigator_new (NdPreview *preview);
 GtkWidget *nd_view_bar_new (NdPreview *preview);
 GtkWidget *nd_status_new (NdSession *session);
-GtkWidget *nd_presets_new (GObject *config);
-GtkWidget *nd_patterns_new (NdSession *session);
+GtkWidget *nd_histogram_new (NdSession *session);
+GtkWidget *nd_controls_new (NdPreview *preview);
 
 /* These add rows to a form. */
-void nd_form_add_balance (GtkGrid *form, GtkGrid *folded, NdPreview *preview);
+void nd_form_add_balance (GtkGrid *form, GtkGrid *sensor, NdPreview *preview);
+void nd_form_add_patterns (GtkGrid *form, NdSession *session);
+void nd_form_add_lens (GtkGrid *form, NdSession *session);
 void nd_form_add_colour (GtkGrid *form, NdSession *session);
 void nd_form_add_sensor (GtkGrid *form, NdSession *session);
 void nd_form_add_engine (GtkGrid *form, NdSession *session);
@@ -24,7 +26,17 @@ void nd_form_add (GtkGrid *form, const char *label, const char *tooltip, GtkWidg
 /* With the tooltip of an argument. The label has the mnemonic. */
 void nd_form_add_argument (GtkGrid *form, GObject *config, const char *name, const char *label,
                            GtkWidget *control);
-GtkWidget *nd_form_add_choice (GtkGrid *form, GObject *config, const char *name, const char *label);
+/* These three are for a setting of that name. An empty entry is automatic. */
+GtkWidget *nd_form_add_choice (GtkGrid *form, NdSession *session, const char *name,
+                               const char *label);
+GtkWidget *nd_form_add_entry (GtkGrid *form, NdSession *session, const char *name,
+                              const char *label);
+GtkWidget *nd_form_add_slider (GtkGrid *form, NdSession *session, const char *name,
+                               const char *label, double step, int digits);
+/* An entry for a folder, or for `files` too, and the paths that it stands for. */
+GtkWidget *nd_form_add_paths (GtkGrid *form, const char *label, const char *tooltip,
+                              const char *path, gboolean files);
+GStrv nd_paths_get (GtkWidget *entry);
 
 /* A combo box whose long texts do not widen the dialog. */
 GtkWidget *nd_combo_new (void);

@@ -1,31 +1,32 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The four Bayer patterns as thumbnails. A person sees at once what measuring often cannot. */
+/* The kind of colour filter, and its likely patterns as thumbnails. A person sees at once what
+ * measuring often cannot. */
 
 #include "ui/panels.h"
 
 #include "base/i18n.h"
 #include "ui/paint.h"
 
-#define THUMBNAIL_HEIGHT 52
+#define THUMBNAIL_HEIGHT 44
 
 typedef struct
 {
   NdSession *session;
-  GtkWidget *automatic;
-  GtkWidget *buttons[4];
+  GtkWidget *kinds; /* automatic, and then each NdCfaKind */
+  GtkWidget *buttons[ND_MOST_CANDIDATES], *labels[ND_MOST_CANDIDATES];
   gboolean following; /* so that showing a value is not taken for choosing it */
 } Panel;
 
-static NdPattern
-pattern_of (GtkWidget *widget)
+static int
+index_of (GtkWidget *widget)
 {
-  return GPOINTER_TO_INT (g_object_get_data (G_OBJECT (widget), "nd-pattern"));
+  return GPOINTER_TO_INT (g_object_get_data (G_OBJECT (widget), "nd-index"));
 }
 
-static const char *
-name_pattern (NdPattern pattern)
+static NdCfa
+cfa_of (const NdRecipe *recipe)
 {
-  return nd_setting_find ("pattern")->words[pattern];
+  return nd_sensor_get_cfa (&nd_recipe_get_settings (recipe)->sensor);
 }
 
 static gboolean
@@ -33,65 +34,89 @@ draw (GtkWidget *area, cairo_t *cr, NdSession *session)
 {
   const cairo_rectangle_t place = nd_paint_fit (session, area);
 
-  nd_paint_into (cr, nd_paint_pattern (session, area, pattern_of (area)), &place, TRUE);
+  nd_paint_into (cr, nd_paint_candidate (session, area, index_of (area)), &place, TRUE);
   return TRUE;
+}
+
+static void
+set_pattern (Panel *panel, const NdCfa *cfa)
+{
+  g_autofree char *text = cfa ? nd_cfa_format (cfa) : g_strdup ("auto");
+
+  g_object_set (panel->session->config, "pattern", text, NULL);
 }
 
 static void
 choose (GtkWidget *button, Panel *panel)
 {
-  if (!panel->following)
-    g_object_set (panel->session->config, "pattern", name_pattern (pattern_of (button)), NULL);
+  if (panel->following)
+    return;
+
+  const NdCfa cfa = cfa_of (panel->session->analysis->candidates[index_of (button)]);
+  set_pattern (panel, &cfa);
+}
+
+/* The cell that is on show stays, if it is of that kind. */
+static void
+kind_chosen (GtkComboBox *combo, Panel *panel)
+{
+  const int kind = gtk_combo_box_get_active (combo) - 1;
+  if (panel->following)
+    return;
+
+  NdCfa cfa =
+      panel->session->recipe ? cfa_of (panel->session->recipe) : nd_cfa_from_kind (ND_CFA_BAYER);
+  if (kind >= 0 && (int) nd_cfa_get_kind (&cfa) != kind)
+    cfa = nd_cfa_from_kind (kind);
+  set_pattern (panel, kind >= 0 ? &cfa : NULL);
 }
 
 static void
-automatic_toggled (GtkToggleButton *check, Panel *panel)
+show_candidates (Panel *panel, const NdAnalysis *analysis, const NdCfa *chosen)
 {
-  const NdRecipe *recipe = panel->session->recipe;
-  g_autofree char *shown = recipe ? nd_settings_format (nd_recipe_get_settings (recipe), "pattern")
-                                  : g_strdup (name_pattern (ND_PATTERN_RGGB));
+  for (int i = 0; i < ND_MOST_CANDIDATES; i++)
+    {
+      const NdRecipe *candidate = analysis ? analysis->candidates[i] : NULL;
 
-  if (!panel->following)
-    g_object_set (panel->session->config, "pattern",
-                  gtk_toggle_button_get_active (check) ? "auto" : shown, NULL);
+      gtk_widget_set_visible (panel->buttons[i], candidate != NULL);
+      if (!candidate)
+        continue;
+
+      const NdCfa cfa = cfa_of (candidate);
+      g_autofree char *rows = nd_cfa_format (&cfa);
+      gtk_label_set_text (GTK_LABEL (panel->labels[i]), g_strdelimit (rows, "/", 0));
+      g_object_set (panel->buttons[i], "active", chosen && nd_cfa_equal (&cfa, chosen), NULL);
+    }
 }
 
 static void
-follow (gpointer box, NdSession *session)
+follow (gpointer row, NdSession *session)
 {
-  Panel *panel = g_object_get_data (box, "nd-panel");
+  Panel *panel = g_object_get_data (row, "nd-panel");
   const NdSensor *asked = &session->request.settings.sensor;
   const gboolean given = (asked->known & ND_FIELD_PATTERN) != 0;
   const gboolean found =
       !given && session->recipe && !session->analysis->problem
       && nd_recipe_get_origin (session->recipe, ND_FIELD_PATTERN) != ND_ORIGIN_GIVEN;
-  const NdSensor *sensor = found ? &nd_recipe_get_settings (session->recipe)->sensor : asked;
-  const NdCfa cfa = nd_sensor_get_cfa (sensor);
+  const NdCfa cfa = found ? cfa_of (session->recipe) : nd_sensor_get_cfa (asked);
   const NdCfaKind kind = nd_cfa_get_kind (&cfa);
-  const int shown = (given || found) && kind == ND_CFA_BAYER ? (int) sensor->pattern : -1;
   g_autofree char *value =
-      found ? nd_describe_field (session, ND_FIELD_PATTERN,
-                                 shown >= 0 ? name_pattern (shown) : nd_cfa_kind_name (kind))
-            : NULL;
-  g_autofree char *label = found ? g_strdup_printf (_ ("Automatic patter_n: %s"), value)
-                                 : g_strdup (_ ("Automatic patter_n"));
+      found ? nd_describe_field (session, ND_FIELD_PATTERN, nd_cfa_kind_name (kind)) : NULL;
 
   panel->following = TRUE;
-  g_object_set (panel->automatic, "label", label, "active", !given, NULL);
-  gtk_label_set_ellipsize (GTK_LABEL (gtk_bin_get_child (GTK_BIN (panel->automatic))),
-                           PANGO_ELLIPSIZE_END);
-  for (int pattern = 0; pattern < 4; pattern++)
-    g_object_set (panel->buttons[pattern], "active", pattern == shown, NULL);
+  nd_combo_name_first (panel->kinds, found ? value : _ ("Automatic"));
+  gtk_combo_box_set_active (GTK_COMBO_BOX (panel->kinds), given ? (int) kind + 1 : 0);
+  show_candidates (panel, session->analysis, given || found ? &cfa : NULL);
   panel->following = FALSE;
 }
 
 static GtkWidget *
-thumbnail_new (Panel *panel, NdPattern pattern)
+thumbnail_new (Panel *panel, int index)
 {
   GtkWidget *button = gtk_toggle_button_new ();
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
   GtkWidget *area = g_object_new (GTK_TYPE_DRAWING_AREA, "height-request", THUMBNAIL_HEIGHT, NULL);
-  GtkWidget *label = gtk_label_new (name_pattern (pattern));
+  GtkWidget *label = panel->labels[index] = gtk_label_new (NULL);
   g_autoptr (GtkCssProvider) css = gtk_css_provider_new ();
 
   gtk_css_provider_load_from_data (css,
@@ -103,8 +128,8 @@ thumbnail_new (Panel *panel, NdPattern pattern)
   gtk_widget_set_tooltip_text (button, _ ("Click the picture whose colours look right"));
   gimp_label_set_attributes (GTK_LABEL (label), PANGO_ATTR_SCALE, 0.85, -1);
 
-  g_object_set_data (G_OBJECT (area), "nd-pattern", GINT_TO_POINTER (pattern));
-  g_object_set_data (G_OBJECT (button), "nd-pattern", GINT_TO_POINTER (pattern));
+  g_object_set_data (G_OBJECT (area), "nd-index", GINT_TO_POINTER (index));
+  g_object_set_data (G_OBJECT (button), "nd-index", GINT_TO_POINTER (index));
   g_signal_connect (area, "draw", G_CALLBACK (draw), panel->session);
   g_signal_connect (button, "clicked", G_CALLBACK (choose), panel);
   nd_session_redraw (panel->session, area);
@@ -112,30 +137,33 @@ thumbnail_new (Panel *panel, NdPattern pattern)
   gtk_container_add (GTK_CONTAINER (box), area);
   gtk_container_add (GTK_CONTAINER (box), label);
   gtk_container_add (GTK_CONTAINER (button), box);
+  gtk_widget_show_all (box);
+  gtk_widget_set_no_show_all (button, TRUE);
   return button;
 }
 
-GtkWidget *
-nd_patterns_new (NdSession *session)
+void
+nd_form_add_patterns (GtkGrid *form, NdSession *session)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
   GtkWidget *row = g_object_new (GTK_TYPE_BOX, "homogeneous", TRUE, "spacing", 2, NULL);
   Panel *panel = g_new0 (Panel, 1);
 
   panel->session = session;
-  panel->automatic = g_object_new (
-      GTK_TYPE_CHECK_BUTTON, "use-underline", TRUE, "tooltip-text",
-      _ ("Takes the order of the sensor's colours from the file, or measures it"), NULL);
-  g_signal_connect (panel->automatic, "toggled", G_CALLBACK (automatic_toggled), panel);
-  for (int pattern = 0; pattern < 4; pattern++)
-    {
-      panel->buttons[pattern] = thumbnail_new (panel, pattern);
-      gtk_container_add (GTK_CONTAINER (row), panel->buttons[pattern]);
-    }
+  panel->kinds = nd_combo_new ();
+  gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (panel->kinds), "");
+  for (NdCfaKind kind = 0; kind < ND_CFA_OTHER; kind++)
+    gtk_combo_box_text_append_text (GTK_COMBO_BOX_TEXT (panel->kinds), nd_cfa_kind_name (kind));
+  g_signal_connect (panel->kinds, "changed", G_CALLBACK (kind_chosen), panel);
+  nd_form_add (form, _ ("Pattern"),
+               _ ("The sensor's colour filter. It is read from the file, or measured."),
+               panel->kinds);
 
-  gtk_container_add (GTK_CONTAINER (box), panel->automatic);
-  gtk_container_add (GTK_CONTAINER (box), row);
-  g_object_set_data_full (G_OBJECT (box), "nd-panel", panel, g_free);
-  nd_session_watch (session, follow, box);
-  return box;
+  for (int i = 0; i < ND_MOST_CANDIDATES; i++)
+    {
+      panel->buttons[i] = thumbnail_new (panel, i);
+      gtk_container_add (GTK_CONTAINER (row), panel->buttons[i]);
+    }
+  nd_form_add (form, NULL, NULL, row);
+  g_object_set_data_full (G_OBJECT (row), "nd-panel", panel, g_free);
+  nd_session_watch (session, follow, row);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Named presets, as GIMP's own filters have. Each is a file in the user's GIMP folder. */
+/* Lists, loads and saves presets. */
 
-#include "ui/panels.h"
+#include "ui/presets.h"
 
 #include "base/i18n.h"
+#include "ui/panels.h"
 
 #include <glib/gstdio.h>
 
@@ -33,8 +34,8 @@ get_file (const char *name)
   return g_file_new_build_filename (folder, base, NULL);
 }
 
-static void
-list_presets (Panel *panel)
+guint
+nd_presets_list (GtkComboBoxText *combo)
 {
   g_autofree char *folder = get_folder ();
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
@@ -53,36 +54,50 @@ list_presets (Panel *panel)
         g_free (name);
     }
 
-  gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (panel->combo));
-  gtk_widget_set_sensitive (panel->combo, names != NULL);
   for (GList *name = names; name; name = name->next)
     {
-      gtk_combo_box_text_append (GTK_COMBO_BOX_TEXT (panel->combo), name->data, name->data);
+      gtk_combo_box_text_append (combo, name->data, name->data);
       g_free (name->data);
     }
+  return g_list_length (names);
+}
+
+static void
+list_presets (Panel *panel)
+{
+  gtk_combo_box_text_remove_all (GTK_COMBO_BOX_TEXT (panel->combo));
+  gtk_widget_set_sensitive (panel->combo, nd_presets_list (GTK_COMBO_BOX_TEXT (panel->combo)) > 0);
+}
+
+gboolean
+nd_preset_load (const char *name, GObject *config, GError **error)
+{
+  g_autoptr (GFile) file = get_file (name);
+  g_autoptr (GObject) loaded = gimp_config_duplicate (GIMP_CONFIG (config));
+
+  if (!g_file_query_exists (file, NULL))
+    {
+      g_set_error_literal (
+          error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+          _ ("A newer release of Neural Demosaic saved this preset. Please update."));
+      return FALSE;
+    }
+  gimp_config_reset (GIMP_CONFIG (loaded));
+  if (!gimp_config_deserialize_file (GIMP_CONFIG (loaded), file, NULL, error))
+    return FALSE;
+  gimp_config_copy (GIMP_CONFIG (loaded), GIMP_CONFIG (config), 0);
+  return TRUE;
 }
 
 static void
 load (GtkComboBox *combo, Panel *panel)
 {
   const char *name = gtk_combo_box_get_active_id (combo);
+  g_autoptr (GError) error = NULL;
 
   gtk_widget_set_sensitive (panel->remove, name != NULL);
-  if (!name)
-    return;
-
-  g_autoptr (GFile) file = get_file (name);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GObject) loaded = gimp_config_duplicate (GIMP_CONFIG (panel->config));
-
-  /* Into a copy, so that a damaged file changes nothing. */
-  gimp_config_reset (GIMP_CONFIG (loaded));
   panel->loading = TRUE;
-  if (!g_file_query_exists (file, NULL))
-    gimp_message (_ ("A newer release of Neural Demosaic saved this preset. Please update."));
-  else if (gimp_config_deserialize_file (GIMP_CONFIG (loaded), file, NULL, &error))
-    gimp_config_copy (GIMP_CONFIG (loaded), GIMP_CONFIG (panel->config), 0);
-  else
+  if (name && !nd_preset_load (name, panel->config, &error))
     gimp_message (error->message);
   panel->loading = FALSE;
 }

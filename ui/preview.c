@@ -9,6 +9,8 @@
 
 /* The network waits until the view has rested this long. */
 #define SETTLE_MS 60
+/* Pixels along a side, of which 100 % shows less than half. */
+#define LARGE 1600
 
 G_DEFINE_FINAL_TYPE (NdPreview, nd_preview, GTK_TYPE_DRAWING_AREA)
 
@@ -17,6 +19,7 @@ enum
   PROP_ZOOM = 1,
   PROP_SPLIT,
   PROP_PICKING,
+  PROP_CLIPPING,
 };
 
 /* Along one axis. At 100 % a pixel of the picture is a pixel of the screen, whatever its scale. */
@@ -83,6 +86,12 @@ nd_preview_centre_on (NdPreview *self, double x, double y)
   view_changed (self);
 }
 
+static gboolean *
+find_switch (NdPreview *self, guint id)
+{
+  return id == PROP_SPLIT ? &self->split : id == PROP_PICKING ? &self->picking : &self->clipping;
+}
+
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
@@ -91,7 +100,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
   if (id == PROP_ZOOM)
     self->zoom = g_value_get_int (value);
   else
-    *(id == PROP_SPLIT ? &self->split : &self->picking) = g_value_get_boolean (value);
+    *find_switch (self, id) = g_value_get_boolean (value);
   view_changed (self);
 }
 
@@ -103,7 +112,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
   if (id == PROP_ZOOM)
     g_value_set_int (value, self->zoom);
   else
-    g_value_set_boolean (value, id == PROP_SPLIT ? self->split : self->picking);
+    g_value_set_boolean (value, *find_switch (self, id));
 }
 
 static void
@@ -130,6 +139,9 @@ nd_preview_class_init (NdPreviewClass *klass)
       object, PROP_SPLIT, g_param_spec_boolean ("split", NULL, NULL, FALSE, G_PARAM_READWRITE));
   g_object_class_install_property (
       object, PROP_PICKING, g_param_spec_boolean ("picking", NULL, NULL, FALSE, G_PARAM_READWRITE));
+  g_object_class_install_property (
+      object, PROP_CLIPPING,
+      g_param_spec_boolean ("clipping", NULL, NULL, FALSE, G_PARAM_READWRITE));
   g_signal_new ("moved", ND_TYPE_PREVIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new ("picked", ND_TYPE_PREVIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_POINTER);
@@ -150,6 +162,9 @@ nd_preview_new (NdSession *session)
   const NdRect *crop = &session->subject.crop;
 
   self->session = session;
+  /* Of a photograph, the first thing to judge is the light. */
+  if (session->subject.opened && MAX (crop->width, crop->height) > LARGE)
+    self->zoom = ND_ZOOM_FIT;
   self->centre_x = crop->x + crop->width / 2.0;
   self->centre_y = crop->y + crop->height / 2.0;
   g_signal_connect (self, "size-allocate", G_CALLBACK (view_changed), NULL);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The preview's canvas.
  *
- * Properties: "zoom" (an NdZoom), "split" and "picking" (booleans).
+ * Properties: "zoom" (an NdZoom), "split", "picking" and "clipping" (booleans).
  * Signals: "moved", and "picked" (const NdRect *), with the part of the mosaic that was clicked. */
 
 #pragma once
@@ -24,7 +24,7 @@ struct _NdPreview
 
   NdSession *session;
   NdZoom zoom;
-  gboolean split, picking;
+  gboolean split, picking, clipping;
   double centre_x, centre_y; /* the point of the mosaic that is in the middle */
   double divider;            /* as a share of the width */
 

@@ -23,10 +23,13 @@ follow_entry (gpointer entry, NdSession *session)
   if (!session->recipe)
     return;
 
-  const gboolean assumed = field & (ND_FIELD_MATRIX | ND_FIELD_BASELINE)
-                           && nd_recipe_get_origin (session->recipe, field) == ND_ORIGIN_GUESSED;
   g_autofree char *exact =
       nd_settings_format (nd_recipe_get_settings (session->recipe), info->name);
+  /* Softness is measured only for sharpening. */
+  const gboolean assumed =
+      field ? field & (ND_FIELD_MATRIX | ND_FIELD_BASELINE)
+                  && nd_recipe_get_origin (session->recipe, field) == ND_ORIGIN_GUESSED
+            : g_str_equal (exact, info->initial);
   g_autofree double *numbers = g_new (double, info->count);
   g_autofree char *value =
       nd_format_briefly (numbers, nd_parse_numbers (exact, numbers, info->count));
@@ -34,8 +37,8 @@ follow_entry (gpointer entry, NdSession *session)
   gtk_entry_set_placeholder_text (entry, assumed ? _ ("Unknown") : text);
 }
 
-static GtkWidget *
-add_entry (GtkGrid *form, NdSession *session, const char *name, const char *label)
+GtkWidget *
+nd_form_add_entry (GtkGrid *form, NdSession *session, const char *name, const char *label)
 {
   const NdSettingInfo *info = nd_setting_find (name);
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 8, NULL);
@@ -44,26 +47,12 @@ add_entry (GtkGrid *form, NdSession *session, const char *name, const char *labe
                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE, to_entry, NULL,
                                NULL, NULL);
   nd_form_add_argument (form, session->config, name, label, entry);
-  if (info && info->field)
+  if (info && info->count)
     {
       g_object_set_data (G_OBJECT (entry), "nd-setting", (gpointer) info);
       nd_session_watch (session, follow_entry, entry);
     }
   return entry;
-}
-
-static void
-follow_encoding (gpointer combo, NdSession *session)
-{
-  if (!session->recipe)
-    return;
-
-  const gboolean given =
-      nd_recipe_get_origin (session->recipe, ND_FIELD_ENCODING) == ND_ORIGIN_GIVEN;
-  const NdEncoding encoding = nd_recipe_get_settings (session->recipe)->sensor.encoding;
-  g_autofree char *found = nd_describe_field (
-      session, ND_FIELD_ENCODING, encoding == ND_ENCODING_SRGB ? _ ("sRGB curve") : _ ("Linear"));
-  nd_combo_name_first (combo, given ? _ ("Automatic") : found);
 }
 
 /* Every word that was typed must occur, so that "d50 nik" finds the Nikon D5000. */
@@ -99,20 +88,19 @@ offer_cameras (GtkEntry *entry, GdkEvent *event, NdSession *session)
 void
 nd_form_add_colour (GtkGrid *form, NdSession *session)
 {
-  GtkWidget *camera = add_entry (form, session, "camera", _ ("Cam_era"));
+  GtkWidget *camera = nd_form_add_entry (form, session, "camera", _ ("Camera"));
 
   gtk_entry_set_placeholder_text (GTK_ENTRY (camera), _ ("Type part of a name"));
   g_signal_connect (camera, "focus-in-event", G_CALLBACK (offer_cameras), session);
-  add_entry (form, session, "matrix", _ ("_Matrix"));
+  nd_form_add_entry (form, session, "matrix", _ ("_Matrix"));
 }
 
 void
 nd_form_add_sensor (GtkGrid *form, NdSession *session)
 {
-  add_entry (form, session, "black", _ ("Blac_k level"));
-  add_entry (form, session, "white", _ ("_White level"));
-  nd_session_watch (session, follow_encoding,
-                    nd_form_add_choice (form, session->config, "encoding", _ ("E_ncoding")));
-  add_entry (form, session, "noise", _ ("No_ise"));
-  add_entry (form, session, "baseline", _ ("Bas_eline"));
+  nd_form_add_entry (form, session, "black", _ ("Blac_k level"));
+  nd_form_add_entry (form, session, "white", _ ("_White level"));
+  nd_form_add_choice (form, session, "encoding", _ ("Encoding"));
+  nd_form_add_entry (form, session, "noise", _ ("Noise"));
+  nd_form_add_entry (form, session, "baseline", _ ("Baseline"));
 }

@@ -22,9 +22,7 @@ run_analysis (GTask *task, gpointer object, gpointer data, GCancellable *cancell
 {
   const Order *order = data;
 
-  g_task_return_pointer (task,
-                         nd_analysis_new (&order->request, order->subject->mosaic,
-                                          &order->subject->crop, order->earlier),
+  g_task_return_pointer (task, nd_analysis_new (&order->request, order->subject, order->earlier),
                          (GDestroyNotify) nd_analysis_unref);
 }
 

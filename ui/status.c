@@ -29,8 +29,8 @@ follow (gpointer box, NdSession *session)
   if (problem)
     add_line (text, problem);
   else if (session->recipe)
-    for (const char *const *note = nd_recipe_get_notes (session->recipe); *note; note++)
-      add_line (text, *note);
+    for (guint i = 0; i < session->analysis->notes->len; i++)
+      add_line (text, session->analysis->notes->pdata[i]);
 
   g_autofree char *markup = g_markup_printf_escaped (problem ? "<b>%s</b>" : "%s", text->str);
   gtk_image_set_from_icon_name (parts->data,

@@ -92,6 +92,10 @@ nd_view_bar_new (NdPreview *preview)
       bar, _ ("Split _view"), _ ("Shows plain demosaicing on the left. The line can be dragged."));
   g_object_bind_property (split, "active", preview, "split", G_BINDING_DEFAULT);
 
+  GtkWidget *clipping = add_check (bar, _ ("Cli_pping"),
+                                   _ ("Marks what is clipped: red for white, and blue for black"));
+  g_object_bind_property (clipping, "active", preview, "clipping", G_BINDING_DEFAULT);
+
   GtkWidget *stretch = add_check (
       bar, _ ("_Auto stretch"),
       _ ("Brightens the display so that faint things show. The result is not affected."));

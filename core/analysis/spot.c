@@ -60,13 +60,20 @@ nd_wb_from_area (const NdRecipe *recipe, const NdRect *area, double wb[3], GErro
   const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
   /* Any three by three pixels of the larger cells have every colour. */
   const int side = nd_cfa_fits_sites (&cfa) ? 2 : MIN (3, MIN (mosaic->width, mosaic->height));
+  const NdMap *warp = &recipe->maps[ND_MAP_WARP];
+  NdRect seen = *area;
   Span across, down;
   double colour[3] = { 0 };
   int balance = 0; /* usable squares less the others */
   const char *problem = NULL;
 
-  if (fit_span (area->x, area->width, mosaic->width, side, &across)
-      && fit_span (area->y, area->height, mosaic->height, side, &down))
+  if (warp->values)
+    {
+      seen.y += (int) lroundf (nd_map_at (warp, area->x, area->y, 0));
+      seen.x += (int) lroundf (nd_map_at (warp, area->x, area->y, 1));
+    }
+  if (fit_span (seen.x, area->width, mosaic->width, side, &across)
+      && fit_span (seen.y, area->height, mosaic->height, side, &down))
     for (int y = down.first; y < down.end; y += down.step)
       for (int x = across.first; x < across.end; x += across.step)
         balance += add_square (recipe, &cfa, &(NdRect) { x, y, side, side }, colour) ? 1 : -1;

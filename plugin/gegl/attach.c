@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "plugin/gegl/findings.h"
 #include "plugin/gegl/properties.h"
 
 static gboolean
@@ -24,9 +25,10 @@ nd_gegl_check (GError **error)
 }
 
 static void
-configure (gpointer config, const NdSettings *settings, double scale, const char *model)
+configure (gpointer config, const NdEditable *editable)
 {
-  g_autofree char *scale_text = nd_format_numbers (&scale, 1);
+  const NdSettings *settings = &editable->resolved;
+  g_autofree char *scale_text = nd_format_numbers (&editable->scale, 1);
   const NdSettingInfo *info;
 
   for (guint i = 0; (info = nd_setting_at (i)); i++)
@@ -47,12 +49,12 @@ configure (gpointer config, const NdSettings *settings, double scale, const char
       else
         g_object_set (config, info->name, text, NULL);
     }
-  g_object_set (config, "scale", scale_text, "model", model, NULL);
+  g_object_set (config, "scale", scale_text, "model", editable->model, ND_GEGL_FINDINGS,
+                editable->findings, NULL);
 }
 
 gboolean
-nd_gegl_attach (GimpLayer *layer, const NdSettings *resolved, double scale, const char *model,
-                GError **error)
+nd_gegl_attach (GimpLayer *layer, const NdEditable *editable, GError **error)
 {
   GimpDrawable *drawable = GIMP_DRAWABLE (layer);
   GimpImage *image = gimp_item_get_image (GIMP_ITEM (layer));
@@ -60,7 +62,13 @@ nd_gegl_attach (GimpLayer *layer, const NdSettings *resolved, double scale, cons
 
   if (!filter)
     return missing (error);
-  configure (gimp_drawable_filter_get_config (filter), resolved, scale, model);
+  configure (gimp_drawable_filter_get_config (filter), editable);
+
+  /* GIMP cuts a filter's result to its layer, and a stretched picture may be larger. */
+  const NdFraming *framing = &editable->framing;
+  gimp_layer_resize (
+      layer, MAX (gimp_drawable_get_width (drawable), framing->crop.x + framing->width),
+      MAX (gimp_drawable_get_height (drawable), framing->crop.y + framing->height), 0, 0);
 
   /* GIMP would hand the filter the selected part alone, and so shift the pattern. */
   GimpChannel *selection = gimp_selection_is_empty (image) ? NULL : gimp_selection_save (image);

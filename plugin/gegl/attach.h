@@ -10,7 +10,14 @@
 /* Whether GIMP has loaded the operation. */
 gboolean nd_gegl_check (GError **error);
 
-/* Appends the filter to a mosaic layer of an RGB image. `scale` is the number that a white pixel of
- * the layer stands for. */
-gboolean nd_gegl_attach (GimpLayer *layer, const NdSettings *resolved, double scale,
-                         const char *model, GError **error);
+typedef struct
+{
+  NdSettings resolved;
+  NdFraming framing;
+  char *findings; /* from nd_findings_format () */
+  double scale;   /* the number that a white pixel of the layer stands for */
+  const char *model;
+} NdEditable;
+
+/* Appends the filter to a mosaic layer. */
+gboolean nd_gegl_attach (GimpLayer *layer, const NdEditable *editable, GError **error);

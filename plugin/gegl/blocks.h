@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* An engine with a memory of the blocks that it rendered last.
  *
- * Blocks are known by their samples, so nothing needs to be invalidated, and the copies that GIMP
- * makes of a filter share them. Any thread may call.
+ * Mosaics are known by their samples, so the copies that GIMP makes of a filter share their
+ * analysis and their blocks. Any thread may call.
  */
 
 #pragma once
 
-#include "neural-demosaic.h"
+#include "plugin/gegl/landmarks.h"
 
 typedef struct NdBlocks NdBlocks;
 
@@ -17,9 +17,24 @@ NdBlocks *nd_blocks_ref (NdBlocks *blocks);
 void nd_blocks_unref (NdBlocks *blocks);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdBlocks, nd_blocks_unref)
 
-/* The samples that a block needs on each side; a multiple of ND_GRID. */
-int nd_blocks_get_margin (const NdBlocks *blocks);
+/* A whole mosaic, analysed. It never changes. */
+typedef struct
+{
+  GBytes *samples; /* floats */
+  int width;
+  GBytes *findings; /* the text of plugin/gegl/findings.h */
+  NdSettings settings;
+  NdRecipe *recipe;
+  NdPlacement placement; /* of the layer in the recipe's picture */
+} NdStudy;
 
-/* Renders `area` of a piece of a mosaic: floats, `width` to a row. The settings are resolved. */
-gboolean nd_blocks_render (NdBlocks *blocks, GBytes *samples, int width, const NdRect *area,
-                           const NdSettings *settings, void *pixels, GError **error);
+/* Whether the study's recipe can be adjusted to these settings. */
+gboolean nd_study_serves (const NdStudy *study, GBytes *findings, const NdSettings *settings);
+void nd_study_unref (NdStudy *study);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdStudy, nd_study_unref)
+
+/* `wanted` has all but the last two. */
+NdStudy *nd_blocks_study (NdBlocks *blocks, const NdStudy *wanted, GError **error);
+/* Renders `area` of the study's picture. */
+gboolean nd_blocks_render (NdBlocks *blocks, NdStudy *study, const NdRect *area,
+                           const NdDevelop *wanted, void *pixels, GError **error);

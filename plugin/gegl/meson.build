@@ -1,10 +1,11 @@
 gegl_dep = dependency('gegl-0.4', version: '>= 0.4.50', include_type: 'system')
 gegl_dir = library_dir / 'gegl-0.4' / 'neural-demosaic'
+findings_sources = files('findings.c', 'landmarks.c', 'restore.c')
 
 # Through build_rpath, a copy of this file in GEGL's plug-in folder still finds the library.
 gegl_module = shared_module(
   'nd-gegl',
-  ['blocks.c', 'operation.c', 'pixels.c', 'properties.c'],
+  ['blocks.c', 'operation.c', 'pixels.c', 'properties.c', findings_sources],
   name_prefix: '',
   c_args: '-DG_LOG_DOMAIN="neural-demosaic"',
   dependencies: [library_dep, gegl_dep],
@@ -17,4 +18,7 @@ gegl_module = shared_module(
 )
 host_links += [[gegl_dep.get_variable('pluginsdir'), gegl_dir]]
 
-gegl_attach_dep = declare_dependency(sources: files('attach.c'), dependencies: library_dep)
+gegl_attach_dep = declare_dependency(
+  sources: [files('attach.c'), findings_sources],
+  dependencies: library_dep,
+)

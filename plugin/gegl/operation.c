@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The GEGL operation, which GIMP offers as a non-destructive filter.
  *
- * GEGL asks for small chunks. Each is widened to whole blocks of a grid that starts at the source's
- * top left pixel, and those are always rendered at full resolution.
+ * It analyses the whole mosaic, as the command does. GEGL asks for small chunks; each is widened to
+ * whole blocks of the picture, and those are always rendered at full resolution.
  */
 
 #include "base/i18n.h"
 #include "base/rect.h"
 #include "base/text.h"
 #include "plugin/gegl/blocks.h"
+#include "plugin/gegl/findings.h"
 #include "plugin/gegl/pixels.h"
 #include "plugin/gegl/properties.h"
+#include "plugin/gegl/restore.h"
 
 #include <gegl-plugin.h>
 
@@ -23,6 +25,9 @@ typedef struct
   NdBlocks *blocks; /* NULL if they are wrong */
   NdSettings settings;
   double scale;
+  GBytes *findings;  /* their text */
+  NdRect mosaic;     /* of oblong pixels, as the layer is larger then; else empty */
+  NdFraming framing; /* likewise */
 } Job;
 
 typedef struct
@@ -32,7 +37,8 @@ typedef struct
   GValue values[MAX_PROPERTIES];
   gboolean changed;
   Job job;
-  char *problem; /* the last one reported */
+  NdStudy *study; /* NULL once the source has changed */
+  char *problem;  /* the last one reported */
 } NdGeglDevelop;
 
 typedef GeglOperationFilterClass NdGeglDevelopClass;
@@ -44,6 +50,7 @@ static void
 job_clear (Job *job)
 {
   g_clear_pointer (&job->blocks, nd_blocks_unref);
+  g_clear_pointer (&job->findings, g_bytes_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
@@ -56,7 +63,19 @@ copy_job (GeglOperation *operation)
 
   if (self->job.blocks)
     nd_blocks_ref (self->job.blocks);
+  if (self->job.findings)
+    g_bytes_ref (self->job.findings);
   return self->job;
+}
+
+/* Takes the reference. */
+static void
+set_study (NdGeglDevelop *self, NdStudy *study)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_clear_pointer (&self->study, nd_study_unref);
+  self->study = study;
 }
 
 static gboolean
@@ -101,10 +120,19 @@ read_job (GObject *operation, Job *job, GError **error)
   g_autofree char *scale = NULL;
   g_autofree char *device = NULL;
   g_autofree char *model = NULL;
+  g_autofree char *text = NULL;
+  g_auto (NdFindings) findings = { 0 };
 
   g_object_get (operation, "scale", &scale, "device", &device, "model", &model, NULL);
-  if (!nd_properties_read (operation, &job->settings, error))
+  g_object_get (operation, ND_GEGL_FINDINGS, &text, NULL);
+  if (!nd_findings_parse (&findings, text, error)
+      || !nd_properties_read (operation, findings.line, &job->settings, error))
     return FALSE;
+
+  job->findings = g_bytes_new (text, text ? strlen (text) + 1 : 0);
+  job->framing = findings.framing;
+  if (job->framing.width)
+    job->mosaic = (NdRect) { 0, 0, findings.landmarks.width, findings.landmarks.height };
   if (!scale || nd_parse_numbers (scale, &job->scale, 1) != 1 || job->scale <= 0)
     g_set_error_literal (error, ND_ERROR, ND_ERROR_SETTINGS,
                          _ ("scale must be a number above 0, such as 65535 for 16 bits"));
@@ -126,6 +154,8 @@ update_job (NdGeglDevelop *self)
   read_job (G_OBJECT (self), &job, &error);
   report (self, error);
   g_mutex_lock (&self->lock);
+  if (job.scale != self->job.scale)
+    g_clear_pointer (&self->study, nd_study_unref);
   job_clear (&self->job);
   self->job = job;
   g_mutex_unlock (&self->lock);
@@ -150,16 +180,29 @@ prepare (GeglOperation *operation)
 
 /* Empty without a source, and for an endless one, which has no top left pixel. */
 static GeglRectangle
-picture_of (GeglOperation *operation)
+source_of (GeglOperation *operation)
 {
   const GeglRectangle *box = gegl_operation_source_get_bounding_box (operation, "input");
 
   return box && !gegl_rectangle_is_infinite_plane (box) ? *box : (GeglRectangle) { 0 };
 }
 
-/* The part of the picture within `margin` of the squares of side `step` that `rect` touches. */
+/* Stretched from oblong pixels, it starts where the crop does. */
 static GeglRectangle
-widen (const GeglRectangle *picture, const GeglRectangle *rect, int step, int margin)
+picture_of (GeglOperation *operation, const Job *job)
+{
+  const GeglRectangle source = source_of (operation);
+  const NdFraming *framing = &job->framing;
+
+  return framing->width && source.width
+             ? (GeglRectangle) { source.x + framing->crop.x, source.y + framing->crop.y,
+                                 framing->width, framing->height }
+             : source;
+}
+
+/* The picture's blocks that `rect` touches. */
+static GeglRectangle
+widen (const GeglRectangle *picture, const GeglRectangle *rect)
 {
   GeglRectangle part;
 
@@ -167,8 +210,7 @@ widen (const GeglRectangle *picture, const GeglRectangle *rect, int step, int ma
     return part;
 
   const NdRect local = { part.x - picture->x, part.y - picture->y, part.width, part.height };
-  const NdRect aligned = nd_rect_align (&local, step);
-  const NdRect r = nd_rect_grow (&aligned, margin);
+  const NdRect r = nd_rect_align (&local, BLOCK);
   gegl_rectangle_intersect (&part, picture,
                             GEGL_RECTANGLE (r.x + picture->x, r.y + picture->y, r.width, r.height));
   return part;
@@ -177,43 +219,70 @@ widen (const GeglRectangle *picture, const GeglRectangle *rect, int step, int ma
 static GeglRectangle
 get_bounding_box (GeglOperation *operation)
 {
-  return picture_of (operation);
+  g_auto (Job) job = copy_job (operation);
+
+  return picture_of (operation, &job);
 }
 
 static GeglRectangle
 get_cached_region (GeglOperation *operation, const GeglRectangle *rect)
 {
-  const GeglRectangle picture = picture_of (operation);
+  const GeglRectangle picture = get_bounding_box (operation);
 
-  return widen (&picture, rect, BLOCK, 0);
+  return widen (&picture, rect);
 }
 
-/* Both what a result needs, and what a change spoils. */
 static GeglRectangle
-get_reach (GeglOperation *operation, const char *pad, const GeglRectangle *rect)
+get_required_for_output (GeglOperation *operation, const char *pad, const GeglRectangle *rect)
 {
-  const GeglRectangle picture = picture_of (operation);
-  g_auto (Job) job = copy_job (operation);
+  return source_of (operation);
+}
 
-  return widen (&picture, rect, BLOCK, job.blocks ? nd_blocks_get_margin (job.blocks) : 0);
+static GeglRectangle
+get_invalidated_by_change (GeglOperation *operation, const char *pad, const GeglRectangle *rect)
+{
+  set_study ((NdGeglDevelop *) operation, NULL);
+  return get_bounding_box (operation);
+}
+
+static NdStudy *
+get_study (NdGeglDevelop *self, const Job *job, GeglBuffer *input, GError **error)
+{
+  g_mutex_lock (&self->lock);
+  g_autoptr (NdStudy) known = self->study ? g_atomic_rc_box_acquire (self->study) : NULL;
+  g_mutex_unlock (&self->lock);
+  if (known && nd_study_serves (known, job->findings, &job->settings))
+    return g_steal_pointer (&known);
+
+  const NdCfa cfa = nd_sensor_get_cfa (&job->settings.sensor);
+  GeglRectangle source = source_of (GEGL_OPERATION (self));
+  if (job->mosaic.width)
+    {
+      source.width = MIN (source.width, job->mosaic.width);
+      source.height = MIN (source.height, job->mosaic.height);
+    }
+
+  g_autoptr (GBytes) samples = nd_read_samples (input, &source, &cfa, job->scale, error);
+  const NdStudy wanted = { samples, source.width, job->findings, job->settings };
+  NdStudy *study = samples ? nd_blocks_study (job->blocks, &wanted, error) : NULL;
+  set_study (self, study ? g_atomic_rc_box_acquire (study) : NULL);
+  return study;
 }
 
 static gboolean
-render_block (const Job *job, const GeglRectangle *picture, const GeglRectangle *block,
-              GeglBuffer *input, GeglBuffer *output, GError **error)
+render_block (const Job *job, NdStudy *study, const GeglRectangle *picture,
+              const GeglRectangle *block, GeglBuffer *input, GeglBuffer *output, GError **error)
 {
-  const GeglRectangle piece = widen (picture, block, BLOCK, nd_blocks_get_margin (job->blocks));
-  const NdRect area = { block->x - piece.x, block->y - piece.y, block->width, block->height };
-  const NdCfa whole = nd_sensor_get_cfa (&job->settings.sensor);
-  const NdCfa cfa = nd_cfa_shift (&whole, piece.x - picture->x, piece.y - picture->y);
-  NdSettings settings = job->settings;
-  g_autoptr (GBytes) samples = nd_read_samples (input, &piece, &cfa, job->scale);
+  const NdRect area = { block->x - picture->x, block->y - picture->y, block->width, block->height };
+  const NdPlacement *placement = &study->placement;
+  const NdRect part = nd_restore_area (placement, &area);
+  g_autofree float *first = g_new (float, (gsize) part.width *part.height * 3);
   g_autofree float *rgb = g_new (float, (gsize) area.width *area.height * 3);
 
-  nd_sensor_set_cfa (&settings.sensor, &cfa);
-  if (!nd_blocks_render (job->blocks, samples, piece.width, &area, &settings, rgb, error))
+  if (!nd_blocks_render (job->blocks, study, &part, &job->settings.develop, first, error))
     return FALSE;
-  nd_write_pixels (rgb, job->settings.develop.space, input, output, block);
+  nd_restore_pixels (placement, &area, first, rgb);
+  nd_write_pixels (rgb, job->settings.develop.space, job->framing.width > 0, input, output, block);
   return TRUE;
 }
 
@@ -221,21 +290,24 @@ static gboolean
 process (GeglOperation *operation, GeglBuffer *input, GeglBuffer *output, const GeglRectangle *rect,
          int level)
 {
-  const GeglRectangle picture = picture_of (operation);
-  const GeglRectangle all = widen (&picture, rect, BLOCK, 0);
+  NdGeglDevelop *self = (NdGeglDevelop *) operation;
   g_auto (Job) job = copy_job (operation);
+  const GeglRectangle picture = picture_of (operation, &job);
+  const GeglRectangle all = widen (&picture, rect);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (NdStudy) study =
+      job.blocks && all.width ? get_study (self, &job, input, &error) : NULL;
 
   for (int y = all.y; y < all.y + all.height; y += BLOCK)
     for (int x = all.x; x < all.x + all.width; x += BLOCK)
       {
-        const GeglRectangle block = widen (&picture, GEGL_RECTANGLE (x, y, 1, 1), BLOCK, 0);
-        g_autoptr (GError) error = NULL;
+        const GeglRectangle block = widen (&picture, GEGL_RECTANGLE (x, y, 1, 1));
 
-        if (!job.blocks || !render_block (&job, &picture, &block, input, output, &error))
+        if (!study || error || !render_block (&job, study, &picture, &block, input, output, &error))
           gegl_buffer_copy (input, &block, GEGL_ABYSS_NONE, output, &block);
-        if (error)
-          report ((NdGeglDevelop *) operation, error);
       }
+  if (error)
+    report (self, error);
   return TRUE;
 }
 
@@ -270,6 +342,7 @@ finalize (GObject *object)
   for (int i = 0; i < MAX_PROPERTIES; i++)
     g_value_unset (&self->values[i]);
   job_clear (&self->job);
+  g_clear_pointer (&self->study, nd_study_unref);
   g_free (self->problem);
   g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (nd_gegl_develop_parent_class)->finalize (object);
@@ -295,8 +368,8 @@ nd_gegl_develop_class_init (NdGeglDevelopClass *klass)
   operation->prepare = prepare;
   operation->get_bounding_box = get_bounding_box;
   operation->get_cached_region = get_cached_region;
-  operation->get_required_for_output = get_reach;
-  operation->get_invalidated_by_change = get_reach;
+  operation->get_required_for_output = get_required_for_output;
+  operation->get_invalidated_by_change = get_invalidated_by_change;
   operation->threaded = FALSE; /* the engine has threads of its own */
   operation->want_in_place = FALSE;
   klass->process = process;
@@ -304,7 +377,7 @@ nd_gegl_develop_class_init (NdGeglDevelopClass *klass)
   gegl_operation_class_set_keys (
       operation, "name", ND_GEGL_OPERATION, "title", _ ("Neural Demosaic (Editable)"),
       "description",
-      _ ("Demosaic and denoise a Bayer mosaic whose numbers are known. The image must be RGB."),
+      _ ("Demosaic and denoise a mosaic whose numbers are known. The image must be RGB."),
       "categories", "enhance:noise-reduction", "license", "GPL3+", "position-dependent", "true",
       "gimp:menu-path", "<Image>/Filters/Enhance", NULL);
 }

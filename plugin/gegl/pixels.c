@@ -3,7 +3,11 @@
 
 #include "plugin/gegl/pixels.h"
 
+#include "base/memory.h"
+
 #include <math.h>
+
+#define BAND 64
 
 static const Babl *
 with_curve_of (const Babl *source, gboolean grey)
@@ -55,24 +59,31 @@ read_numbers (GeglBuffer *input, const GeglRectangle *rect, int *channels)
 }
 
 GBytes *
-nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, const NdCfa *cfa, double scale)
+nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, const NdCfa *cfa, double scale,
+                 GError **error)
 {
-  const gsize count = (gsize) rect->width * rect->height;
+  const gsize size = sizeof (float) * rect->width * rect->height;
   const gboolean whole = scale == G_MAXUINT8 || scale == G_MAXUINT16;
-  int channels;
-  g_autofree float *numbers = read_numbers (input, rect, &channels);
-  float *samples = g_new (float, count);
-  gsize i = 0;
+  float *samples = nd_try_alloc (size, error);
+  float *next = samples;
 
-  /* The site's own channel is right both for a grey mosaic and for a coloured one. */
-  for (guint y = 0; y < (guint) rect->height; y++)
-    for (guint x = 0; x < (guint) rect->width; x++, i++)
-      {
-        const int colour = cfa->colours[y % cfa->height][x % cfa->width];
-        const double sample = numbers[i * channels + (channels == 4 ? colour : 0)] * scale;
-        samples[i] = (float) (whole ? rint (sample) : sample);
-      }
-  return g_bytes_new_take (samples, count * sizeof (float));
+  for (int top = 0; samples && top < rect->height; top += BAND)
+    {
+      const GeglRectangle band = { rect->x, rect->y + top, rect->width,
+                                   MIN (BAND, rect->height - top) };
+      int channels;
+      g_autofree float *numbers = read_numbers (input, &band, &channels);
+      const float *pixel = numbers;
+
+      /* The site's own channel is right both for a grey mosaic and for a coloured one. */
+      for (int y = top; y < top + band.height; y++)
+        for (int x = 0; x < band.width; x++, pixel += channels)
+          {
+            const int colour = channels == 4 ? cfa->colours[y % cfa->height][x % cfa->width] : 0;
+            *next++ = (float) (whole ? rint (pixel[colour] * scale) : pixel[colour] * scale);
+          }
+    }
+  return samples ? g_bytes_new_take (samples, size) : NULL;
 }
 
 /* Babl's public interface cannot make the curves of the wide spaces. */
@@ -84,8 +95,8 @@ to_light (const NdColourimetry *c, float v)
 }
 
 void
-nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer *output,
-                 const GeglRectangle *rect)
+nd_write_pixels (const float *rgb, NdSpace space, gboolean opaque, GeglBuffer *input,
+                 GeglBuffer *output, const GeglRectangle *rect)
 {
   const gsize count = (gsize) rect->width * rect->height;
   const NdColourimetry *wide = space > ND_SPACE_LINEAR_SRGB ? nd_space_describe (space) : NULL;
@@ -97,7 +108,7 @@ nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer 
     {
       for (int c = 0; c < 3; c++)
         rgba[4 * i + c] = wide ? to_light (wide, rgb[3 * i + c]) : rgb[3 * i + c];
-      rgba[4 * i + 3] = numbers[channels * i + channels - 1];
+      rgba[4 * i + 3] = opaque ? 1 : numbers[channels * i + channels - 1];
     }
   gegl_buffer_set (output, rect, 0, nd_format_of_result (gegl_buffer_get_format (input), space),
                    rgba, GEGL_AUTO_ROWSTRIDE);

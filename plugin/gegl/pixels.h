@@ -12,9 +12,9 @@ const Babl *nd_format_of_numbers (const Babl *source);
 /* RGBA floats, as nd_write_pixels () stores them. */
 const Babl *nd_format_of_result (const Babl *source, NdSpace space);
 
-/* The floats of `rect`, times `scale`. Its top left 2×2 pixels have this pattern. */
+/* The floats of `rect`, times `scale`. The filter starts at its top left pixel. */
 GBytes *nd_read_samples (GeglBuffer *input, const GeglRectangle *rect, const NdCfa *cfa,
-                         double scale);
-/* Stores RGB floats that were rendered in `space`, with the input's alpha. */
-void nd_write_pixels (const float *rgb, NdSpace space, GeglBuffer *input, GeglBuffer *output,
-                      const GeglRectangle *rect);
+                         double scale, GError **error);
+/* Stores RGB floats that were rendered in `space`, with the input's alpha unless `opaque`. */
+void nd_write_pixels (const float *rgb, NdSpace space, gboolean opaque, GeglBuffer *input,
+                      GeglBuffer *output, const GeglRectangle *rect);

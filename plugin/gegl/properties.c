@@ -6,10 +6,12 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "plugin/gegl/findings.h"
 
 #include <gegl-plugin.h>
 
-#define USUAL_SOFTNESS 0.6
+#define MAX_SHIFT 100
+#define NUMBERS_SHOWN "show-numbers"
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | GEGL_PARAM_PAD_INPUT)
 
 /* The order of the first release. Later settings follow in the table's. */
@@ -34,11 +36,16 @@ static const char *const first_names[] = { "strength",
                                            "device",
                                            NULL };
 
-/* The operation always renders floats. */
+static const char *const seldom_changed[] = { "repair-highlights", "repair-hot-pixels",
+                                              "repair-patterns",   "space",
+                                              "keep-flux",         "dither",
+                                              "roll-off",          NULL };
+
+/* The operation always renders floats, and looks no lens up. */
 static gboolean
 is_property (const NdSettingInfo *info)
 {
-  return !info->internal && !g_str_equal (info->name, "depth");
+  return !info->internal && !g_str_equal (info->name, "depth") && !g_str_equal (info->name, "lens");
 }
 
 /* XCF files hold the pattern as an enum of Bayer's four, so "cell" takes the other filters. */
@@ -128,9 +135,17 @@ property_new (const char *name)
   return setting_new (nd_setting_find (name));
 }
 
+/* The dialog starts with what a photographer changes: sliders, switches and the look. */
 static void
 add (GObjectClass *klass, guint *id, GParamSpec *spec)
 {
+  const NdSettingInfo *info = nd_setting_find (spec->name);
+  const gboolean technical =
+      spec->value_type == G_TYPE_STRING
+      || (info && (info->field || g_strv_contains (seldom_changed, info->name)));
+
+  if (technical && !gegl_param_spec_get_property_key (spec, "visible"))
+    gegl_param_spec_set_property_key (spec, "visible", NUMBERS_SHOWN);
   g_object_class_install_property (klass, ++*id, spec);
 }
 
@@ -150,6 +165,13 @@ add_error (GObjectClass *klass, guint *id)
   add (klass, id, flag);
 }
 
+static GParamSpec *
+shift_new (const char *name, const char *label, const char *help)
+{
+  return number_new (&(NdSettingInfo) { name, .low = -MAX_SHIFT, .high = MAX_SHIFT, .label = label,
+                                        .help = help, .initial = "0" });
+}
+
 void
 nd_properties_install (GObjectClass *klass)
 {
@@ -160,12 +182,27 @@ nd_properties_install (GObjectClass *klass)
   for (const char *const *name = first_names; *name; name++)
     add (klass, &id, property_new (*name));
   add (klass, &id,
+       shift_new ("warmth", N_ ("Warmth"),
+                  N_ ("Shifts the white balance towards blue or yellow, in mireds")));
+  add (klass, &id,
+       shift_new ("tint", N_ ("Tint"), N_ ("Shifts the white balance towards green or magenta")));
+  add (klass, &id,
        g_param_spec_string ("cell", _ ("Cell"),
                             _ ("A colour filter by its rows, or mono; it overrides the pattern"),
                             "", FLAGS));
   for (guint i = 0; (info = nd_setting_at (i)); i++)
     if (is_property (info) && !g_strv_contains (first_names, info->name))
       add (klass, &id, setting_new (info));
+  add (klass, &id,
+       g_param_spec_boolean (NUMBERS_SHOWN, _ ("Show all settings"),
+                             _ ("Shows the sensor's numbers, the model and the device too"), FALSE,
+                             FLAGS));
+
+  GParamSpec *findings =
+      g_param_spec_string (ND_GEGL_FINDINGS, ND_GEGL_FINDINGS,
+                           _ ("The camera's gain map, lens and pixel shape"), "", FLAGS);
+  gegl_param_spec_set_property_key (findings, "visible", "0");
+  add (klass, &id, findings);
 }
 
 static char *
@@ -190,21 +227,46 @@ read_text (const NdSettingInfo *info, const char *text, NdSettings *settings, GE
     return FALSE;
 
   g_autofree char *value = nd_settings_format (settings, info->name);
-  return !g_str_equal (value, "auto") || g_str_equal (info->initial, "auto")
+  return !g_str_equal (value, "auto") || !(info->field || g_str_equal (info->name, "wb"))
          || nd_usage_error (
              error,
-             _ ("%s needs numbers, since this filter measures nothing. The Neural Demosaic dialog "
+             _ ("%s needs numbers, since this filter guesses nothing. The Neural Demosaic dialog "
                 "and “neural-demosaic info” find them."),
              info->name);
 }
 
+/* By the ratio between two lights' gains, so that it starts from exactly the balance that is set.
+ */
+static void
+shift_balance (NdSettings *settings, double warmth, double tint)
+{
+  const NdSensor *sensor = &settings->sensor;
+  NdDevelop *develop = &settings->develop;
+  double from[3], to[3], kelvin, start;
+
+  if (develop->wb_mode == ND_WB_CAMERA)
+    memcpy (develop->wb, sensor->wb, sizeof develop->wb);
+  else if (develop->wb_mode == ND_WB_TEMPERATURE)
+    nd_wb_from_temperature (sensor, develop->wb[0], develop->wb[1], develop->wb);
+  develop->wb_mode = ND_WB_CUSTOM;
+
+  nd_wb_to_temperature (sensor, develop->wb, &kelvin, &start);
+  nd_wb_from_temperature (sensor, kelvin, start, from);
+  nd_wb_from_temperature (
+      sensor, 1e6 / CLAMP (1e6 / kelvin - warmth, 1e6 / ND_MAX_KELVIN, 1e6 / ND_MIN_KELVIN),
+      CLAMP (start + tint, -ND_MAX_TINT, ND_MAX_TINT), to);
+  for (int c = 0; c < 3; c++)
+    develop->wb[c] *= to[c] / from[c];
+}
+
 gboolean
-nd_properties_read (GObject *operation, NdSettings *settings, GError **error)
+nd_properties_read (GObject *operation, const char *internal, NdSettings *settings, GError **error)
 {
   const NdSettingInfo *info;
   g_autofree char *cell = NULL;
+  double warmth = 0, tint = 0;
 
-  g_object_get (operation, "cell", &cell, NULL);
+  g_object_get (operation, "cell", &cell, "warmth", &warmth, "tint", &tint, NULL);
   nd_settings_init (settings);
   settings->develop.depth = ND_DEPTH_FLOAT;
   for (guint i = 0; (info = nd_setting_at (i)); i++)
@@ -217,8 +279,10 @@ nd_properties_read (GObject *operation, NdSettings *settings, GError **error)
           return FALSE;
       }
 
-  /* The blocks are analysed one by one, and each must get the same softness all over. */
-  double *softness = settings->develop.softness;
-  softness[0] = softness[1] = softness[0] == 0 ? USUAL_SOFTNESS : softness[0];
-  return nd_settings_check (settings, error);
+  if ((internal && !nd_settings_from_string (settings, internal, error))
+      || !nd_settings_check (settings, error))
+    return FALSE;
+  if (warmth != 0 || tint != 0)
+    shift_balance (settings, warmth, tint);
+  return TRUE;
 }

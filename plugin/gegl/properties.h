@@ -15,5 +15,7 @@ void nd_properties_register_enums (GTypeModule *module);
 /* Their ids count from 1. */
 void nd_properties_install (GObjectClass *klass);
 
-/* Fails unless every setting is given, and in range. The depth is float. */
-gboolean nd_properties_read (GObject *operation, NdSettings *settings, GError **error);
+/* Fails unless the sensor is given, and all is in range. The depth is float. `internal` is a line
+ * of the settings that have no property, or NULL. */
+gboolean nd_properties_read (GObject *operation, const char *internal, NdSettings *settings,
+                             GError **error);

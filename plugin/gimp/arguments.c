@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "develop/options.h"
+#include "plugin/gimp/procedures.h"
 
 /* Scripts may pass them by position, so this order holds. */
 static const char *const first_names[] = { "strength",
@@ -143,17 +144,93 @@ get_text (GimpProcedureConfig *config, const NdSettingInfo *info)
   return g_steal_pointer (&text);
 }
 
-gboolean
-nd_arguments_read (GimpProcedureConfig *config, NdRequest *request, GError **error)
+static gboolean
+has_editable (GimpProcedureConfig *config)
 {
-  g_autoptr (GHashTable) texts = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+  return g_object_class_find_property (G_OBJECT_GET_CLASS (config), "editable") != NULL;
+}
+
+GHashTable *
+nd_arguments_get_texts (GimpProcedureConfig *config)
+{
+  GHashTable *texts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GPtrArray) options = nd_options_list (TRUE);
+  gboolean editable = FALSE;
 
   for (guint i = 0; i < options->len; i++)
     {
       const NdSettingInfo *info = options->pdata[i];
-      g_hash_table_insert (texts, (gpointer) info->name, get_text (config, info));
+      char *text = get_text (config, info);
+
+      if (text)
+        g_hash_table_insert (texts, g_strdup (info->name), text);
     }
+  if (has_editable (config))
+    g_object_get (config, "editable", &editable, NULL);
+  if (editable)
+    g_hash_table_insert (texts, g_strdup ("editable"), g_strdup ("yes"));
+  return texts;
+}
+
+/* What the argument cannot take leaves it at its default. */
+static void
+set_text (GObject *config, const NdSettingInfo *info, const char *text)
+{
+  GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (config), info->name);
+  const int word = info->words ? nd_find_name (info->words, text) : -1;
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_value_init (&value, spec->value_type);
+  if (G_VALUE_HOLDS_INT (&value))
+    g_value_set_int (&value, (int) CLAMP (g_ascii_strtoll (text, NULL, 10), 0, G_MAXINT));
+  else if (G_VALUE_HOLDS_DOUBLE (&value))
+    g_value_set_double (&value, g_ascii_strtod (text, NULL));
+  else
+    g_value_set_string (&value, word >= 0 ? info->words[word] : text);
+  if (!g_param_value_validate (spec, &value))
+    g_object_set_property (config, info->name, &value);
+}
+
+void
+nd_arguments_set_texts (GimpProcedureConfig *config, GHashTable *texts)
+{
+  g_autoptr (GPtrArray) options = nd_options_list (FALSE);
+
+  for (guint i = 0; i < options->len; i++)
+    {
+      const NdSettingInfo *info = options->pdata[i];
+      const char *text = texts ? g_hash_table_lookup (texts, info->name) : NULL;
+
+      gimp_config_reset_property (G_OBJECT (config), info->name);
+      if (text)
+        set_text (G_OBJECT (config), info, text);
+    }
+  g_object_set (config, "editable", texts && g_hash_table_contains (texts, "editable"), NULL);
+}
+
+void
+nd_arguments_load_defaults (GimpProcedureConfig *config)
+{
+  /* The dialog's Save Settings writes it, and libgimp has no public way to read it. */
+  g_autoptr (GFile) file = gimp_directory_file (
+      "plug-in-settings", "GimpProcedureConfigRun-" ND_FILTER_PROCEDURE ".default", NULL);
+
+  nd_arguments_set_texts (config, NULL);
+  if (!gimp_config_deserialize_file (GIMP_CONFIG (config), file, NULL, NULL))
+    nd_arguments_set_texts (config, NULL);
+}
+
+gboolean
+nd_arguments_read (GimpProcedureConfig *config, NdRequest *request, GError **error)
+{
+  g_autoptr (GHashTable) texts = nd_arguments_get_texts (config);
+
+  return nd_arguments_read_texts (texts, request, error);
+}
+
+gboolean
+nd_arguments_read_texts (GHashTable *texts, NdRequest *request, GError **error)
+{
   if (!nd_request_init (request, texts, "", error))
     return FALSE;
 
@@ -162,20 +239,25 @@ nd_arguments_read (GimpProcedureConfig *config, NdRequest *request, GError **err
   return TRUE;
 }
 
-void
-nd_arguments_yield (GimpProcedureConfig *config, GimpImage *image, const NdSensor *recorded)
+gboolean
+nd_arguments_are_of (GimpProcedureConfig *config, GimpImage *image)
 {
   /* GIMP keeps an image's own last values under this name. */
   g_autofree char *own = g_strconcat (G_OBJECT_TYPE_NAME (config), "-last", NULL);
   g_auto (GStrv) parasites = gimp_image_get_parasite_list (image);
+
+  return parasites && g_strv_contains ((const char *const *) parasites, own);
+}
+
+void
+nd_arguments_yield (GimpProcedureConfig *config, guint fields)
+{
   g_autoptr (GPtrArray) options = nd_options_list (FALSE);
 
-  if (parasites && g_strv_contains ((const char *const *) parasites, own))
-    return;
   for (guint i = 0; i < options->len; i++)
     {
       const NdSettingInfo *info = options->pdata[i];
-      if (recorded->known & info->field)
+      if (fields & info->field)
         gimp_config_reset_property (G_OBJECT (config), info->name);
     }
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "plugin/gegl/attach.h"
 #include "plugin/gimp/memo.h"
 #include "plugin/gimp/target.h"
 
@@ -16,11 +17,11 @@ typedef struct
 
   gboolean done; /* not if the selection misses the layer */
   NdRect crop;
-  GeglBuffer *pixels; /* NULL for an editable layer, which the next two describe */
-  NdSettings resolved;
-  const char *model;
+  GeglBuffer *pixels; /* NULL for an editable layer */
+  NdEditable made;    /* it owns its findings, which only an editable layer has */
 } NdLayerJob;
 
-/* Returns the new layers, NULL-terminated. */
-GimpLayer **nd_commit (GimpImage *image, const NdTarget *target, const NdLayerJob *jobs, int count,
-                       GError **error);
+/* Returns the new layers, NULL-terminated. They remember `texts`. With `replace`, each takes the
+ * place of an earlier result that is untouched. */
+GimpLayer **nd_commit (GimpImage *image, const NdTarget *target, NdLayerJob *jobs, int count,
+                       GHashTable *texts, gboolean replace, GError **error);

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Filters > Enhance > Neural Demosaic: each selected mosaic gets an RGB layer above it. */
+/* Filters > Enhance > Neural Demosaic: each selected mosaic gets a developed layer above it. */
 
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
 #include "develop/lens.h"
-#include "plugin/gegl/attach.h"
+#include "plugin/gegl/findings.h"
 #include "plugin/gimp/arguments.h"
 #include "plugin/gimp/commit.h"
+#include "plugin/gimp/follow.h"
+#include "plugin/gimp/history.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
 #include "plugin/gimp/result.h"
 #include "ui/dialog.h"
+#include "ui/preferences.h"
 
 typedef struct
 {
@@ -31,6 +34,7 @@ run_clear (Run *run)
     {
       g_clear_pointer (&run->jobs[i].source, nd_source_free);
       g_clear_object (&run->jobs[i].pixels);
+      g_free (run->jobs[i].made.findings);
       nd_memo_clear (&run->jobs[i].memo);
     }
   g_free (run->jobs);
@@ -134,13 +138,7 @@ read_arguments (Run *run, const NdSource *source, NdRequest *request, NdTarget *
 
   /* So that the preview shows what the filter will. It runs inside GIMP, and keeps off the GPU. */
   request->engine.device = g_intern_static_string ("cpu");
-  if (source->pixel_aspect == 1 && !nd_mosaic_get_gain_map (source->mosaic))
-    return nd_gegl_check (error);
-
-  g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-                       _ ("This camera's vignetting or pixel shape cannot be corrected in an "
-                          "editable layer. Turn Keep editable off."));
-  return FALSE;
+  return nd_gegl_check (error);
 }
 
 static gboolean
@@ -154,31 +152,52 @@ read_request (NdRequest *request, const Babl **format, gpointer data, GError **e
   return valid;
 }
 
-/* For the dialog and for Filters > Repeat, GIMP has filled in the last values. */
+static NdMosaic *
+choose_lens (const NdRequest *request, NdSettings *settings, GPtrArray *notes, gpointer data,
+             GError **error)
+{
+  const NdLayerJob *job = ((Run *) data)->jobs;
+
+  return nd_follow_lens (&job->memo, job->source->mosaic, request, settings, notes, error);
+}
+
+/* GIMP has filled in the last values. Only Filters > Repeat carries them to another picture. */
 static gboolean
-fit_last_values (Run *run, GError **error)
+choose_start (Run *run, GimpRunMode mode, GError **error)
 {
   NdLayerJob *job = &run->jobs[0];
   if (!read_job (job, error))
     return FALSE;
 
-  nd_arguments_yield (run->config, run->image, nd_mosaic_get_sensor (job->source->mosaic));
+  const gboolean repeats = mode == GIMP_RUN_WITH_LAST_VALS;
+  GimpLayer *result = repeats ? NULL : nd_history_find_result (job->selected, job->mosaic);
+  g_autoptr (GHashTable) texts = result ? nd_history_recall (result, &job->memo) : NULL;
+
+  if (texts)
+    nd_arguments_set_texts (run->config, texts);
+  if (texts || nd_arguments_are_of (run->config, run->image))
+    return TRUE;
+
+  if (!repeats)
+    nd_arguments_load_defaults (run->config);
+  if (!repeats && job->source->kind == ND_SOURCE_FITS)
+    g_object_set (
+        run->config, "strength",
+        g_ascii_strtod (nd_setting_get_default (nd_setting_find ("strength"), ND_FOR_ASTRONOMY),
+                        NULL),
+        NULL);
+  nd_arguments_yield (run->config, nd_mosaic_get_sensor (job->source->mosaic)->known);
   return TRUE;
 }
 
-/* For the preview, whichever corrections the user turns on. The result chooses again, with notes.
- */
-static void
-offer_lens (Run *run, NdSource *source)
+static gboolean
+skips_dialog (GimpImage *image)
 {
-  const int notes = (int) source->notes->len;
-  NdRequest request;
+  g_auto (GStrv) parasites = gimp_image_get_parasite_list (image);
+  g_autofree char *skip = nd_preference_get (ND_PREFERENCE_SKIP, "");
 
-  if (!nd_arguments_read (run->config, &request, NULL))
-    return;
-  request.settings.distortion = TRUE;
-  nd_source_choose_lens (source, &request, &request.settings, NULL);
-  g_ptr_array_set_size (source->notes, notes);
+  return *skip && parasites
+         && g_strv_contains ((const char *const *) parasites, ND_OPENING_PARASITE);
 }
 
 static gboolean
@@ -187,7 +206,6 @@ ask (GimpProcedure *procedure, Run *run, GError **error)
   const NdLayerJob *job = &run->jobs[0];
   int width, height;
 
-  offer_lens (run, job->source);
   nd_source_get_picture_size (job->source, &width, &height);
   const NdSubject subject = {
     .mosaic = job->source->mosaic,
@@ -195,6 +213,8 @@ ask (GimpProcedure *procedure, Run *run, GError **error)
     .zoom_x = (double) width / job->source->crop.width,
     .zoom_y = (double) height / job->source->crop.height,
     .stretch = job->source->kind == ND_SOURCE_FITS,
+    .opened = job->source->kind != ND_SOURCE_PICTURE,
+    .choose_lens = choose_lens,
     .list_cameras = nd_camera_list,
     .read_request = read_request,
     .data = run,
@@ -204,6 +224,25 @@ ask (GimpProcedure *procedure, Run *run, GError **error)
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");
   return FALSE;
+}
+
+/* With the lens's data even if it is not in use, so that the filter's switches work. */
+static gboolean
+gather_findings (NdLayerJob *job, const NdSource *source, const NdRequest *request, GError **error)
+{
+  NdFraming *framing = &job->made.framing;
+  NdSettings settings = request->settings;
+
+  settings.distortion = TRUE;
+  g_autoptr (NdMosaic) mosaic =
+      nd_follow_lens (&job->memo, source->mosaic, request, &settings, NULL, error);
+  if (!mosaic)
+    return FALSE;
+
+  framing->crop = source->crop;
+  nd_source_get_picture_size (source, &framing->width, &framing->height);
+  job->made.findings = nd_findings_format (mosaic, framing, &job->made.resolved);
+  return TRUE;
 }
 
 static gboolean
@@ -217,13 +256,15 @@ render_job (Run *run, int index, GError **error)
     return FALSE;
 
   g_autoptr (NdSource) source = g_steal_pointer (&job->source);
-  if (!read_arguments (run, source, &request, &target, error)
-      || !nd_source_choose_lens (source, &request, &request.settings, error))
+  if (!read_arguments (run, source, &request, &target, error))
     return FALSE;
   if (!crop_to_selection (job->mosaic, source))
     return TRUE;
 
-  g_autoptr (NdRecipe) recipe = nd_analyse (source->mosaic, &request.settings, error);
+  NdSettings settings = request.settings;
+  g_autoptr (NdMosaic) mosaic =
+      nd_follow_lens (&job->memo, source->mosaic, &request, &settings, source->notes, error);
+  g_autoptr (NdRecipe) recipe = mosaic ? nd_analyse (mosaic, &settings, error) : NULL;
   if (recipe && !run->engine)
     run->engine = nd_engine_new (&request.engine, error);
   if (!recipe || !run->engine)
@@ -232,17 +273,22 @@ render_job (Run *run, int index, GError **error)
   NdProgress progress = { index, run->count };
   const NdMonitor monitor = nd_progress_monitor (&progress);
   gimp_progress_set_text_printf (_ ("Developing on %s"), nd_engine_get_device_name (run->engine));
-  if (!is_editable (run))
+  job->made = (NdEditable) {
+    .resolved = *nd_recipe_get_settings (recipe),
+    .scale = job->memo.scale,
+    .model = request.engine.model ? request.engine.model
+                                  : g_intern_string (nd_engine_get_model (run->engine, recipe)),
+  };
+  if (is_editable (run))
+    job->done = gather_findings (job, source, &request, error);
+  else
     {
       job->pixels = nd_result_render (source, run->engine, recipe, target.format, &monitor, error);
-      if (!job->pixels)
-        return FALSE;
+      job->done = job->pixels != NULL;
     }
+  if (!job->done)
+    return FALSE;
 
-  job->done = TRUE;
-  job->resolved = *nd_recipe_get_settings (recipe);
-  job->model = request.engine.model ? request.engine.model
-                                    : g_intern_string (nd_engine_get_model (run->engine, recipe));
   job->crop = source->crop;
   run->target = target;
   for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
@@ -256,8 +302,9 @@ render_job (Run *run, int index, GError **error)
 }
 
 static GimpLayer **
-develop (Run *run, GError **error)
+develop (Run *run, gboolean replace, GError **error)
 {
+  g_autoptr (GHashTable) texts = nd_arguments_get_texts (run->config);
   gboolean rendered = TRUE;
 
   gimp_progress_init (_ ("Analysing the mosaic"));
@@ -270,10 +317,22 @@ develop (Run *run, GError **error)
   if (!rendered || !check_layers (run, error))
     return NULL;
   if (run->report.device)
-    return nd_commit (run->image, &run->target, run->jobs, run->count, error);
+    return nd_commit (run->image, &run->target, run->jobs, run->count, texts, replace, error);
   g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
                        _ ("The selection misses the mosaic. Move it, or select nothing."));
   return NULL;
+}
+
+/* A mosaic that is selected together with its result is developed once. */
+static void
+add_job (Run *run, GimpLayer *selected)
+{
+  GimpLayer *mosaic = nd_history_find_mosaic (selected);
+
+  for (int i = 0; i < run->count; i++)
+    if (run->jobs[i].mosaic == mosaic)
+      return;
+  run->jobs[run->count++] = (NdLayerJob) { selected, mosaic };
 }
 
 static GimpValueArray *
@@ -287,19 +346,18 @@ run_filter (GimpProcedure *procedure, GimpRunMode mode, GimpImage *image, GimpDr
 
   gegl_init (NULL, NULL);
   g_auto (Run) run = { .image = image, .config = config };
-  run.count = (int) gimp_core_object_array_get_length ((GObject **) drawables);
-  run.jobs = g_new0 (NdLayerJob, run.count);
-  for (int i = 0; i < run.count; i++)
-    {
-      run.jobs[i].selected = GIMP_LAYER (drawables[i]);
-      run.jobs[i].mosaic = nd_memo_follow_link (run.jobs[i].selected);
-    }
+  run.jobs = g_new0 (NdLayerJob, gimp_core_object_array_get_length ((GObject **) drawables));
+  for (; *drawables; drawables++)
+    add_job (&run, GIMP_LAYER (*drawables));
 
-  if ((mode != GIMP_RUN_NONINTERACTIVE && !fit_last_values (&run, &error))
-      || (mode == GIMP_RUN_INTERACTIVE && !ask (procedure, &run, &error)))
+  if ((mode != GIMP_RUN_NONINTERACTIVE && !choose_start (&run, mode, &error))
+      || (mode == GIMP_RUN_INTERACTIVE && !skips_dialog (image) && !ask (procedure, &run, &error)))
     return nd_return_error (procedure, error);
 
-  g_autofree GimpLayer **layers = develop (&run, &error);
+  gboolean replace = FALSE;
+  g_object_get (config, "replace", &replace, NULL);
+  g_autofree GimpLayer **layers =
+      develop (&run, replace || mode != GIMP_RUN_NONINTERACTIVE, &error);
   if (!layers)
     return nd_return_error (procedure, error);
 
@@ -321,9 +379,9 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
   gimp_procedure_set_menu_label (procedure, _ ("Neural De_mosaic…"));
   gimp_procedure_add_menu_path (procedure, "<Image>/Filters/Enhance");
   gimp_procedure_set_documentation (
-      procedure, _ ("Turn a Bayer mosaic into a clean colour picture"),
+      procedure, _ ("Turn a sensor's mosaic into a clean picture"),
       _ ("Demosaics and denoises each selected layer with a neural network, and adds the result "
-         "above it as an RGB layer. The mosaic keeps its numbers."),
+         "above it as a layer. The mosaic keeps its numbers."),
       NULL);
 
   nd_arguments_add (procedure, FALSE);
@@ -331,6 +389,10 @@ nd_filter_procedure_new (GimpPlugIn *plug_in, const char *name)
       procedure, "editable", _ ("Keep edita_ble"),
       _ ("Makes the new layer a copy of the mosaic with a filter on it, whose settings can be "
          "changed at any time. It is slower."),
+      FALSE, G_PARAM_READWRITE);
+  gimp_procedure_add_boolean_argument (
+      procedure, "replace", _ ("Replace"),
+      _ ("Takes the place of an earlier result that is untouched, as the dialog always does"),
       FALSE, G_PARAM_READWRITE);
   nd_arguments_add_later (procedure, FALSE);
   gimp_procedure_add_layer_return_value (procedure, "layer", _ ("Layer"), _ ("The first new layer"),

@@ -1,21 +1,121 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* File > Open for camera raws and Bayer FITS frames: the developed layer above the hidden mosaic.
+/* File > Open for camera raws and FITS mosaics: the developed layer above the hidden mosaic.
  */
 
 #include "plugin/gimp/procedures.h"
 
 #include "base/i18n.h"
-#include "develop/lens.h"
 #include "develop/run.h"
 #include "plugin/gimp/arguments.h"
+#include "plugin/gimp/history.h"
 #include "plugin/gimp/mosaic-layer.h"
 #include "plugin/gimp/report.h"
 #include "plugin/gimp/result.h"
 
 #include <gexiv2/gexiv2.h>
 
+/* The loader's arguments describe the file as it is stored, and the filter's the upright layer. */
+static GHashTable *
+get_filter_texts (GimpProcedureConfig *config, const NdRequest *request, const NdRecipe *recipe)
+{
+  GHashTable *texts = nd_arguments_get_texts (config);
+  const NdSettingInfo *info;
+
+  if (request->camera_file)
+    g_hash_table_remove (texts, "camera");
+  for (guint i = 0; (info = nd_setting_at (i)); i++)
+    if (info->field
+            ? nd_recipe_get_origin (recipe, info->field) == ND_ORIGIN_GIVEN && !info->internal
+            : g_str_equal (info->name, "strength")
+                  || (request->same_as && g_str_equal (info->name, "wb")))
+      g_hash_table_insert (texts, g_strdup (info->name),
+                           nd_settings_format (nd_recipe_get_settings (recipe), info->name));
+  return texts;
+}
+
 static GimpImage *
-develop (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **error)
+image_new (const NdTarget *target, const NdSource *source, GimpLayer **mosaic, NdMemo *memo)
+{
+  int width, height;
+
+  nd_source_get_picture_size (source, &width, &height);
+  GimpImage *image = nd_target_new_image (target, width, height);
+  *mosaic = nd_mosaic_layer_add (image, source, memo);
+  return image;
+}
+
+static GimpImage *
+develop (const NdPrepared *prepared, const NdRequest *request, GimpProcedureConfig *config,
+         GError **error)
+{
+  const NdSource *source = prepared->source;
+  const NdTarget target = nd_target_choose (NULL, source, request);
+  NdDevelop stored = nd_recipe_get_settings (prepared->recipe)->develop;
+
+  stored.space = target.space;
+  stored.depth = target.depth;
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (prepared->recipe, &stored, error);
+  g_autoptr (NdEngine) engine = recipe ? nd_engine_new (&request->engine, error) : NULL;
+  if (!engine)
+    return NULL;
+
+  NdProgress progress = { 0, 1 };
+  const NdMonitor monitor = nd_progress_monitor (&progress);
+  gimp_progress_set_text_printf (_ ("Developing on %s"), nd_engine_get_device_name (engine));
+  g_autoptr (GObject) pixels =
+      (GObject *) nd_result_render (source, engine, recipe, target.format, &monitor, error);
+  if (!pixels)
+    return NULL;
+
+  g_autoptr (GHashTable) texts = get_filter_texts (config, request, recipe);
+  g_auto (NdMemo) memo = { 0 };
+  GimpLayer *mosaic = NULL;
+  GimpImage *image = image_new (&target, source, &mosaic, &memo);
+  nd_history_record (
+      nd_result_insert (GEGL_BUFFER (pixels), _ ("Developed"), mosaic, &source->crop, mosaic),
+      mosaic, &memo, texts);
+  return image;
+}
+
+/* The filter develops it, so that opening has its dialog, saved settings and presets. */
+static GimpImage *
+hand_to_filter (NdPrepared *prepared, const NdRequest *request, GError **error)
+{
+  const NdTarget target = nd_target_choose (NULL, prepared->source, request);
+  g_auto (NdMemo) memo = { 0 };
+  GimpLayer *layers[2] = { NULL };
+  GimpImage *image = image_new (&target, prepared->source, &layers[0], &memo);
+  GimpParasite *mark = gimp_parasite_new (ND_OPENING_PARASITE, 0, 1, "");
+
+  for (guint i = 0; i < prepared->source->notes->len; i++)
+    gimp_message (prepared->source->notes->pdata[i]);
+  nd_prepared_clear (prepared);
+  gimp_image_attach_parasite (image, mark);
+  gimp_parasite_free (mark);
+
+  gimp_plug_in_set_pdb_error_handler (gimp_get_plug_in (), GIMP_PDB_ERROR_HANDLER_PLUGIN);
+  GimpValueArray *values = gimp_procedure_run (
+      gimp_pdb_lookup_procedure (gimp_get_pdb (), ND_FILTER_PROCEDURE), "run-mode",
+      GIMP_RUN_INTERACTIVE, "image", image, "drawables", layers, NULL);
+  const GimpPDBStatusType status = GIMP_VALUES_GET_ENUM (values, 0);
+  gimp_value_array_unref (values);
+  if (status == GIMP_PDB_SUCCESS)
+    {
+      gimp_image_detach_parasite (image, ND_OPENING_PARASITE);
+      return image;
+    }
+
+  if (status == GIMP_PDB_CANCEL)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");
+  else
+    g_set_error_literal (error, ND_ERROR, ND_ERROR_INPUT,
+                         gimp_pdb_get_last_error (gimp_get_pdb ()));
+  gimp_image_delete (image);
+  return NULL;
+}
+
+static GimpImage *
+open_file (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **error)
 {
   g_auto (NdPrepared) prepared = { 0 };
   NdRequest request;
@@ -28,36 +128,10 @@ develop (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **er
   /* Not earlier: once GEGL has started, LibRaw fails on some files, such as the Kodak DC120's. */
   gegl_init (NULL, NULL);
 
-  const NdSource *source = prepared.source;
-  const NdTarget target = nd_target_choose (NULL, source, &request);
-  NdDevelop stored = nd_recipe_get_settings (prepared.recipe)->develop;
-
-  stored.space = target.space;
-  stored.depth = target.depth;
-  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (prepared.recipe, &stored, error);
-  g_autoptr (NdEngine) engine = recipe ? nd_engine_new (&request.engine, error) : NULL;
-  if (!engine)
-    return NULL;
-
-  NdProgress progress = { 0, 1 };
-  const NdMonitor monitor = nd_progress_monitor (&progress);
-  gimp_progress_set_text_printf (_ ("Developing on %s"), nd_engine_get_device_name (engine));
-  GeglBuffer *pixels = nd_result_render (source, engine, recipe, target.format, &monitor, error);
-  if (!pixels)
-    return NULL;
-
-  const char *unaligned = nd_lens_check_model (engine, recipe);
-  if (unaligned)
-    g_ptr_array_add (source->notes, g_strdup (unaligned));
-
-  GimpImage *image = nd_target_new_image (&target, gegl_buffer_get_width (pixels),
-                                          gegl_buffer_get_height (pixels));
-  GimpLayer *mosaic = nd_mosaic_layer_add (image, source);
-  nd_result_insert (pixels, _ ("Developed"), mosaic, &source->crop, mosaic);
-  g_object_unref (pixels);
-  gimp_image_undo_enable (image);
-  for (guint i = 0; mode == GIMP_RUN_INTERACTIVE && i < source->notes->len; i++)
-    gimp_message (source->notes->pdata[i]);
+  GimpImage *image = mode == GIMP_RUN_INTERACTIVE ? hand_to_filter (&prepared, &request, error)
+                                                  : develop (&prepared, &request, config, error);
+  if (image)
+    gimp_image_undo_enable (image);
   return image;
 }
 
@@ -90,7 +164,7 @@ static GimpValueArray *
 return_image (GimpProcedure *procedure, GimpRunMode mode, GFile *file, GimpProcedureConfig *config)
 {
   GError *error = NULL;
-  GimpImage *image = develop (mode, file, config, &error);
+  GimpImage *image = open_file (mode, file, config, &error);
   if (!image)
     return nd_return_error (procedure, error);
 
@@ -149,7 +223,7 @@ loader_new (GimpPlugIn *plug_in, const char *name, GimpRunLoadFunc load, const c
 
   gimp_procedure_set_menu_label (procedure, label);
   gimp_procedure_set_documentation (
-      procedure, _ ("Open and develop a Bayer mosaic"),
+      procedure, _ ("Open and develop a sensor's mosaic"),
       _ ("Gives an upright image with the developed layer above the hidden mosaic."), NULL);
   gimp_file_procedure_set_mime_types (GIMP_FILE_PROCEDURE (procedure), mime_types);
   gimp_file_procedure_set_extensions (GIMP_FILE_PROCEDURE (procedure), endings);

@@ -18,7 +18,8 @@ static const struct
   const char *name;
   GimpProcedure *(*create) (GimpPlugIn *plug_in, const char *name);
 } procedures[] = {
-  { "plug-in-neural-demosaic", nd_filter_procedure_new },
+  { ND_FILTER_PROCEDURE, nd_filter_procedure_new },
+  { "plug-in-neural-demosaic-batch", nd_batch_procedure_new },
   { "plug-in-neural-demosaic-files", nd_files_procedure_new },
   { "file-neural-demosaic-raw-load", nd_raw_procedure_new },
   { "file-neural-demosaic-fits-load", nd_fits_procedure_new },

@@ -1,58 +1,16 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Stores memos as little-endian GVariants: a format version and a dictionary. */
+/* Stores a mosaic layer's memo in a parasite. */
 
 #include "plugin/gimp/memo.h"
 
 #include "base/i18n.h"
+#include "base/rect.h"
 #include "io/format.h"
 #include "io/metadata/lens.h"
+#include "plugin/gegl/findings.h"
+#include "plugin/gimp/parasite.h"
 
 #include <math.h>
-
-#define MOSAIC_PARASITE "neural-demosaic-mosaic"
-#define LINK_PARASITE "neural-demosaic-developed"
-#define FORMAT_VERSION 1
-
-static GVariant *
-little_endian (GVariant *value)
-{
-  return G_BYTE_ORDER == G_BIG_ENDIAN ? g_variant_byteswap (value) : g_variant_ref (value);
-}
-
-static void
-attach (GimpLayer *layer, const char *name, GVariantDict *fields)
-{
-  g_autoptr (GVariant) native =
-      g_variant_ref_sink (g_variant_new ("(u@a{sv})", FORMAT_VERSION, g_variant_dict_end (fields)));
-  g_autoptr (GVariant) stored = little_endian (native);
-  GimpParasite *parasite =
-      gimp_parasite_new (name, GIMP_PARASITE_PERSISTENT | GIMP_PARASITE_UNDOABLE,
-                         g_variant_get_size (stored), g_variant_get_data (stored));
-
-  gimp_item_attach_parasite (GIMP_ITEM (layer), parasite);
-  gimp_parasite_free (parasite);
-}
-
-/* NULL if the layer has no such parasite. */
-static GVariant *
-fetch (GimpLayer *layer, const char *name, guint32 *version)
-{
-  GimpParasite *parasite = gimp_item_get_parasite (GIMP_ITEM (layer), name);
-  if (!parasite)
-    return NULL;
-
-  guint32 size = 0;
-  const void *data = gimp_parasite_get_data (parasite, &size);
-  g_autoptr (GBytes) bytes = g_bytes_new (data, size);
-  gimp_parasite_free (parasite);
-
-  g_autoptr (GVariant) stored =
-      g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE ("(ua{sv})"), bytes, FALSE));
-  g_autoptr (GVariant) native = little_endian (stored);
-  GVariant *fields = NULL;
-  g_variant_get (native, "(u@a{sv})", version, &fields);
-  return fields;
-}
 
 /* A hash of the size and the first pixels. Any change of geometry alters it, and little else. */
 static guint32
@@ -72,6 +30,17 @@ stamp_of (const NdMosaic *mosaic)
   return hash;
 }
 
+static void
+take_as_first (NdMemo *memo, const NdMosaic *mosaic)
+{
+  g_clear_pointer (&memo->landmarks.hashes, g_bytes_unref);
+  memo->landmarks = nd_landmarks_new (mosaic);
+  memo->stamp = stamp_of (mosaic);
+  memo->placement = (NdPlacement) { 1, 0, 0, memo->landmarks.width, memo->landmarks.height };
+  if (!memo->id)
+    memo->id = (g_bytes_hash (memo->landmarks.hashes) ^ memo->stamp) | 1;
+}
+
 void
 nd_memo_init (NdMemo *memo, const NdSource *source, double scale)
 {
@@ -86,8 +55,8 @@ nd_memo_init (NdMemo *memo, const NdSource *source, double scale)
     .crop = source->crop,
     .pixel_aspect = source->pixel_aspect,
     .lens = g_memdup2 (source->lens, sizeof *source->lens),
-    .stamp = stamp_of (source->mosaic),
   };
+  take_as_first (memo, source->mosaic);
   if (map)
     {
       memo->gain_map = *map;
@@ -99,6 +68,7 @@ void
 nd_memo_clear (NdMemo *memo)
 {
   g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
+  g_clear_pointer (&memo->landmarks.hashes, g_bytes_unref);
   g_clear_pointer (&memo->lens, g_free);
 }
 
@@ -106,9 +76,10 @@ void
 nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
 {
   const NdSensor *s = &memo->sensor;
-  const NdGainMap *map = &memo->gain_map;
   const double *m = s->matrix;
   g_autofree char *line = nd_settings_to_string (&(NdSettings) { .sensor = *s });
+  g_autofree char *pattern =
+      nd_settings_format (&(NdSettings) { .sensor = memo->developed }, "pattern");
   GVariantDict fields;
 
   g_variant_dict_init (&fields, NULL);
@@ -126,28 +97,15 @@ nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
                          s->daylight[2]);
   g_variant_dict_insert (&fields, "frame", "(iiiid)", memo->crop.x, memo->crop.y, memo->crop.width,
                          memo->crop.height, memo->pixel_aspect);
-  if (map->gains)
-    g_variant_dict_insert (&fields, "gain-map", "(iidddd@au)", map->columns, map->rows, map->x,
-                           map->y, map->step_x, map->step_y,
-                           g_variant_new_from_bytes (G_VARIANT_TYPE ("au"), map->gains, TRUE));
+  nd_gain_map_store (&memo->gain_map, &fields);
   if (memo->lens)
     g_variant_dict_insert_value (
         &fields, "lens",
         g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, memo->lens, sizeof *memo->lens, 1));
-  attach (layer, MOSAIC_PARASITE, &fields);
-}
-
-static gboolean
-parse_line (NdSensor *sensor, GVariant *fields)
-{
-  NdSettings settings = { .sensor = *sensor };
-  const char *line = "";
-
-  g_variant_lookup (fields, "settings", "&s", &line);
-  if (!nd_settings_from_string (&settings, line, NULL))
-    return FALSE;
-  *sensor = settings.sensor;
-  return TRUE;
+  g_variant_dict_insert (&fields, "developed-pattern", "s", pattern);
+  g_variant_dict_insert (&fields, "id", "u", memo->id);
+  nd_landmarks_store (&memo->landmarks, &fields);
+  nd_parasite_attach (layer, ND_MOSAIC_PARASITE, &fields);
 }
 
 /* Its numbers are checked where they are used. */
@@ -166,19 +124,41 @@ parse_lens (GVariant *fields)
   return record;
 }
 
+/* The first release stores none of this. */
+static gboolean
+parse_places (NdMemo *memo, GVariant *fields)
+{
+  NdSettings developed = { 0 };
+  const char *pattern = "";
+
+  g_variant_lookup (fields, "id", "u", &memo->id);
+  g_variant_lookup (fields, "developed-pattern", "&s", &pattern);
+  nd_settings_parse (&developed, "pattern", pattern, NULL);
+  memo->developed = developed.sensor;
+  return nd_landmarks_fetch (&memo->landmarks, fields);
+}
+
+static gboolean
+parse_line (NdSensor *sensor, GVariant *fields)
+{
+  NdSettings settings = { .sensor = *sensor };
+  const char *line = "";
+
+  g_variant_lookup (fields, "settings", "&s", &line);
+  if (!nd_settings_from_string (&settings, line, NULL))
+    return FALSE;
+  *sensor = settings.sensor;
+  return TRUE;
+}
+
 static gboolean
 parse (NdMemo *memo, GVariant *fields)
 {
   NdSensor *s = &memo->sensor;
-  NdGainMap *map = &memo->gain_map;
   double *m = s->matrix;
-  g_autoptr (GVariant) gains = NULL;
 
+  nd_gain_map_fetch (&memo->gain_map, fields);
   memo->lens = parse_lens (fields);
-  if (g_variant_lookup (fields, "gain-map", "(iidddd@au)", &map->columns, &map->rows, &map->x,
-                        &map->y, &map->step_x, &map->step_y, &gains))
-    map->gains = g_bytes_new (g_variant_get_data (gains), g_variant_get_size (gains));
-
   return g_variant_lookup (fields, "stamp", "u", &memo->stamp)
          && g_variant_lookup (fields, "samples", "(uid)", &memo->kind, &memo->bits, &memo->scale)
          && g_variant_lookup (fields, "sensor", "(uuuddddd)", &s->known, &s->pattern, &s->encoding,
@@ -193,14 +173,15 @@ parse (NdMemo *memo, GVariant *fields)
                               &memo->crop.width, &memo->crop.height, &memo->pixel_aspect)
          && isnormal (memo->scale) && memo->scale > 0 && memo->pixel_aspect >= 0.1
          && memo->pixel_aspect <= 10 && s->pattern <= ND_PATTERN_BGGR
-         && s->encoding <= ND_ENCODING_SRGB && parse_line (s, fields);
+         && s->encoding <= ND_ENCODING_SRGB && parse_line (s, fields)
+         && parse_places (memo, fields);
 }
 
 gboolean
 nd_memo_read (NdMemo *memo, GimpLayer *layer, GError **error)
 {
   guint32 version = 0;
-  g_autoptr (GVariant) fields = fetch (layer, MOSAIC_PARASITE, &version);
+  g_autoptr (GVariant) fields = nd_parasite_fetch (layer, ND_MOSAIC_PARASITE, &version);
   const Babl *type = babl_format_get_type (gimp_drawable_get_format (GIMP_DRAWABLE (layer)), 0);
 
   *memo = (NdMemo) { .kind = ND_SOURCE_PICTURE, .bits = 32, .scale = 1, .pixel_aspect = 1 };
@@ -215,7 +196,7 @@ nd_memo_read (NdMemo *memo, GimpLayer *layer, GError **error)
       return TRUE;
     }
 
-  if (version > FORMAT_VERSION)
+  if (version > ND_PARASITE_VERSION)
     g_set_error_literal (
         error, ND_ERROR, ND_ERROR_UNSUPPORTED,
         _ ("A newer release of Neural Demosaic stored this layer's camera data. Please update."));
@@ -227,55 +208,30 @@ nd_memo_read (NdMemo *memo, GimpLayer *layer, GError **error)
   return FALSE;
 }
 
-void
-nd_memo_verify (NdMemo *memo, const NdMosaic *mosaic)
+static void
+forget_places (NdMemo *memo)
 {
-  const NdRect *crop = &memo->crop;
   double *black = memo->sensor.black;
 
-  if (memo->stamp == stamp_of (mosaic) && crop->x >= 0 && crop->y >= 0 && crop->width > 0
-      && crop->height > 0 && crop->width <= nd_mosaic_get_width (mosaic) - crop->x
-      && crop->height <= nd_mosaic_get_height (mosaic) - crop->y)
-    return;
-
-  memo->stamp = stamp_of (mosaic);
   memo->sensor.known &= ~ND_FIELD_PATTERN;
+  memo->developed.known = 0;
   black[0] = black[1] = black[2] = black[3] = (black[0] + black[1] + black[2] + black[3]) / 4;
   memo->crop = (NdRect) { 0 };
   memo->pixel_aspect = 1;
-  nd_memo_clear (memo);
-}
-
-gboolean
-nd_memo_exists (GimpLayer *layer)
-{
-  guint32 version = 0;
-  g_autoptr (GVariant) fields = fetch (layer, MOSAIC_PARASITE, &version);
-  return fields != NULL;
+  g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
+  g_clear_pointer (&memo->lens, g_free);
 }
 
 void
-nd_memo_link (GimpLayer *developed, GimpLayer *mosaic)
+nd_memo_locate (NdMemo *memo, const NdMosaic *mosaic)
 {
-  GVariantDict fields;
-
-  g_variant_dict_init (&fields, NULL);
-  g_variant_dict_insert (&fields, "mosaic", "u", gimp_item_get_tattoo (GIMP_ITEM (mosaic)));
-  attach (developed, LINK_PARASITE, &fields);
-}
-
-GimpLayer *
-nd_memo_follow_link (GimpLayer *layer)
-{
-  guint32 version = 0;
-  guint32 tattoo = 0;
-  g_autoptr (GVariant) fields = fetch (layer, LINK_PARASITE, &version);
-
-  if (!fields || !g_variant_lookup (fields, "mosaic", "u", &tattoo) || !tattoo)
-    return layer;
-
-  /* In a layer copied to another image, the tattoo may name a stranger. */
-  GimpLayer *mosaic =
-      gimp_image_get_layer_by_tattoo (gimp_item_get_image (GIMP_ITEM (layer)), tattoo);
-  return mosaic && nd_memo_exists (mosaic) ? mosaic : layer;
+  if (!nd_landmarks_find (&memo->landmarks, mosaic, &memo->placement))
+    {
+      if (memo->stamp != stamp_of (mosaic))
+        forget_places (memo);
+      take_as_first (memo, mosaic);
+    }
+  if (!nd_rect_holds (&(NdRect) { 0, 0, memo->landmarks.width, memo->landmarks.height },
+                      &memo->crop))
+    memo->crop = (NdRect) { 0 };
 }

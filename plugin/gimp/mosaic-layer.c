@@ -6,7 +6,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "io/format.h"
-#include "io/metadata/lens.h"
+#include "plugin/gimp/follow.h"
 #include "plugin/gimp/pixels.h"
 
 #include <math.h>
@@ -37,35 +37,6 @@ read_samples (GimpDrawable *drawable, double scale, NdSamples *samples)
     }
 }
 
-/* The same samples, with all that the memo knows of them. */
-static NdSource *
-describe (NdSource *bare, const NdMemo *memo, GError **error)
-{
-  NdMosaic *numbers = bare->mosaic;
-  const int width = nd_mosaic_get_width (numbers);
-  const int height = nd_mosaic_get_height (numbers);
-  const NdSampleType type = nd_mosaic_get_sample_type (numbers);
-  const gsize stride =
-      (const char *) nd_mosaic_get_row (numbers, 1) - (const char *) nd_mosaic_get_row (numbers, 0);
-  g_autoptr (GBytes) bytes =
-      g_bytes_new_with_free_func (nd_mosaic_get_row (numbers, 0), stride * height,
-                                  (GDestroyNotify) nd_mosaic_unref, nd_mosaic_ref (numbers));
-  NdSensor sensor = *nd_mosaic_get_sensor (numbers);
-
-  nd_sensor_copy_fields (&sensor, &memo->sensor, memo->sensor.known);
-  g_autoptr (NdMosaic) mosaic = nd_mosaic_new (bytes, type, width, height, stride, &sensor, error);
-  if (!mosaic || (memo->gain_map.gains && !nd_mosaic_set_gain_map (mosaic, &memo->gain_map, error)))
-    return NULL;
-
-  NdSource *source = nd_source_new (memo->kind, "", mosaic);
-  source->bits = memo->bits;
-  source->lens = g_memdup2 (memo->lens, sizeof *memo->lens);
-  source->pixel_aspect = memo->pixel_aspect;
-  if (memo->crop.width > 0)
-    source->crop = memo->crop;
-  return source;
-}
-
 NdSource *
 nd_mosaic_layer_read (GimpLayer *layer, NdMemo *memo, GError **error)
 {
@@ -85,8 +56,8 @@ nd_mosaic_layer_read (GimpLayer *layer, NdMemo *memo, GError **error)
   if (!bare)
     return NULL;
 
-  nd_memo_verify (memo, bare->mosaic);
-  return describe (bare, memo, error);
+  nd_memo_locate (memo, bare->mosaic);
+  return nd_follow_source (memo, bare->mosaic, error);
 }
 
 /* Floats of any range are shown under a power of two, since dividing by that loses nothing. */
@@ -114,6 +85,7 @@ write_samples (GimpDrawable *drawable, const NdMosaic *mosaic, double scale)
   const int height = nd_mosaic_get_height (mosaic);
   const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
   const Babl *format = nd_pixels_format (drawable, floats ? "float" : "u16", FALSE);
+  const int channels = babl_format_get_n_components (format);
   g_autofree void *band = g_malloc_n ((gsize) width * ND_BAND, 3 * sizeof (float));
 
   for (int top = 0; top < height; top += ND_BAND)
@@ -126,7 +98,7 @@ write_samples (GimpDrawable *drawable, const NdMosaic *mosaic, double scale)
         {
           const void *row = nd_mosaic_get_row (mosaic, y);
           for (int x = 0; x < width; x++)
-            for (int c = 0; c < 3; c++)
+            for (int c = 0; c < channels; c++)
               if (floats)
                 *reals++ = (float) (((const float *) row)[x] / scale);
               else
@@ -137,18 +109,18 @@ write_samples (GimpDrawable *drawable, const NdMosaic *mosaic, double scale)
 }
 
 GimpLayer *
-nd_mosaic_layer_add (GimpImage *image, const NdSource *source)
+nd_mosaic_layer_add (GimpImage *image, const NdSource *source, NdMemo *memo)
 {
-  g_auto (NdMemo) memo = { 0 };
-  GimpLayer *layer = gimp_layer_new (image, _ ("Mosaic"), nd_mosaic_get_width (source->mosaic),
-                                     nd_mosaic_get_height (source->mosaic), GIMP_RGB_IMAGE, 100,
-                                     gimp_image_get_default_new_layer_mode (image));
+  GimpLayer *layer =
+      gimp_layer_new (image, _ ("Mosaic"), nd_mosaic_get_width (source->mosaic),
+                      nd_mosaic_get_height (source->mosaic), nd_pixels_layer_type (image, FALSE),
+                      100, gimp_image_get_default_new_layer_mode (image));
 
-  nd_memo_init (&memo, source, choose_scale (source->mosaic));
-  write_samples (GIMP_DRAWABLE (layer), source->mosaic, memo.scale);
+  nd_memo_init (memo, source, choose_scale (source->mosaic));
+  write_samples (GIMP_DRAWABLE (layer), source->mosaic, memo->scale);
   gimp_item_set_visible (GIMP_ITEM (layer), FALSE);
   gimp_layer_set_offsets (layer, -source->crop.x, -source->crop.y);
   gimp_image_insert_layer (image, layer, NULL, 0);
-  nd_memo_attach (&memo, layer);
+  nd_memo_attach (memo, layer);
   return layer;
 }

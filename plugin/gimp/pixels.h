@@ -17,3 +17,9 @@ void nd_pixels_get (GimpDrawable *drawable, const GeglRectangle *area, const Bab
                     void *pixels);
 void nd_pixels_set (GimpDrawable *drawable, const GeglRectangle *area, const Babl *format,
                     const void *pixels);
+
+/* Of its size and its numbers. */
+guint64 nd_pixels_hash (GimpDrawable *drawable);
+
+/* What a new layer of the image must be. */
+GimpImageType nd_pixels_layer_type (GimpImage *image, gboolean alpha);

@@ -5,7 +5,6 @@
 
 #include "base/i18n.h"
 #include "io/format.h"
-#include "plugin/gimp/memo.h"
 #include "plugin/gimp/pixels.h"
 
 /* The large cache holds 24 MP in 16 bits. A result that is more passes through the small one into
@@ -112,7 +111,7 @@ nd_result_render (const NdSource *source, NdEngine *engine, const NdRecipe *reci
 }
 
 static void
-copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *rgba)
+copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *pixels)
 {
   const Babl *format = nd_pixels_format (mosaic, "float", TRUE);
   const gsize channels = babl_format_get_n_components (format);
@@ -121,17 +120,16 @@ copy_alpha (GimpDrawable *mosaic, const GeglRectangle *area, float *rgba)
 
   nd_pixels_get (mosaic, area, format, source);
   for (gsize i = 0; i < count; i++)
-    rgba[4 * i + 3] = source[channels * i + channels - 1];
+    pixels[channels * i + channels - 1] = source[channels * i + channels - 1];
 }
 
 void
-nd_result_place (GimpLayer *layer, GimpLayer *mosaic, GimpLayer *below)
+nd_result_place (GimpLayer *layer, GimpLayer *below)
 {
-  GimpImage *image = gimp_item_get_image (GIMP_ITEM (mosaic));
+  GimpImage *image = gimp_item_get_image (GIMP_ITEM (below));
 
   gimp_image_insert_layer (image, layer, (GimpLayer *) gimp_item_get_parent (GIMP_ITEM (below)),
                            gimp_image_get_item_position (image, GIMP_ITEM (below)));
-  nd_memo_link (layer, mosaic);
 }
 
 GimpLayer *
@@ -144,7 +142,7 @@ nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const
   const gboolean alpha = gimp_drawable_has_alpha (GIMP_DRAWABLE (mosaic)) && width == crop->width
                          && height == crop->height;
   GimpLayer *layer =
-      gimp_layer_new (image, name, width, height, alpha ? GIMP_RGBA_IMAGE : GIMP_RGB_IMAGE, 100,
+      gimp_layer_new (image, name, width, height, nd_pixels_layer_type (image, alpha), 100,
                       gimp_image_get_default_new_layer_mode (image));
   const Babl *format = alpha ? nd_pixels_format (GIMP_DRAWABLE (layer), "float", TRUE)
                              : gimp_drawable_get_format (GIMP_DRAWABLE (layer));
@@ -167,7 +165,7 @@ nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mosaic, const
   int y = 0;
   gimp_drawable_get_offsets (GIMP_DRAWABLE (mosaic), &x, &y);
   gimp_layer_set_offsets (layer, x + crop->x, y + crop->y);
-  nd_result_place (layer, mosaic, below);
+  nd_result_place (layer, below);
   return layer;
 }
 

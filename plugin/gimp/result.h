@@ -19,7 +19,7 @@ GimpLayer *nd_result_insert (GeglBuffer *pixels, const char *name, GimpLayer *mo
                              const NdRect *crop, GimpLayer *below);
 
 /* Only the last step of that, for a layer that is filled already. */
-void nd_result_place (GimpLayer *layer, GimpLayer *mosaic, GimpLayer *below);
+void nd_result_place (GimpLayer *layer, GimpLayer *below);
 
 /* The part of GIMP's progress bar that a render fills. */
 typedef struct

@@ -46,6 +46,7 @@ def gegl(data_home, tmp_path, properties):
         {},
         {"strength": "60", "grain": "20", "exposure": "0.5", "look": "standard"},
         {"strength": "150", "space": "camera"},
+        {"fringes": "1.5,-1", "sharpen": "100", "softness": "0.6,1.2", "shadows": "40"},
     ],
 )
 def test_gives_the_pixels_of_the_command(gegl, numbers, reference, changes):
@@ -60,6 +61,7 @@ def test_small_chunks_run_the_network_once_a_block(gegl, numbers, reference):
     env = {"GEGL_CHUNK_SIZE": "4096", "GEGL_THREADS": "4", "G_MESSAGES_DEBUG": "neural-demosaic"}
     picture, printed = gegl(numbers, env=env)
     assert printed.count("The network ran") == 4
+    assert printed.count("The mosaic was analysed") == 1
     assert_allclose(picture[..., :3], reference(), atol=CLOSE)
 
 
@@ -105,6 +107,7 @@ def test_a_wide_space_means_the_same_colours(gegl, numbers, space):
         ({"model": "absent.safetensors"}, "absent.safetensors"),
         ({"matrix": "1,2"}, "matrix cannot be"),
         ({"white": "100"}, "white"),
+        ({"findings": "AAAA"}, "camera data is damaged"),
         ({"scale": "0"}, "scale must be"),
     ],
 )
@@ -114,6 +117,12 @@ def test_a_wrong_property_is_named_and_the_mosaic_stays(gegl, numbers, changes, 
     assert cause in line
     assert "auto" not in line
     assert np.array_equal(picture, numbers[:20, :30])
+
+
+def test_a_correction_without_lens_data_is_refused(gegl, numbers):
+    picture, printed = gegl(numbers[:20, :30], distortion="true")
+    assert "no data on that flaw" in printed
+    assert_allclose(picture[..., 1] * 65535, numbers[:20, :30], atol=0.1)
 
 
 def test_a_single_row_is_refused(gegl, numbers):

@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose
 from support.gimp import Gimp, make_profile
 
@@ -76,6 +77,16 @@ def test_sliders_and_merging_do_not_run_the_network_again(gimp, filtered, refere
     gimp("change(layer, 'strength', 40.0); layer.merge_filters()")
     assert_shows(gimp("pixels(layer)")[..., :3], reference("--strength", "40"))
     assert gimp.log.read_text().count("The network ran") == runs
+
+
+def test_a_filter_of_the_first_release_keeps_its_look(gimp, repo, command, tmp_path):
+    """The file has that release's editable layer, at strength 70 and with the standard look."""
+    seen = gimp("image = load(path); visible(image)", path=repo / "tests/gegl/filter-1.xcf")
+    tifffile.imwrite(path := tmp_path / "m.tif", gimp("pixels(image.get_layers()[1])[..., 0]"))
+    flags = ["--pattern=RGGB", "--black=256", "--white=4095", "--encoding=linear", "--wb=2,1,1.6"]
+    flags += ["--noise=2e-4,2e-6", "--strength=70", "--look=standard", "--depth=float"]
+    command(path, *flags, "--model=fast", "-o", tmp_path / "out.tif")
+    assert_shows(seen, tifffile.imread(tmp_path / "out.tif"))
 
 
 def test_follows_a_change_of_the_mosaic_across_blocks(gimp, filtered):

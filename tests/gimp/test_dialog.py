@@ -4,16 +4,23 @@
 import contextlib
 import gettext
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import tifffile
 from astropy.io import fits
+from support import lens
 from support.desktop import HEIGHT, WIDTH, locate
-from support.dng import write_dng
+from support.dng import opcodes, write_dng
 from support.gimp import WINDOWED, Gimp, GimpError, wait_for
+from support.scene import XTRANS
 
 TITLE = "^Neural Demosaic$"
 OPEN = "layer = develop(image, mode='INTERACTIVE')"
+FILE_OPEN = """
+    image = call("gimp-file-load", run_mode=Gimp.RunMode.INTERACTIVE, file=file(path)).index(1)
+    layer = image.get_layers()[0]"""
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +44,13 @@ def dialog(gimp, desktop):
         gimp.kill_plug_ins()
         with contextlib.suppress(GimpError):
             gimp.finish()
+    for stored in [*gimp.folder.glob("*.ini"), *gimp.folder.glob("plug-in-settings/*.default")]:
+        stored.unlink()
+
+
+def again(gimp, desktop, code=OPEN, **names):
+    gimp.start(code, **names)
+    return desktop.focus(TITLE)
 
 
 def accept(gimp, desktop):
@@ -63,7 +77,7 @@ def test_ok_alone_gives_what_the_preview_showed(gimp, desktop, dialog, mosaic_fi
     wanted = by_command(mosaic_file)
     desktop.shows(wanted)
 
-    desktop.keys("alt+d", "alt+u", "alt+p")
+    desktop.keys("alt+d", "alt+n", "alt+u")
     desktop.settled()
     width, height = desktop.geometry(window)[2:]
     assert width <= WIDTH - 100
@@ -83,21 +97,33 @@ def test_the_preview_shows_oblong_pixels(
 def test_the_preview_follows_every_slider(gimp, desktop, dialog, mosaic_file, by_command):
     dialog(mosaic_file)
     flags = []
-    for key, text, flag in [
-        ("t", "40", "--strength=40"),
-        ("g", "50", "--grain=50"),
-        ("x", "0.5", "--exposure=0.5"),
-        ("t", "150", "--strength=150"),
-        ("m", "4000", "--wb=4000K,10"),
-        ("i", "-20", "--wb=4000K,-20"),
+    for keys, text, flag in [
+        (["alt+t"], "40", "--strength=40"),
+        (["alt+x"], "0.5", "--exposure=0.5"),
+        ([], "-50", "--highlights=-50"),
+        ([], "40", "--shadows=40"),
+        ([], "20", "--contrast=20"),
+        ([], "-30", "--saturation=-30"),
+        (["alt+t"], "150", "--strength=150"),
+        (["alt+m"], "4000", "--wb=4000K,10"),
+        (["alt+i"], "-20", "--wb=4000K,-20"),
+        (["alt+d", "Tab"], "150", "--sharpen=150"),
+        ([], "50", "--grain=50"),
+        ([], "1.2", "--softness=1.2"),
     ]:
-        desktop.fill(key, text)
+        for key in keys:
+            desktop.keys(key)
+            desktop.settled(0.3)
+        desktop.keys("ctrl+a")
+        desktop.type(f"{text}\t")
         flags.append(flag)
         desktop.shows(wanted := by_command(mosaic_file, *flags), flag)
     assert np.array_equal(accept(gimp, desktop), wanted)
 
-    dialog(mosaic_file, forget=False)
-    desktop.shows(wanted, "the last values")
+    gimp("image = image.duplicate(); before = state(image)")
+    gimp.forget_last_values()
+    again(gimp, desktop)
+    desktop.shows(wanted, "the layer's settings")
     reset(desktop)
     desktop.shows(by_command(mosaic_file), "the factory defaults")
     cancel(gimp, desktop)
@@ -112,7 +138,7 @@ def test_zoom_pan_navigator_and_split(gimp, desktop, dialog, repo, by_command):
     desktop.drag(x, y, 91, -37)
     wait_for(lambda: desktop.shows(wanted[350:450, 550:650]) == (x + 91, y - 37), "the pan")
 
-    desktop.click(width - 270, 16)
+    desktop.click(width - 350, 16)
     assert desktop.shows(wanted[:300, :700]) == (12, 12)
 
     desktop.keys("alt+2")
@@ -144,7 +170,7 @@ def test_a_thumbnail_and_a_grey_spot(gimp, desktop, dialog, mosaic_file, by_comm
 
 def test_wrong_levels_hold_ok_back(gimp, desktop, dialog, mosaic_file, by_command):
     dialog(mosaic_file)
-    desktop.unfold("d")
+    desktop.unfold("n")
     desktop.type("300\t200")
     desktop.settled()
     desktop.keys("alt+o")
@@ -157,20 +183,21 @@ def test_wrong_levels_hold_ok_back(gimp, desktop, dialog, mosaic_file, by_comman
     assert np.array_equal(accept(gimp, desktop), wanted)
 
 
-def test_last_values_yield_to_a_raws_own_data(
+def test_only_repeat_carries_values_over_and_they_yield_to_a_raws_own_data(
     gimp, desktop, dialog, mosaic_file, mosaic, sensor, by_command
 ):
     dialog(mosaic_file)
     desktop.fill("t", "30")
-    desktop.unfold("d")
+    desktop.unfold("n")
     desktop.type("400")
     desktop.shows(by_command(mosaic_file, "--strength", 30, "--black", 400))
     accept(gimp, desktop)
 
     raw = write_dng(mosaic_file.with_suffix(".dng"), mosaic, sensor)
     dialog(raw, forget=False)
-    desktop.shows(wanted := by_command(raw, "--strength", 30))
+    desktop.shows(by_command(raw))
     cancel(gimp, desktop)
+    wanted = by_command(raw, "--strength", 30)
     assert np.array_equal(gimp("pixels(develop(image, mode='WITH_LAST_VALS'))"), wanted)
 
 
@@ -178,7 +205,7 @@ def test_presets(gimp, desktop, dialog, mosaic_file, by_command):
     width = desktop.geometry(dialog(mosaic_file))[2]
     desktop.fill("x", "-1")
     desktop.shows(darker := by_command(mosaic_file, "--exposure=-1"))
-    desktop.click(width - 68, 163)
+    desktop.click(width - 68, 139)
     desktop.settled()
     desktop.type("dusk/dawn")
     desktop.keys("Return")
@@ -222,7 +249,7 @@ def test_the_stretch_is_for_the_display_only(gimp, desktop, dialog, tmp_path, mo
 
     desktop.keys("alt+a")
     result = accept(gimp, desktop)
-    assert np.abs(result - gimp("pixels(develop(image))")).max() < 1e-6
+    assert np.abs(result - gimp("pixels(develop(image, strength=0))")).max() < 1e-6
 
 
 @pytest.mark.parametrize("language", ["de", "es", "fr", "zh_CN"])
@@ -249,10 +276,108 @@ def test_the_users_models_are_listed(gimp, desktop, dialog, repo, mosaic_file, b
     (folder / "mine.safetensors").symlink_to(repo / "tests/fixtures/unet.safetensors")
     (folder / "vanished.safetensors").symlink_to(folder / "nothing")
     dialog(mosaic_file)
-    desktop.unfold("p")
+    desktop.unfold("u")
     desktop.keys("Tab", "Tab", "space")
     desktop.settled()
     # The last row opens a file chooser.
     desktop.keys("End", "Up", "Return")
     desktop.shows(wanted := by_command(mosaic_file, "--model", folder / "mine.safetensors"))
     assert np.array_equal(accept(gimp, desktop), wanted)
+
+
+def test_file_open_asks_until_it_is_told_not_to(
+    gimp, desktop, dialog, mosaic, sensor, by_command, tmp_path
+):
+    raw = write_dng(tmp_path / "a.dng", mosaic, sensor)
+    again(gimp, desktop, FILE_OPEN, path=raw)
+    desktop.shows(by_command(raw))
+    desktop.keys("alt+c")
+    with pytest.raises(GimpError, match="cancel"):
+        gimp.finish()
+    assert gimp("len(Gimp.get_images())") == 0
+
+    again(gimp, desktop, FILE_OPEN)
+    desktop.fill("x", "-1")
+    desktop.shows(saved := by_command(raw, "--exposure=-1"))
+    desktop.keys("alt+s")
+    wait_for(lambda: list(gimp.folder.glob("plug-in-settings/*.default")), "the saved settings")
+    desktop.fill("x", "1")
+    desktop.keys("alt+h")
+    desktop.shows(chosen := by_command(raw, "--exposure=1"))
+    assert np.array_equal(accept(gimp, desktop), chosen)
+    assert gimp("[layer.get_name() for layer in image.get_layers()]") == ["Developed", "Mosaic"]
+
+    gimp(FILE_OPEN)
+    assert np.array_equal(gimp("pixels(layer)"), saved)
+    again(gimp, desktop)
+    desktop.fill("t", "20")
+    desktop.shows(weaker := by_command(raw, "--exposure=-1", "--strength=20"))
+    assert np.array_equal(accept(gimp, desktop), weaker)
+    assert gimp("len(image.get_layers())") == 2
+
+
+def test_a_chosen_pattern_follows_a_crop(gimp, desktop, dialog, mosaic, by_command, tmp_path):
+    tifffile.imwrite(path := tmp_path / "cropped.tif", mosaic[:, 1:])
+    gimp(
+        "image = new_image(mosaic); develop(image, pattern='BGGR', strength=50); None",
+        mosaic=mosaic,
+    )
+    again(gimp, desktop, f"image.crop(191, 128, 1, 0); {OPEN}")
+    desktop.shows(wanted := by_command(path, "--pattern=GBRG", "--strength=50"))
+    assert np.array_equal(accept(gimp, desktop), wanted)
+
+
+def test_lights_lens_histogram_and_clipping(
+    gimp, desktop, dialog, mosaic, sensor, by_command, tmp_path
+):
+    flaws = opcodes(lens.vignette(0.6), lens.warp([1, -0.1, 0, 0, 0, 0]))
+    raw = write_dng(tmp_path / "a.dng", mosaic, sensor, OpcodeList3=flaws)
+    width = desktop.geometry(dialog(raw))[2]
+    x, y = desktop.shows(by_command(raw))
+    desktop.keys("alt+w", *["Down"] * 5)
+    desktop.shows(by_command(raw, *(flags := ["--wb=2850K,0"])), "tungsten")
+
+    desktop.keys("alt+d")
+    desktop.settled()
+    for fringes, others, key in (("no", "no", "Down"), ("auto", "yes", "End")):
+        desktop.keys(
+            "alt+i", "Home" if fringes == "auto" else "End", "Tab", "Home", key, "Tab", "Home", key
+        )
+        flags[1:] = f"--fringes={fringes}", f"--distortion={others}", f"--vignetting={others}"
+        desktop.shows(by_command(raw, *flags), f"fringes {fringes}")
+
+    def brightness():
+        counts = (desktop.settled()[12:116, width - 184 : width - 12, 1] > 100).sum(0)
+        return np.average(np.arange(counts.size), weights=counts)
+
+    before = brightness()
+    desktop.keys("alt+g")
+    desktop.settled()
+    desktop.fill("x", "3")
+    desktop.shows(bright := by_command(raw, *flags, "--exposure=3"))
+    assert brightness() > before + 30
+
+    desktop.keys("alt+p")
+    marked = (desktop.settled(2)[y : y + 128, x : x + 192] == (255, 0, 0)).all(axis=2)
+    assert marked[bright.max(axis=2) > 65400].mean() == 1
+    assert not marked[bright.max(axis=2) < 64900].any()
+    assert np.array_equal(accept(gimp, desktop), bright)
+
+
+def test_x_trans_and_monochrome(gimp, desktop, dialog, scene, sensor, by_command, tmp_path):
+    path = replace(sensor, pattern=XTRANS).save(tmp_path / "x.tif", scene)
+    width = desktop.geometry(dialog(path))[2]
+    desktop.shows(found := by_command(path))
+    either = [
+        by_command(path, "--pattern", cell)
+        for cell in (XTRANS, XTRANS.translate(str.maketrans("RB", "BR")))
+    ]
+    assert any(np.array_equal(found, picture) for picture in either)
+    for picture, x in zip(either, (width - 270, width - 100), strict=True):
+        desktop.click(x, 580)
+        desktop.shows(picture, "a thumbnail's choice")
+
+    desktop.keys("alt+k", "Tab", "End")
+    grey = np.atleast_3d(by_command(path, "--pattern=mono"))[..., :1]
+    desktop.shows(grey.repeat(3, axis=2), "monochrome")
+    assert np.array_equal(accept(gimp, desktop), grey)

@@ -95,6 +95,12 @@ def test_low_precision_is_raised_and_the_units_stay(gimp, scene, kind, raised):
     assert np.array_equal(again, first)
 
 
+def test_a_result_of_8_bits_can_be_dithered(gimp, mosaic, by_command, tmp_path):
+    tifffile.imwrite(path := tmp_path / "a.tif", (mosaic // 16).astype(np.uint8))
+    result = gimp("pixels(develop(load(path), depth='8', dither='yes'))", path=path)
+    assert np.array_equal(result, by_command(path, "--depth=8", "--dither=yes"))
+
+
 def test_levels_keep_their_units_in_a_float_image(gimp, mosaic, given, expected):
     gimp("image = new_image(mosaic)", mosaic=mosaic, given=given)
     first = gimp("pixels(develop(image, depth='float', **given))")

@@ -4,6 +4,7 @@
 import numpy as np
 import pytest
 import tifffile
+from support.dng import write_dng
 from support.gimp import wait_for
 from support.scene import psnr
 
@@ -60,6 +61,17 @@ def test_menu_undo_and_repeat(gimp, desktop, mosaic_file, by_command):
     assert np.array_equal(gimp("pixels(image.get_layers()[0])"), wanted)
 
 
+def test_replacing_is_one_undo_step(gimp, desktop, mosaic, sensor, tmp_path):
+    show(gimp, desktop, write_dng(tmp_path / "a.dng", mosaic, sensor))
+    before = gimp("state(image)")
+    gimp("develop(image, space='linear-srgb', replace=True); Gimp.displays_flush()")
+    after = gimp("state(image)")
+    assert after != before
+    for key, wanted in (("ctrl+z", before), ("ctrl+y", after)):
+        desktop.keys(key)
+        wait_for(lambda wanted=wanted: gimp("state(image)") == wanted, key)
+
+
 def test_a_layer_that_is_deleted_under_the_dialog(gimp, desktop, mosaic_file, mosaic):
     show(gimp, desktop, mosaic_file)
     open_from_menu(desktop)
@@ -101,13 +113,11 @@ def test_a_raws_numbers_in_a_tiff(gimp, desktop, shared, command, by_command, tm
 
     open_from_menu(desktop)
     desktop.keys("alt+k", "End")
-    desktop.unfold("d")
+    desktop.unfold("n")
     black, white, wb, matrix = (
         ",".join(map(str, np.ravel(info[name]))) for name in ("black", "white", "wb", "matrix")
     )
-    desktop.type(f"{black}\t{white}")
-    desktop.unfold("u")
-    desktop.type(f"{wb}\t\t{matrix}")
+    desktop.type(f"{black}\t{white}\t\t\t\t{wb}\t\t{matrix}")
     desktop.settled(2)
     desktop.keys("alt+o")
     wait_for_layers(gimp, 2)

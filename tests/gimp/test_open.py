@@ -81,12 +81,6 @@ def test_lens_data_travels_with_the_layer(gimp, tmp_path, mosaic, sensor, by_com
     assert len(set(results)) == 3
 
 
-def test_a_cropped_mosaic_does_not_trust_its_old_pattern(gimp, tmp_path, mosaic, sensor):
-    path = write_dng(tmp_path / "a.dng", mosaic, sensor)
-    gimp("image = load(path); image.crop(191, 128, 1, 0); layer = develop(image)", path=path)
-    assert any("guess" in note and ("GRBG" in note) for note in gimp("returned.index(5)"))
-
-
 @pytest.mark.parametrize(
     ("stored", "words"),
     [(b"\2\0\0\0\0\0\0\0", "newer release"), (b"\1\0\0\0 and nonsense", "damaged")],

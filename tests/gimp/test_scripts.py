@@ -29,12 +29,15 @@ def folder(tmp_path, scene, sensor):
 def test_the_manuals_example(manual, profile, folder, by_command, language, name):
     script, line = re.search(f"```{language}\n(.*?)```\n\n```sh\n(.*?)```", manual, re.S).groups()
     (folder.parent / name).write_text(script)
+    sources = list(folder.iterdir())
+    for stray in ("notes.txt", "one.xmp", "one.jpg"):
+        (folder / stray).write_text("no mosaic")
     environment = profile('(font-path "")', '(brush-path "")')
     subprocess.run(
         line, shell=True, cwd=folder.parent, env=environment, timeout=PATIENCE, check=True
     )
 
-    for source in folder.iterdir():
+    for source in sources:
         result = tifffile.imread(folder.parent / "developed" / source.name)
         assert np.array_equal(result, by_command(source, "--strength", 80))
 

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Develops files on a thread of its own, for a window that looks in now and then. */
+
+#pragma once
+
+#include "develop/request.h"
+
+typedef struct NdBatch NdBatch;
+
+typedef struct
+{
+  int count; /* of frames; 0 until they are listed */
+  int made, kept, failed;
+  double fraction; /* of the frame in hand */
+  gboolean ended;
+} NdBatchState;
+
+/* Results that are up to date are kept. */
+NdBatch *nd_batch_start (const NdRequest *request, const char *const *paths);
+void nd_batch_cancel (NdBatch *batch);
+/* Cancels, and waits for the thread. */
+void nd_batch_free (NdBatch *batch);
+
+/* Appends a line to `failures` for each that has come since the last call. */
+NdBatchState nd_batch_poll (NdBatch *batch, GString *failures);
