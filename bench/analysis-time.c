@@ -67,12 +67,13 @@ main (int argc, char **argv)
   {
     const char *name;
     guint unknown;
-    gboolean hot;
+    gboolean hot, patterns;
   } cases[] = {
     { "everything given", 0, FALSE },
     { "noise measured", ND_FIELD_NOISE, FALSE },
     { "noise and hot pixels", ND_FIELD_NOISE, TRUE },
-    { "nothing given", G_MAXUINT, TRUE },
+    { "noise and patterns", ND_FIELD_NOISE, FALSE, TRUE },
+    { "nothing given", G_MAXUINT, TRUE, TRUE },
   };
   g_autoptr (NdMosaic) mosaic = make_mosaic ();
   NdSettings settings;
@@ -88,6 +89,7 @@ main (int argc, char **argv)
       settings = *nd_recipe_get_settings (recipe);
       settings.sensor.known &= ~cases[i].unknown;
       settings.repair_hot_pixels = cases[i].hot;
+      settings.repair_patterns = cases[i].patterns;
 
       const double time = time_analysis (mosaic, &settings);
       g_print ("%-22s %8.1f ms %6.2f %%\n", cases[i].name, time, 100 * time / render);

@@ -42,6 +42,7 @@ typedef struct
   NdRect area;
 } Lattice;
 
+/* The window lies a period inside the mosaic. */
 static void
 mark (Search *s, const NdNoise *noise)
 {
@@ -50,24 +51,37 @@ mark (Search *s, const NdNoise *noise)
   const float black = (float) nd_mean_black (sensor);
   const float shot = (float) (SIGMAS * SIGMAS * noise->shot * range);
   const float read = (float) (SIGMAS * SIGMAS * noise->read * range * range);
+  const int p = s->period;
+  float near[5][WINDOW] = { 0 };
 
   s->count = 0;
   for (int y = 0; y < s->window.height; y++)
-    for (int x = 0; x < s->window.width; x++)
-      {
-        const float sample = nd_mosaic_sample (s->mosaic, s->window.x + x, s->window.y + y);
-        float around[4];
+    {
+      int signs[WINDOW];
 
-        nd_fixed_around (s->mosaic, s->period, s->window.x + x, s->window.y + y, around);
-        const float level = around[1] - black, gap = MAX (sample - around[3], around[0] - sample);
-        const int hit =
-            (gap > (float) LEAST_EXCESS * level) & (gap * gap > shot * level + read) & (level > 0);
+      for (int i = 0; i < 5; i++)
+        nd_fixed_read (s->analysis->recipe, s->window.x + (i == 1 ? -p : i == 2 ? p : 0),
+                       s->window.y + y + (i == 3 ? -p : i == 4 ? p : 0), s->window.width, near[i]);
+      for (int x = 0; x < WINDOW; x++)
+        {
+          const float left = near[1][x], right = near[2][x], up = near[3][x], down = near[4][x];
+          const float low_x = MIN (left, right), low_y = MIN (up, down), low = MIN (low_x, low_y);
+          const float high_x = MAX (left, right), high_y = MAX (up, down);
+          const float over = near[0][x] - MAX (high_x, high_y), under = low - near[0][x];
+          const float level = low - black, gap = MAX (over, under);
+          const int hit = (gap > (float) LEAST_EXCESS * level) & (gap * gap > shot * level + read)
+                          & (level > 0);
 
-        s->signs[y][x] = (gint8) (hit * (2 * (sample > around[3]) - 1));
-        s->hits[s->count][0] = (guint8) x;
-        s->hits[s->count][1] = (guint8) y;
-        s->count += hit;
-      }
+          signs[x] = hit * (2 * (over > 0) - 1);
+        }
+      for (int x = 0; x < s->window.width; x++)
+        {
+          s->signs[y][x] = (gint8) signs[x];
+          s->hits[s->count][0] = (guint8) x;
+          s->hits[s->count][1] = (guint8) y;
+          s->count += signs[x] != 0;
+        }
+    }
 }
 
 /* The shortest step along an axis after which most hits come again, or 0. */
@@ -255,7 +269,7 @@ nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
   s->analysis = analysis;
   s->mosaic = recipe->mosaic;
   s->period = nd_fixed_period (&analysis->survey->cfa);
-  s->window = (NdRect) { 0, 0, MIN (width, WINDOW), MIN (height, WINDOW) };
+  s->window = (NdRect) { 0, 0, MIN (width - 2 * s->period, WINDOW), MIN (height - 2 * s->period, WINDOW) };
   for (int i = 0; i < across * down; i++)
     {
       s->window.x = (width - s->window.width) * (i % across + 1) / (across + 1);

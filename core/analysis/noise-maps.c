@@ -21,8 +21,8 @@
 #define MOST_SCATTER 0.3  /* noise is the same in every block, and texture is not */
 #define LEAST_WEIGHT 200  /* for a surface */
 #define LEAST_IN_BIN 4.0
-#define LEAST_STEP 0.7
-#define STEPPED_BINS 3
+#define LEAST_STEP 1.0
+#define STEPPED_BINS 4
 #define MOST_FACTOR 1e4
 
 typedef struct

@@ -14,8 +14,9 @@
 #define ENOUGH_FLAT 24
 /* Ratios of the coarse band to the fine one that most flat blocks must pass, at some brightnesses
  * or at all. Detail in one colour alone looks like smoothing, but leaves some blocks white. */
-#define LEAST_IN_PART 1.6
-#define LEAST_IN_ALL 1.2
+#define LEAST_IN_PART 1.8
+#define LEAST_IN_ALL 1.35
+#define LEAST_MIDDLE 1.2 /* once smoothing is proven */
 /* The share of its noise that a sample gives to each neighbour along an axis. */
 #define MOST_SMEAR 0.25
 #define COARSE_LEAK 0.05
@@ -108,7 +109,7 @@ nd_undo_smoothing (NdReading *readings, int count)
         const Ratios ratios = find_ratios (readings, stops, count, stop, 0, scratch);
 
         smoothed += ratios.low > LEAST_IN_PART ? blocks[stop] : 0;
-        kept[stop] = ratios.middle > LEAST_IN_ALL ? coarse_kept (ratios.middle) : 0;
+        kept[stop] = ratios.middle > LEAST_MIDDLE ? coarse_kept (ratios.middle) : 0;
       }
   if (smoothed <= GOOD_PART * count
       && find_ratios (readings, stops, count, 0, STOPS, scratch).low <= LEAST_IN_ALL)

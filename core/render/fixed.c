@@ -136,11 +136,26 @@ divide_by_gains (const NdRecipe *recipe, const NdCfa *cfa, int left, int y, int 
     }
 }
 
+/* A loop of a fixed length lets the compiler vectorise it. */
+static void
+widen (const guint16 *restrict from, int count, float *restrict to)
+{
+  for (; count >= 8; count -= 8, from += 8, to += 8)
+    for (int i = 0; i < 8; i++)
+      to[i] = from[i];
+  for (int i = 0; i < count; i++)
+    to[i] = from[i];
+}
+
 void
 nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *samples)
 {
-  for (int i = 0; i < count; i++)
-    samples[i] = nd_mosaic_sample (recipe->mosaic, left + i, y);
+  const void *row = recipe->mosaic->samples + (gsize) y * recipe->mosaic->stride;
+
+  if (recipe->mosaic->type == ND_SAMPLE_U16)
+    widen ((const guint16 *) row + left, count, samples);
+  else
+    memcpy (samples, (const float *) row + left, count * sizeof (float));
   if (!nd_recipe_has_fixed (recipe))
     return;
 

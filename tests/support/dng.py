@@ -72,6 +72,7 @@ RAW_TAGS = {
     "OpcodeList1": (51008, UNDEFINED),
     "OpcodeList2": (51009, UNDEFINED),
     "OpcodeList3": (51022, UNDEFINED),
+    "NoiseProfile": (51041, FLOAT),
 }
 
 SRGB_TO_XYZ = np.array(
