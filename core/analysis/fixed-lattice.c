@@ -189,6 +189,9 @@ fold (const Search *s, Lattice *l)
     }
   for (int i = 0; i < cells; i++)
     {
+      /* A scene's pattern can have thousands of points, each costly to look at. */
+      if (in_scene > l->points + 4 || l->points > MOST_POINTS * cells)
+        return FALSE;
       l->gains[i] = 1;
       if (ABS (counts[i]) < MAX (LEAST_HITS, LEAST_SHARE * repeats))
         continue;

@@ -20,6 +20,7 @@
 /* The share of its noise that a sample gives to each neighbour along an axis. */
 #define MOST_SMEAR 0.25
 #define COARSE_LEAK 0.05
+#define MOST_FINE 0.6
 #define GOOD_PART 0.1
 
 /* The shares of their variance that the coarse and the fine band keep. */
@@ -70,27 +71,51 @@ stop_of (const NdReading *reading)
   return CLAMP (-exponent, 0, STOPS - 1);
 }
 
+/* Of flat blocks. */
 typedef struct
 {
-  double low, middle;
-} Ratios;
+  double low, middle; /* ratios of the coarse band to the fine one */
+  double fine;        /* the fine band over the level */
+} Grain;
 
-/* Of the coarse band to the fine one, in the flat blocks within `reach` stops, or in as many more
- * as it takes. Zeros if there are too few. */
-static Ratios
-find_ratios (const NdReading *readings, const int *stops, int count, int stop, int reach,
-             double *scratch)
+/* In the blocks within `reach` stops, or in as many more as it takes. Zeros if there are too few.
+ */
+static Grain
+find_grain (const NdReading *readings, const int *stops, int count, int stop, int reach,
+            double *scratch)
 {
+  double fine = 0, level = 0;
   int flat = 0;
 
   for (int apart = 0; apart < STOPS && (apart <= reach || flat < ENOUGH_FLAT); apart++)
     for (int i = 0; i < count; i++)
       if (ABS (stops[i] - stop) == apart && readings[i].fine > 0
           && readings[i].shared < MOST_SHARED * readings[i].coarse)
-        scratch[flat++] = readings[i].coarse / readings[i].fine;
+        {
+          scratch[flat++] = readings[i].coarse / readings[i].fine;
+          fine += log (readings[i].fine);
+          level += log (readings[i].level + ldexp (1, -STOPS));
+        }
   if (flat < ENOUGH_FLAT)
-    return (Ratios) { 0 };
-  return (Ratios) { nd_quantile (scratch, flat, 0.2), nd_quantile (scratch, flat, 0.5) };
+    return (Grain) { 0 };
+  return (Grain) { nd_quantile (scratch, flat, 0.2), nd_quantile (scratch, flat, 0.5),
+                   exp ((fine - level) / flat) };
+}
+
+/* Smoothing leaves less fine grain than the white parts have. A scene's own grain adds to it. */
+static int
+count_smoothed (const Grain grains[STOPS], const int blocks[STOPS])
+{
+  double white = INFINITY;
+  int smoothed = 0;
+
+  for (int stop = 0; stop < STOPS; stop++)
+    if (grains[stop].fine > 0 && grains[stop].low < LEAST_MIDDLE)
+      white = MIN (white, grains[stop].fine);
+  for (int stop = 0; stop < STOPS; stop++)
+    if (grains[stop].low > LEAST_IN_PART && grains[stop].fine < MOST_FINE * white)
+      smoothed += blocks[stop];
+  return smoothed;
 }
 
 gboolean
@@ -98,23 +123,21 @@ nd_undo_smoothing (NdReading *readings, int count)
 {
   g_autofree double *scratch = g_new (double, count);
   g_autofree int *stops = g_new (int, count);
+  Grain grains[STOPS] = { 0 };
   double kept[STOPS];
-  int blocks[STOPS] = { 0 }, smoothed = 0;
+  int blocks[STOPS] = { 0 };
 
   for (int i = 0; i < count; i++)
     blocks[stops[i] = stop_of (&readings[i])]++;
   for (int stop = 0; stop < STOPS; stop++)
     if (blocks[stop])
-      {
-        const Ratios ratios = find_ratios (readings, stops, count, stop, 0, scratch);
-
-        smoothed += ratios.low > LEAST_IN_PART ? blocks[stop] : 0;
-        kept[stop] = ratios.middle > LEAST_MIDDLE ? coarse_kept (ratios.middle) : 0;
-      }
-  if (smoothed <= GOOD_PART * count
-      && find_ratios (readings, stops, count, 0, STOPS, scratch).low <= LEAST_IN_ALL)
+      grains[stop] = find_grain (readings, stops, count, stop, 0, scratch);
+  if (count_smoothed (grains, blocks) <= GOOD_PART * count
+      && find_grain (readings, stops, count, 0, STOPS, scratch).low <= LEAST_IN_ALL)
     return FALSE;
 
+  for (int stop = 0; stop < STOPS; stop++)
+    kept[stop] = grains[stop].middle > LEAST_MIDDLE ? coarse_kept (grains[stop].middle) : 0;
   for (int i = 0; i < count; i++)
     if (kept[stops[i]] > 0)
       {

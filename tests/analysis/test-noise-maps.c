@@ -104,6 +104,20 @@ test_by_scale (void)
       }
 }
 
+/* As a lossy codec does. */
+static void
+test_smoothed_in_bright_parts (void)
+{
+  g_autofree float *samples = expose_unevenly (ramp, ND_CFA_BAYER, NULL, 0);
+  g_autofree float *smoothed = expose_unevenly (ramp, ND_CFA_BAYER, NULL, 0.2f);
+
+  for (int i = 0; i < PIXELS; i++)
+    samples[i] = i % WIDTH < 224 ? samples[i] : smoothed[i];
+  g_autoptr (NdRecipe) recipe = measured (samples, ND_CFA_BAYER);
+  assert_within (told (recipe, 100, 100, 0.05), sqrt (SHOT * 0.05), 0.13);
+  assert_within (told (recipe, 300, 100, 0.4), sqrt (SHOT * 0.4), 0.13);
+}
+
 static void
 test_by_place (void)
 {
@@ -185,6 +199,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/noise/by-scale", test_by_scale);
+  g_test_add_func ("/analysis/noise/smoothed-in-bright-parts", test_smoothed_in_bright_parts);
   g_test_add_func ("/analysis/noise/by-place", test_by_place);
   g_test_add_func ("/analysis/noise/by-brightness", test_by_brightness);
   g_test_add_func ("/analysis/noise/even-noise-has-no-map", test_even_noise_has_no_map);
