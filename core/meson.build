@@ -15,6 +15,7 @@ core_lib = static_library(
     'render/fixed.c',
     'render/gather.c',
     'render/guide.c',
+    'render/lossy.c',
     'render/parameters.c',
     'render/patch.c',
     'render/plain.c',

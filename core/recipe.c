@@ -87,7 +87,7 @@ nd_recipe_same_maps (const NdRecipe *a, const NdRecipe *b)
   for (NdMapKind kind = 0; kind < ND_N_MAPS; kind++)
     if (!nd_map_equal (&a->maps[kind], &b->maps[kind]))
       return FALSE;
-  return TRUE;
+  return a->lossy.along_x == b->lossy.along_x && a->lossy.along_y == b->lossy.along_y;
 }
 
 NdRecipe *

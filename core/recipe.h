@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/map.h"
+#include "core/render/lossy.h"
 #include "neural-demosaic.h"
 
 /* A sample that rendering replaces: hot, dead or not finite. */
@@ -60,6 +61,7 @@ struct NdRecipe
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
   NdRect lattice;        /* where ND_MAP_LATTICE holds */
+  NdLossy lossy;
   NdFraming framing;
 };
 

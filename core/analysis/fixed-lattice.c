@@ -60,8 +60,16 @@ mark (Search *s, const NdNoise *noise)
       int signs[WINDOW];
 
       for (int i = 0; i < 5; i++)
-        nd_fixed_read (s->analysis->recipe, s->window.x + (i == 1 ? -p : i == 2 ? p : 0),
-                       s->window.y + y + (i == 3 ? -p : i == 4 ? p : 0), s->window.width, near[i]);
+        nd_fixed_read (s->analysis->recipe,
+                       s->window.x
+                           + (i == 1   ? -p
+                              : i == 2 ? p
+                                       : 0),
+                       s->window.y + y
+                           + (i == 3   ? -p
+                              : i == 4 ? p
+                                       : 0),
+                       s->window.width, near[i]);
       for (int x = 0; x < WINDOW; x++)
         {
           const float left = near[1][x], right = near[2][x], up = near[3][x], down = near[4][x];
@@ -272,7 +280,8 @@ nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
   s->analysis = analysis;
   s->mosaic = recipe->mosaic;
   s->period = nd_fixed_period (&analysis->survey->cfa);
-  s->window = (NdRect) { 0, 0, MIN (width - 2 * s->period, WINDOW), MIN (height - 2 * s->period, WINDOW) };
+  s->window =
+      (NdRect) { 0, 0, MIN (width - 2 * s->period, WINDOW), MIN (height - 2 * s->period, WINDOW) };
   for (int i = 0; i < across * down; i++)
     {
       s->window.x = (width - s->window.width) * (i % across + 1) / (across + 1);

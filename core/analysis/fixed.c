@@ -48,4 +48,5 @@ nd_resolve_fixed (const NdAnalysis *analysis)
   nd_find_cell_gains (analysis, &noise);
   if (recipe->maps[ND_MAP_CELL].values)
     correct_survey (analysis);
+  nd_find_lossy_blocks (analysis, &noise);
 }

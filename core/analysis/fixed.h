@@ -16,6 +16,7 @@ void nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise);
 /* `kind` is ND_MAP_ROWS or ND_MAP_COLUMNS. */
 void nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind);
 void nd_find_cell_gains (const NdAnalysis *analysis, const NdNoise *noise);
+void nd_find_lossy_blocks (const NdAnalysis *analysis, const NdNoise *noise);
 
 /* How much of a fault to correct: none up to `least`, and all from twice that. Without a jump, a
  * sequence does not flicker. */

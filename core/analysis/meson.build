@@ -6,6 +6,7 @@ analysis_sources = files(
   'filter.c',
   'fixed-cell.c',
   'fixed-lattice.c',
+  'fixed-lossy.c',
   'fixed.c',
   'fringes-fit.c',
   'fringes-tile.c',

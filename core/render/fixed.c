@@ -41,7 +41,8 @@ gboolean
 nd_recipe_has_fixed (const NdRecipe *recipe)
 {
   return recipe->maps[ND_MAP_ROWS].values || recipe->maps[ND_MAP_COLUMNS].values
-         || recipe->maps[ND_MAP_CELL].values || recipe->maps[ND_MAP_LATTICE].values;
+         || recipe->maps[ND_MAP_CELL].values || recipe->maps[ND_MAP_LATTICE].values
+         || recipe->lossy.along_x || recipe->lossy.along_y;
 }
 
 void
@@ -160,6 +161,8 @@ nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *sample
     return;
 
   const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  for (int i = 0; i < count && (recipe->lossy.along_x || recipe->lossy.along_y); i++)
+    samples[i] = nd_lossy_restore (&recipe->lossy, recipe->mosaic, left + i, y);
   if (recipe->maps[ND_MAP_LATTICE].values)
     mend_lattice (recipe, nd_fixed_period (&cfa), left, y, count, samples);
   divide_by_gains (recipe, &cfa, left, y, count, samples);

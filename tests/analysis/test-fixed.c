@@ -238,6 +238,63 @@ test_scenes_are_left (void)
       }
 }
 
+static void
+trails (int x, int y, double rgb[3])
+{
+  rgb[0] = rgb[1] = rgb[2] = 0.004 + 0.9 * exp (-pow ((fmod (x + 0.3 * y, 128) - 64) / 1.3, 2));
+}
+
+static void
+upright_trails (int x, int y, double rgb[3])
+{
+  trails (y, x, rgb);
+}
+
+/* Rounds every other sample of 32 to steps of 32 above their least, if one of them is bright. */
+static void
+compress_block (float *block, gsize apart)
+{
+  float low = INFINITY, high = 0;
+
+  for (gsize i = 0; i < 32; i += 2)
+    {
+      low = MIN (low, block[i * apart]);
+      high = MAX (high, block[i * apart]);
+    }
+  for (gsize i = 0; i < 32 && high - low > 3000; i += 2)
+    block[i * apart] = low + 32 * roundf ((block[i * apart] - low) / 32);
+}
+
+static void
+test_lossy_blocks (void)
+{
+  NdSensor sensor = camera_with (ND_CFA_BAYER);
+
+  sensor.read = 5e-8;
+  for (int upright = 0; upright < 2; upright++)
+    {
+      g_autofree float *sound = expose (upright ? upright_trails : trails, &sensor);
+      g_autofree float *lossy = g_memdup2 (sound, PIXELS * sizeof (float));
+      g_autofree guint16 *gathered = g_new (guint16, PIXELS);
+      double before = 0, after = 0;
+
+      for (int i = 0; i < PIXELS; i++)
+        if ((upright ? i / WIDTH : i) % 32 < 2)
+          compress_block (lossy + i, upright ? WIDTH : 1);
+      g_autoptr (NdRecipe) left = repaired (sound, ND_SAMPLE_U16, &sensor);
+      g_autoptr (NdRecipe) recipe = repaired (lossy, ND_SAMPLE_U16, &sensor);
+      nd_gather_samples (recipe, &(NdRect) { 0, 0, WIDTH, HEIGHT }, gathered);
+      for (int i = 0; i < PIXELS; i++)
+        {
+          before += lossy[i] - sound[i];
+          after += (double) gathered[i] - sound[i];
+        }
+      g_assert_false (nd_recipe_has_fixed (left));
+      g_assert_true (has_note (recipe, "lossy"));
+      g_assert_cmpfloat (fabs (after), <, 0.4 * fabs (before));
+    }
+}
+
 static double
 everything (int x, int y, int colour)
 {
@@ -298,6 +355,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &faults[i], test_fault);
     }
   g_test_add_func ("/analysis/fixed/scenes-are-left", test_scenes_are_left);
+  g_test_add_func ("/analysis/fixed/lossy-blocks", test_lossy_blocks);
   g_test_add_func ("/analysis/fixed/all-at-once", test_all_at_once);
   g_test_add_func ("/analysis/fixed/regions-equal-the-whole", test_regions_equal_the_whole);
   return g_test_run ();
