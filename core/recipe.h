@@ -58,6 +58,7 @@ struct NdRecipe
   double auto_wb[3];   /* what ND_WB_AUTO means for this picture */
   NdLateSoftness *softness;
   GArray *defects; /* of NdDefect, sorted by row; every sample that is not finite is here */
+  double photon;   /* the size of a count, if shadows are told to the network as counts */
   GStrv notes;
   NdMap maps[ND_N_MAPS]; /* owned; any may have no values */
   NdRect lattice;        /* where ND_MAP_LATTICE holds */

@@ -176,6 +176,23 @@ interpolate (JsonNode *profile, double iso, NdSensor *sensor)
   return TRUE;
 }
 
+/* A pixel that is hot at one ISO is a suspect at all. */
+static void
+use_hot_pixels (JsonNode *profile, NdMosaic *mosaic)
+{
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (int[2]));
+  JsonNode *entries = nd_json_member (profile, "isos"), *entry, *pair;
+  double x, y;
+
+  for (guint i = 0; (entry = nd_json_element (entries, i)); i++)
+    for (guint k = 0; (pair = nd_json_element (nd_json_member (entry, "hot-pixels"), k)); k++)
+      if (nd_json_number (nd_json_element (pair, 0), 0, ND_MAX_SIDE, &x)
+          && nd_json_number (nd_json_element (pair, 1), 0, ND_MAX_SIDE, &y))
+        g_array_append_vals (places, (int[]) { (int) x, (int) y }, 1);
+  if (places->len > 0)
+    nd_mosaic_set_suspects (mosaic, (const int *) places->data, places->len);
+}
+
 void
 nd_source_use_profile (NdSource *source, const char *path)
 {
@@ -189,4 +206,5 @@ nd_source_use_profile (NdSource *source, const char *path)
       g_autoptr (NdMosaic) plain = source->mosaic;
       source->mosaic = nd_mosaic_with_sensor (plain, &sensor);
     }
+  use_hot_pixels (profile, source->mosaic);
 }

@@ -28,8 +28,8 @@ gboolean nd_profile_entry_is_measured (JsonNode *entry);
 
 /* Such as "Nikon D5000", or NULL. */
 char *nd_source_get_camera (const NdSource *source);
-/* Gives the mosaic the profile's noise, if the profile's ISOs span the source's. A NULL `path`
- * looks for the camera in the user's folder. */
+/* Gives the mosaic the profile's noise, if the profile's ISOs span the source's, and its hot
+ * pixels. A NULL `path` looks for the camera in the user's folder. */
 void nd_source_use_profile (NdSource *source, const char *path);
 /* A mosaic with the same samples and gain map, and another sensor. */
 NdMosaic *nd_mosaic_with_sensor (NdMosaic *mosaic, const NdSensor *sensor);

@@ -128,6 +128,22 @@ turn_lens (const Turn *turn, NdLens *lens)
     }
 }
 
+static void
+turn_suspects (const Turn *turn, const NdMosaic *stored, NdMosaic *upright)
+{
+  gsize count;
+  const int *from = nd_mosaic_get_suspects (stored, &count);
+  g_autofree int *to = g_new (int, 2 * count);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      const NdRect pixel = turn_rect (turn, (NdRect) { from[2 * i], from[2 * i + 1], 1, 1 });
+      to[2 * i] = pixel.x;
+      to[2 * i + 1] = pixel.y;
+    }
+  nd_mosaic_set_suspects (upright, to, count);
+}
+
 typedef struct
 {
   const Turn *turn;
@@ -233,6 +249,7 @@ nd_source_turn_upright (NdSource *source, NdSensor *given, GError **error)
   if (!upright || (map && !turn_gain_map (&turn, map, upright, error)))
     return FALSE;
 
+  turn_suspects (&turn, source->mosaic, upright);
   if (given)
     turn_sensor (&turn, given);
   if (source->lens)

@@ -202,6 +202,10 @@ ND_API NdMosaic *nd_mosaic_ref (NdMosaic *mosaic);
 ND_API void nd_mosaic_unref (NdMosaic *mosaic);
 /* Call it before the mosaic is analysed. Takes a reference to the gains. */
 ND_API gboolean nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error);
+/* Pixels that are known to be hot or dead, as x and y in turn, which are copied. The repair of hot
+ * pixels takes them on far less evidence. Call it before the mosaic is analysed. */
+ND_API void nd_mosaic_set_suspects (NdMosaic *mosaic, const int *places, gsize count);
+ND_API const int *nd_mosaic_get_suspects (const NdMosaic *mosaic, gsize *count);
 ND_API int nd_mosaic_get_width (const NdMosaic *mosaic);
 ND_API int nd_mosaic_get_height (const NdMosaic *mosaic);
 ND_API NdSampleType nd_mosaic_get_sample_type (const NdMosaic *mosaic);

@@ -181,7 +181,12 @@ resolve_colour (const NdAnalysis *analysis, const NdDevelop *develop)
   /* A photograph that was mosaicked has been balanced already. */
   else if (!(sensor->known & ND_FIELD_WB)
            && (sensor->encoding == ND_ENCODING_LINEAR || nd_measure_green_cast (analysis->survey)))
-    memcpy (sensor->wb, recipe->auto_wb, sizeof sensor->wb);
+    {
+      memcpy (sensor->wb, recipe->auto_wb, sizeof sensor->wb);
+      if (develop->wb_mode == ND_WB_CAMERA && !nd_space_is_camera (develop->space))
+        nd_analysis_note (analysis, _ ("the white balance is a guess, as the file records none; if "
+                                       "the picture has a cast, give one"));
+    }
   sensor->wb[0] /= sensor->wb[1];
   sensor->wb[2] /= sensor->wb[1];
   sensor->wb[1] = 1;
@@ -216,6 +221,7 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   nd_resolve_noise (&analysis);
 
   sensor->known = ALL_FIELDS;
+  nd_resolve_floor (&analysis);
   recipe->defects =
       nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
   nd_resolve_lens (&analysis);

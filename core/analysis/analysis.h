@@ -29,5 +29,7 @@ void nd_resolve_red_and_blue (const NdAnalysis *analysis);
 void nd_resolve_fixed (const NdAnalysis *analysis);
 /* It needs the levels, and fills the recipe's maps of noise. */
 void nd_resolve_noise (const NdAnalysis *analysis);
+/* It needs the noise. */
+void nd_resolve_floor (const NdAnalysis *analysis);
 /* It needs the whole sensor, and may replace the recipe's mosaic. */
 void nd_resolve_lens (const NdAnalysis *analysis);

@@ -9,6 +9,11 @@
 #define LEAST_GAIN 0.4
 #define MOST_GAIN 5.0
 #define NEAR_GREY 0.1
+/* A lamp's glow has the lamp's colour. It is this much brighter than the picture's median, within
+ * a share of the long side and some pixels of the clipped core. */
+#define GLOW 2.0
+#define GLOW_SHARE 50
+#define LEAST_GLOW 24
 
 /* A power mean, in which bright things, being nearer white, count most. The top hundredth is held
  * back, so that a lamp, a star or a hot pixel does not decide. */
@@ -60,9 +65,27 @@ settle_on_greys (double (*lights)[3], int count, double wb[3])
     }
 }
 
+static gboolean
+clips_nearby (const NdMosaic *mosaic, const NdBlock *block, double clipped)
+{
+  const int reach = MAX (mosaic->width, mosaic->height) / GLOW_SHARE + LEAST_GLOW;
+  /* An odd step meets every colour. */
+  const int step = reach / 10 | 1;
+
+  for (int y = MAX (block->top - reach, 0); y < MIN (block->top + ND_BLOCK + reach, mosaic->height);
+       y += step)
+    for (int x = MAX (block->left - reach, 0);
+         x < MIN (block->left + ND_BLOCK + reach, mosaic->width) - 2; x += step)
+      if (nd_mosaic_sample (mosaic, x, y) > clipped
+          && nd_mosaic_sample (mosaic, x + 2, y) > clipped)
+        return TRUE;
+  return FALSE;
+}
+
+/* Leaves out the blocks with a sample over `clipped`, and those over `glow` with one nearby. */
 static int
-collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double (*lights)[3],
-         double (*edges)[3])
+collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double glow,
+         double (*lights)[3], double (*edges)[3])
 {
   int count = 0;
 
@@ -71,7 +94,8 @@ collect (const NdSurvey *survey, const NdSensor *sensor, double clipped, double 
       const NdBlock *block = &survey->blocks[i];
       double light[4], edge[4];
 
-      if (nd_level (sensor, block->high, 0) > clipped)
+      if (block->high > clipped
+          || (nd_block_brightness (block) > glow && clips_nearby (survey->mosaic, block, clipped)))
         continue;
       for (int group = 0; group < 4; group++)
         {
@@ -95,10 +119,13 @@ nd_measure_balance (const NdSurvey *survey, const NdSensor *sensor, double wb[3]
   g_autofree void *memory = g_new (double, (gsize) survey->count * 6);
   double (*lights)[3] = memory, (*edges)[3] = lights + survey->count;
   double light[3], edge[3];
-  int count = collect (survey, sensor, ND_NEARLY_WHITE, lights, edges);
+  const double black = sensor->black[0];
+  const double clipped = black + ND_NEARLY_WHITE * (sensor->white - black);
+  const double glow = black + GLOW * MAX (nd_survey_brightness (survey, 0.5) - black, 0);
+  int count = collect (survey, sensor, clipped, glow, lights, edges);
 
   if (count == 0)
-    count = collect (survey, sensor, INFINITY, lights, edges);
+    count = collect (survey, sensor, INFINITY, INFINITY, lights, edges);
   lean_on_brightest (lights, count, 6, light);
   lean_on_brightest (edges, count, 4, edge);
 

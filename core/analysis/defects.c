@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Finds hot and dead pixels, and samples that are not finite.
+/* Finds hot and dead pixels, and samples that are marked, listed or not finite.
  *
  * A lens spreads every point over more than one pixel, and a defect has no such halo. A quick test
  * against four neighbours runs on every sample, and the few that stand out get a close look.
+ * What that leaves in doubt is settled by the rest of the picture: it is full of stars, or of
+ * defects.
  */
 
 #include "base/parallel.h"
+#include "core/analysis/clusters.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/neighbours.h"
 #include "core/analysis/rows.h"
 #include "core/recipe.h"
 
@@ -24,6 +26,19 @@
 /* A halo has this share of the peak, and this many standard errors. */
 #define HALO_SHARE 0.025
 #define HALO_SCORE 2.0
+/* Pairs around a suspect that differ much: a lone defect, or a cluster, accounts for fewer. */
+#define TEXTURE_FOR_ONE 2
+#define TEXTURE_FOR_SEVERAL 5
+#define MOST_MARKS 12 /* among 7×7 pixels; a corner of padding has 16 */
+/* A sensor is full of defects if it shows this many, and one in so many pixels. */
+#define MANY 16
+#define ONE_IN 50000
+
+typedef struct
+{
+  GArray *defects[ND_SPOT_STAR]; /* by how sure they are */
+  guint spots[ND_N_SPOT_KINDS];
+} Finds;
 
 typedef struct
 {
@@ -32,8 +47,22 @@ typedef struct
   NdNeighbours neighbours;
   gboolean hot;
   double least;
-  GArray **bands;
+  Finds *bands;
 } Search;
+
+/* By this many sigmas, and this share of the level. */
+static gboolean
+stands_out (const Search *search, int site, double sample, double median, double sigmas,
+            double share)
+{
+  const NdSensor *sensor = search->sensor;
+  const double level = MAX (nd_level (sensor, median, site), 0);
+  const double size = fabs (sample - median) / (sensor->white - sensor->black[site]);
+
+  /* A few photons have a longer tail than a Gaussian. */
+  return size > MAX (sigmas * (sqrt (sensor->shot * level + sensor->read) + sensor->shot),
+                     share * level);
+}
 
 static gboolean
 is_defect (const Search *search, int x, int y, double sample, double median)
@@ -45,9 +74,7 @@ is_defect (const Search *search, int x, int y, double sample, double median)
   const double range = sensor->white - sensor->black[site], size = fabs (step) / range;
   const double sigma = sqrt (sensor->shot * level + sensor->read);
 
-  /* A few photons have a longer tail than a Gaussian. */
-  if (size <= MAX (SIGMAS * (sigma + sensor->shot), search->least + OVER_LEVEL * level)
-      || (step < 0 && size < 0.6 * level))
+  if (size <= search->least + OVER_LEVEL * level)
     return FALSE;
 
   /* Sparkles in sharp texture can be one pixel wide, but seldom lie at a sensor's very limits. */
@@ -65,29 +92,78 @@ is_defect (const Search *search, int x, int y, double sample, double median)
 }
 
 static void
-examine (const Search *search, int x, int y, GArray *defects)
+add (GArray *defects, int x, int y, double value)
 {
-  const float sample = nd_mosaic_sample (search->mosaic, x, y);
+  const NdDefect defect = { x, y, (float) value };
 
-  if (isfinite (sample) && (!search->hot || nd_is_texture (&search->neighbours, x, y)))
-    return;
+  g_array_append_val (defects, defect);
+}
 
+static gboolean
+is_padding (const Search *search, int x, int y)
+{
+  const NdMosaic *mosaic = search->mosaic;
+  int marks = 0;
+
+  for (int v = MAX (y - 3, 0); v <= MIN (y + 3, mosaic->height - 1) && marks <= MOST_MARKS; v++)
+    for (int u = MAX (x - 3, 0); u <= MIN (x + 3, mosaic->width - 1); u++)
+      marks += nd_mosaic_sample (mosaic, u, v) == search->neighbours.mark;
+  return marks > MOST_MARKS;
+}
+
+static void
+fill_gap (const Search *search, int x, int y, GArray *defects)
+{
   double median = nd_median_of_own (&search->neighbours, x, y, FALSE);
-  if (isfinite (sample) && (isnan (median) || !is_defect (search, x, y, sample, median)))
-    return;
+
   if (isnan (median))
     median = nd_median_of_own (&search->neighbours, x, y, TRUE);
-  if (isnan (median))
-    median = search->sensor->black[nd_site (x, y)];
+  add (defects, x, y, isnan (median) ? search->sensor->black[nd_site (x, y)] : median);
+}
 
-  const NdDefect defect = { x, y, (float) median };
-  g_array_append_val (defects, defect);
+static void
+examine (const Search *search, int x, int y, Finds *finds)
+{
+  const NdSensor *sensor = search->sensor;
+  const float sample = nd_mosaic_sample (search->mosaic, x, y);
+  const int site = nd_site (x, y);
+
+  if (!isfinite (sample) || sample == search->neighbours.mark)
+    {
+      if (!isfinite (sample) || !is_padding (search, x, y))
+        fill_gap (search, x, y, finds->defects[ND_SPOT_SURE]);
+      return;
+    }
+
+  const int texture = search->hot ? nd_count_texture (&search->neighbours, x, y) : ND_PAIRS;
+  /* A developed picture's sparkles can be of any shape. */
+  const gboolean linear = sensor->encoding == ND_ENCODING_LINEAR;
+  if (texture >= (linear ? TEXTURE_FOR_SEVERAL : TEXTURE_FOR_ONE))
+    return;
+
+  const double median = nd_median_of_many (&search->neighbours, x, y);
+  if (isnan (median)
+      || !stands_out (search, site, sample, median, SIGMAS, sample < median ? 0.6 : 0))
+    return;
+
+  const double nearest = nd_median_of_own (&search->neighbours, x, y, FALSE);
+  const gboolean alone = texture < TEXTURE_FOR_ONE && is_defect (search, x, y, sample, nearest);
+  const double level = MAX (nd_level (sensor, median, site), 0);
+  NdCluster cluster = { .kind = ND_SPOT_DETAIL };
+
+  if (linear && fabs (nd_level (sensor, sample, site) - level) > search->least + 0.5 * level)
+    cluster = nd_judge_cluster (&search->neighbours, sensor, x, y);
+  if (alone)
+    add (finds->defects[ND_SPOT_SURE], x, y, nearest);
+  if (cluster.kind < ND_SPOT_STAR)
+    g_array_append_vals (finds->defects[cluster.kind], cluster.members, cluster.count);
+  finds->spots[alone ? ND_SPOT_SURE : cluster.kind]++;
 }
 
 /* In the samples' units. It asks less than is_defect (). */
 typedef struct
 {
-  float black, least, shot, read;
+  float black, least, shot, read, mark;
 } Sieve;
 
 static int
@@ -105,10 +181,17 @@ sift (const Sieve sieve, const float *restrict row, const float *const around[4]
       const float low_x = MIN (left, right), low_y = MIN (up, down), low = MIN (low_x, low_y);
       const float over = v - high, under = low - v, gap = MAX (over, under);
       const float level = MAX (low - sieve.black, 0.0f);
-      const int plain = (gap <= 1.5f * (high - low)) | (gap <= sieve.least + 0.1f * level)
-                        | (gap * gap < sieve.shot * level + sieve.read);
+      const float least = sieve.least + 0.1f * level, variance = sieve.shot * level + sieve.read;
+      const int lone = (gap > 1.5f * (high - low)) & (gap > least) & (gap * gap >= variance);
 
-      suspects[x] = !plain | !(fabsf (v) < INFINITY);
+      /* One of the four may be a defect too. */
+      const float inner_a = MIN (high_x, high_y), inner_b = MAX (low_x, low_y);
+      const float second = MAX (inner_a, inner_b), third = MIN (inner_a, inner_b);
+      const float lead = v - second - 6 * (second - low), lag = third - v - 6 * (high - third);
+      const float apart = MAX (lead, lag);
+      const int paired = (apart > least + 0.4f * level) & (apart * apart >= variance);
+
+      suspects[x] = lone | paired | (v == sieve.mark) | !(fabsf (v) < INFINITY);
       any |= suspects[x];
     }
   return any;
@@ -142,6 +225,7 @@ search_band (int band, int worker, gpointer data)
     search->hot ? (float) (search->least * range / 2) : INFINITY,
     (float) (sigmas * sigmas * sensor->shot * range),
     (float) (sigmas * sigmas * sensor->read * range * range),
+    search->neighbours.mark,
   };
   const int reach = search->neighbours.along, aside = search->neighbours.aside;
   const int kept = 2 * reach + 1;
@@ -151,7 +235,8 @@ search_band (int band, int worker, gpointer data)
   const int top = band * BAND_ROWS, bottom = MIN (top + BAND_ROWS, mosaic->height);
   int loaded = MAX (top - reach, 0), suspects[ND_LANES];
 
-  search->bands[band] = g_array_new (FALSE, FALSE, sizeof (NdDefect));
+  for (NdSpotKind kind = 0; kind < ND_SPOT_STAR; kind++)
+    search->bands[band].defects[kind] = g_array_new (FALSE, FALSE, sizeof (NdDefect));
   for (int y = top; y < bottom; y++)
     {
       for (; loaded <= MIN (y + reach, mosaic->height - 1); loaded++)
@@ -169,23 +254,88 @@ search_band (int band, int worker, gpointer data)
                   suspects))
           for (int lane = 0; lane < MIN (ND_LANES, mosaic->width - x); lane++)
             if (suspects[lane])
-              examine (search, x + lane, y, search->bands[band]);
+              examine (search, x + lane, y, &search->bands[band]);
     }
+}
+
+/* The least sure kind of spot that is repaired in this picture. */
+static NdSpotKind
+last_kind (const Search *search, int bands)
+{
+  const double pixels = (double) search->mosaic->width * search->mosaic->height;
+  double spots[ND_N_SPOT_KINDS] = { 0 };
+
+  for (int band = 0; band < bands; band++)
+    for (NdSpotKind kind = 0; kind < ND_N_SPOT_KINDS; kind++)
+      spots[kind] += search->bands[band].spots[kind];
+
+  const double clean = spots[ND_SPOT_SURE] + spots[ND_SPOT_FAIR];
+  /* Where many things sparkle, a few do so without a halo by chance. */
+  if (spots[ND_SPOT_STAR] > MIN (clean / 4, MANY + spots[ND_SPOT_FAIR] / 2)
+      || spots[ND_SPOT_LIKELY] > clean)
+    return ND_SPOT_SURE;
+  return clean >= MAX (MANY, pixels / ONE_IN) ? ND_SPOT_LIKELY : ND_SPOT_FAIR;
+}
+
+/* A list can be of another exposure or another crop, so its pixels must show at least a little. */
+static void
+add_listed (const Search *search, GArray *defects)
+{
+  gsize count;
+  const int *places = nd_mosaic_get_suspects (search->mosaic, &count);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      const int x = places[2 * i], y = places[2 * i + 1];
+      const double sample = nd_sample_or_nan (&search->neighbours, x, y);
+      const double median =
+          isnan (sample) ? NAN : nd_median_of_own (&search->neighbours, x, y, FALSE);
+
+      if (!isnan (median) && stands_out (search, nd_site (x, y), sample, median, 2, 0.02))
+        add (defects, x, y, median);
+    }
+}
+
+static int
+compare_places (gconstpointer a, gconstpointer b)
+{
+  const NdDefect *first = a, *second = b;
+
+  return first->y != second->y ? first->y - second->y : first->x - second->x;
+}
+
+static void
+sort_once_each (GArray *defects)
+{
+  NdDefect *all = (NdDefect *) defects->data;
+  guint kept = 0;
+
+  g_array_sort (defects, compare_places);
+  for (guint i = 0; i < defects->len; i++)
+    if (kept == 0 || compare_places (&all[kept - 1], &all[i]) != 0)
+      all[kept++] = all[i];
+  g_array_set_size (defects, kept);
 }
 
 GArray *
 nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, int threads)
 {
   GArray *defects = g_array_new (FALSE, FALSE, sizeof (NdDefect));
-  const NdNeighbours neighbours = nd_neighbours_for (mosaic, sensor);
+  NdNeighbours neighbours = nd_neighbours_for (mosaic, sensor);
 
   /* In a picture narrower than the close look, too few neighbours speak for a pixel. */
   hot = hot && MIN (mosaic->width, mosaic->height) > 2 * MAX (ND_LOOK_REACH, neighbours.along);
   if (!hot && mosaic->type == ND_SAMPLE_U16)
     return defects;
 
+  /* Some makers mark bad pixels with 0, which no sound one reads if black lies well above it. */
+  const double black = nd_mean_black (sensor);
+  if (hot && sensor->encoding == ND_ENCODING_LINEAR
+      && black > MAX (5 * sqrt (sensor->read), 1e-3) * (sensor->white - black))
+    neighbours.mark = 0;
+
   const int count = (mosaic->height + BAND_ROWS - 1) / BAND_ROWS;
-  g_autofree GArray **bands = g_new (GArray *, count);
+  g_autofree Finds *bands = g_new0 (Finds, count);
   Search search = { mosaic,
                     sensor,
                     neighbours,
@@ -193,11 +343,21 @@ nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, i
                     sensor->encoding == ND_ENCODING_SRGB ? LEAST_SRGB : LEAST_LINEAR,
                     bands };
 
+  /* Under these filters a colour's samples have different black levels. */
+  for (int site = 0; site < 4 && !neighbours.bayer; site++)
+    search.least += fabs (sensor->black[site] - black) / (sensor->white - black);
   nd_parallel_for (count, threads, search_band, &search);
+
+  const NdSpotKind last = last_kind (&search, count);
   for (int band = 0; band < count; band++)
-    {
-      g_array_append_vals (defects, bands[band]->data, bands[band]->len);
-      g_array_unref (bands[band]);
-    }
+    for (NdSpotKind kind = 0; kind < ND_SPOT_STAR; kind++)
+      {
+        g_autoptr (GArray) found = bands[band].defects[kind];
+        if (kind <= last)
+          g_array_append_vals (defects, found->data, found->len);
+      }
+  if (hot)
+    add_listed (&search, defects);
+  sort_once_each (defects);
   return defects;
 }

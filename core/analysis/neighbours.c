@@ -12,7 +12,8 @@
 #define REACH ND_LOOK_REACH
 #define FAR_REACH ND_FAR_REACH
 #define MOST_VALUES ((2 * FAR_REACH + 1) * (2 * FAR_REACH + 1))
-#define FEW 5 /* samples, whose median a second defect does not move */
+#define FEW 5  /* samples, whose median a second defect does not move */
+#define MANY 9 /* the same for three more */
 
 G_STATIC_ASSERT (FAR_REACH + 1 <= ND_DEFECT_REACH);
 
@@ -47,6 +48,7 @@ nd_neighbours_for (const NdMosaic *mosaic, const NdSensor *sensor)
   const gboolean diagonal = period > 2 && nd_cfa_equal (&halfway, &cfa);
   NdNeighbours neighbours = {
     .mosaic = mosaic,
+    .mark = NAN,
     .cfa = cfa,
     .bayer = nd_cfa_get_kind (&cfa) == ND_CFA_BAYER,
     .along = diagonal ? period / 2 : period,
@@ -60,19 +62,10 @@ nd_neighbours_for (const NdMosaic *mosaic, const NdSensor *sensor)
   return neighbours;
 }
 
-static double
-sample_or_nan (const NdMosaic *mosaic, int x, int y)
-{
-  const gboolean inside = x >= 0 && y >= 0 && x < mosaic->width && y < mosaic->height;
-  const float sample = inside ? nd_mosaic_sample (mosaic, x, y) : NAN;
-
-  return isfinite (sample) ? sample : NAN;
-}
-
 /* The median of the finite samples at every second row and column within the reaches, the centre
  * left out, or NaN. */
 static double
-median_around (const NdMosaic *mosaic, int x, int y, int reach_x, int reach_y)
+median_around (const NdNeighbours *neighbours, int x, int y, int reach_x, int reach_y)
 {
   double values[MOST_VALUES];
   int count = 0;
@@ -80,7 +73,7 @@ median_around (const NdMosaic *mosaic, int x, int y, int reach_x, int reach_y)
   for (int dy = -reach_y; dy <= reach_y; dy += 2)
     for (int dx = -reach_x; dx <= reach_x; dx += 2)
       {
-        const double value = sample_or_nan (mosaic, x + dx, y + dy);
+        const double value = nd_sample_or_nan (neighbours, x + dx, y + dy);
         if (!isnan (value) && (dx || dy))
           values[count++] = value;
       }
@@ -109,7 +102,7 @@ median_of_colour (const NdNeighbours *neighbours, int x, int y, int colour, int 
     for (int dx = -reach; dx <= reach; dx++)
       if (colours[dy * ND_TILED + dx] == colour && (dx || dy))
         {
-          values[count] = sample_or_nan (neighbours->mosaic, x + dx, y + dy);
+          values[count] = nd_sample_or_nan (neighbours, x + dx, y + dy);
           distances[count] = dx * dx + dy * dy;
           count += !isnan (values[count]);
         }
@@ -127,26 +120,35 @@ double
 nd_median_of_own (const NdNeighbours *neighbours, int x, int y, gboolean far)
 {
   if (neighbours->bayer)
-    return median_around (neighbours->mosaic, x, y, far ? FAR_REACH : 2, far ? FAR_REACH : 2);
+    return median_around (neighbours, x, y, far ? FAR_REACH : 2, far ? FAR_REACH : 2);
   return median_of_colour (neighbours, x, y, nd_cfa_at (&neighbours->cfa, x, y),
                            far ? FAR_REACH : REACH, FEW);
+}
+
+double
+nd_median_of_many (const NdNeighbours *neighbours, int x, int y)
+{
+  if (neighbours->bayer)
+    return nd_median_of_own (neighbours, x, y, FALSE);
+  return median_of_colour (neighbours, x, y, nd_cfa_at (&neighbours->cfa, x, y), FAR_REACH, MANY);
 }
 
 typedef double Steps[2 * REACH + 1][2 * REACH + 1];
 
 /* These two return the ring. */
 static double
-steps_by_site (const NdMosaic *mosaic, int x, int y, double own_median, Steps steps)
+steps_by_site (const NdNeighbours *neighbours, int x, int y, double own_median, Steps steps)
 {
-  const double medians[4] = { own_median, median_around (mosaic, x, y, 3, 2),
-                              median_around (mosaic, x, y, 2, 3),
-                              median_around (mosaic, x, y, 3, 3) };
+  const double medians[4] = { own_median, median_around (neighbours, x, y, 3, 2),
+                              median_around (neighbours, x, y, 2, 3),
+                              median_around (neighbours, x, y, 3, 3) };
   double ring = 0;
 
   for (int dy = -REACH; dy <= REACH; dy++)
     for (int dx = -REACH; dx <= REACH; dx++)
       {
-        const double step = sample_or_nan (mosaic, x + dx, y + dy) - medians[nd_site (dx, dy)];
+        const double step =
+            nd_sample_or_nan (neighbours, x + dx, y + dy) - medians[nd_site (dx, dy)];
         const int distance = dx * dx + dy * dy;
 
         steps[REACH + dy][REACH + dx] = step;
@@ -169,7 +171,7 @@ steps_by_colour (const NdNeighbours *neighbours, int x, int y, Steps steps)
     for (int dx = -REACH; dx <= REACH; dx++)
       {
         const int colour = colours[dy * ND_TILED + dx];
-        const double step = sample_or_nan (neighbours->mosaic, x + dx, y + dy) - medians[colour];
+        const double step = nd_sample_or_nan (neighbours, x + dx, y + dy) - medians[colour];
 
         steps[REACH + dy][REACH + dx] = step;
         if (!isnan (step) && colour == *colours && (dx || dy) && dx * dx + dy * dy <= 5)
@@ -186,7 +188,7 @@ nd_look_around (const NdNeighbours *neighbours, int x, int y, double own_median)
 {
   Steps steps;
   NdSurroundings around = {
-    .ring = neighbours->bayer ? steps_by_site (neighbours->mosaic, x, y, own_median, steps)
+    .ring = neighbours->bayer ? steps_by_site (neighbours, x, y, own_median, steps)
                               : steps_by_colour (neighbours, x, y, steps),
   };
   double first = 0;
@@ -210,14 +212,14 @@ nd_look_around (const NdNeighbours *neighbours, int x, int y, double own_median)
   return around;
 }
 
-gboolean
-nd_is_texture (const NdNeighbours *neighbours, int x, int y)
+int
+nd_count_texture (const NdNeighbours *neighbours, int x, int y)
 {
   const NdMosaic *mosaic = neighbours->mosaic;
   const int along = neighbours->along, aside = neighbours->aside;
 
   if (x < along || y < along || x >= mosaic->width - along || y >= mosaic->height - along)
-    return FALSE;
+    return 0;
 
   const float sample = nd_mosaic_sample (mosaic, x, y);
   const float step = MAX (fabsf (sample - nd_mosaic_sample (mosaic, x - along, y - aside)),
@@ -230,5 +232,5 @@ nd_is_texture (const NdNeighbours *neighbours, int x, int y)
                                - nd_mosaic_sample (mosaic, x + pair[2], y + pair[3]);
       large += fabsf (difference) > 0.4f * step;
     }
-  return large >= 2;
+  return large;
 }

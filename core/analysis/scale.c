@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Finds the range of numbers that a mosaic uses, and where its sensor clips. */
 
+#include "base/clipping.h"
 #include "base/parallel.h"
 #include "base/quantile.h"
 #include "core/analysis/measure.h"
@@ -153,5 +154,17 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
       scale.whole && plateau && peak > MAX (0.7 * scale.full, least) && peak < 0.995 * scale.full
           ? peak
           : scale.full;
+
+  /* That misses small lamps, and a level that is lower or differs by colour. Without gains, a
+   * balanced picture's flat grey looks the same. */
+  if (mosaic->type == ND_SAMPLE_U16 && nd_measure_green_cast (survey))
+    {
+      const NdCounts counts = { mosaic->samples, mosaic->stride, mosaic->width,
+                                mosaic->height,  survey->cfa,    least };
+      const int clipping = nd_find_clipping (&counts);
+
+      if (clipping > least + (scale.full - least) / 4 && clipping < 0.995 * scale.saturation)
+        scale.saturation = clipping;
+    }
   return scale;
 }

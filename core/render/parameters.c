@@ -74,6 +74,8 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
   if (transform)
     nd_transform_complete (transform, top_gain * MIN (top_noise (recipe), MAX_LIFT_GAIN),
                            nd_recipe_told (recipe), &pack);
+  if (pack.lift > 0 && recipe->photon > 0)
+    pack.lift = (float) (top_gain * recipe->photon);
   return pack;
 }
 

@@ -51,6 +51,8 @@ nd_mosaic_with_lens (const NdMosaic *mosaic, const NdLens *lens, GError **error)
   g_bytes_ref (copy->bytes);
   if (copy->gain_map.gains)
     g_bytes_ref (copy->gain_map.gains);
+  if (copy->suspects)
+    g_bytes_ref (copy->suspects);
   copy->lens = g_memdup2 (lens, sizeof *lens);
   return copy;
 }

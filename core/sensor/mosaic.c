@@ -68,6 +68,7 @@ clear (gpointer data)
 
   g_bytes_unref (mosaic->bytes);
   g_free (mosaic->lens);
+  g_clear_pointer (&mosaic->suspects, g_bytes_unref);
   g_clear_pointer (&mosaic->gain_map.gains, g_bytes_unref);
 }
 
@@ -109,6 +110,22 @@ nd_mosaic_set_gain_map (NdMosaic *mosaic, const NdGainMap *map, GError **error)
   mosaic->top_gain = top;
   mosaic->grey_gains = grey;
   return TRUE;
+}
+
+void
+nd_mosaic_set_suspects (NdMosaic *mosaic, const int *places, gsize count)
+{
+  GBytes *copy = g_bytes_new (places, count * sizeof (int[2]));
+
+  g_clear_pointer (&mosaic->suspects, g_bytes_unref);
+  mosaic->suspects = copy;
+}
+
+const int *
+nd_mosaic_get_suspects (const NdMosaic *mosaic, gsize *count)
+{
+  *count = mosaic->suspects ? g_bytes_get_size (mosaic->suspects) / sizeof (int[2]) : 0;
+  return *count ? g_bytes_get_data (mosaic->suspects, NULL) : NULL;
 }
 
 int

@@ -105,7 +105,15 @@ read_levels (NdFrame *frame, const NdIfd *first, const NdIfd *raw, GError **erro
   for (int site = 0; site < 4; site++)
     sensor->black[site] = usual;
   nd_frame_check_white (frame, TRUE);
-  return nd_frame_set_black (frame, &black, error);
+  if (!nd_frame_set_black (frame, &black, error))
+    return FALSE;
+
+  const NdTag *masks = nd_ifd_find (raw, ND_TAG_MASKED_AREAS);
+  const int top = to_pixels (nd_tag_number (masks, 0)), left = to_pixels (nd_tag_number (masks, 1));
+  const NdRect masked = { left, top, to_pixels (nd_tag_number (masks, 3) - left),
+                          to_pixels (nd_tag_number (masks, 2) - top) };
+  nd_frame_check_black (frame, TRUE, &masked);
+  return TRUE;
 }
 
 static void

@@ -157,7 +157,7 @@ check_new_body (NdFrame *frame, const libraw_data_t *raw, const Body *body, NdRe
   else
     nd_frame_trim_bars (frame);
 
-  if (nd_frame_check_black (frame) || sensor->black[0] > 0)
+  if (nd_frame_check_black (frame, FALSE, NULL) || sensor->black[0] > 0)
     return;
   if (!body->levels || body->levels->black < 0)
     sensor->known &= ~ND_FIELD_BLACK;
@@ -246,6 +246,8 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, const
   frame->sensor.known |= facts.baseline != 0 ? ND_FIELD_BASELINE : 0;
   if (!body.listed)
     check_new_body (frame, raw, &body, crop);
+  else
+    nd_frame_check_black (frame, TRUE, NULL);
   include_crop (frame, crop);
   if (!nd_rect_clip (&crop, frame->area))
     crop = frame->area;

@@ -2,14 +2,16 @@
 /* Checks the levels and the active area that a raw file states against its samples. */
 
 #include "io/raw/levels.h"
+#include "base/clipping.h"
 #include "base/i18n.h"
+#include "base/quantile.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define VALUES 65536
 #define MAX_BAR 256
+#define PATCH 12   /* pixels a side */
+#define PATCHES 32 /* along a side of the picture */
 
 static double
 lowest_black (const NdSensor *sensor)
@@ -17,85 +19,30 @@ lowest_black (const NdSensor *sensor)
   return MIN (MIN (sensor->black[0], sensor->black[1]), MIN (sensor->black[2], sensor->black[3]));
 }
 
-static guint64
-count_between (const guint32 *histogram, int low, int high)
-{
-  guint64 count = 0;
-
-  for (int v = MAX (low, 0); v <= MIN (high, VALUES - 1); v++)
-    count += histogram[v];
-  return count;
-}
-
-/* Whether far more samples lie within `band` of `top` than a smooth histogram would have there. */
-static gboolean
-piles_up (const guint32 *histogram, int top, int band, guint64 least)
-{
-  const guint64 pile = count_between (histogram, top - band, top + band);
-
-  return pile >= least && pile > 2 * count_between (histogram, top - 9 * band, top - band - 1);
-}
-
 void
 nd_frame_check_white (NdFrame *frame, gboolean trusted)
 {
   NdSensor *sensor = &frame->sensor;
-  const NdRect area = frame->area;
-  const double range = sensor->white - lowest_black (sensor);
+  const NdCounts counts = {
+    .samples = nd_frame_pixel (frame, frame->area.x, frame->area.y),
+    .stride = frame->stride,
+    .width = frame->area.width,
+    .height = frame->area.height,
+    .cfa = nd_sensor_get_cfa (sensor),
+    .black = lowest_black (sensor),
+    .wb = sensor->known & ND_FIELD_WB ? sensor->wb : NULL,
+  };
+  const double range = sensor->white - counts.black;
+  const int white = frame->type == ND_SAMPLE_U16 ? nd_find_clipping (&counts) : 0;
 
-  if (frame->type != ND_SAMPLE_U16 || range < 64 || sensor->white > VALUES)
+  if (white == 0 || white >= sensor->white || white - counts.black < range / 20)
     return;
-
-  g_autofree guint32 *red = g_new0 (guint32, (gsize) 3 * VALUES);
-  const guint32 *green = red + VALUES;
-  const guint32 *blue = green + VALUES;
-  const NdCfa cfa = nd_sensor_get_cfa (sensor);
-  /* A step of one more than whole cells meets every kind of row. */
-  for (int y = 0; y < area.height; y += area.height / 512 / cfa.height * cfa.height + 1)
-    {
-      const guint16 *row = nd_frame_pixel (frame, area.x, area.y + y);
-      const guint8 *colours = cfa.colours[y % cfa.height];
-      for (int x = 0, column = 0; x < area.width;
-           x++, column = column + 1 < cfa.width ? column + 1 : 0)
-        red[colours[column] * VALUES + row[x]]++;
-    }
-
-  /* The top of the histogram, under its few hot pixels. */
-  const guint64 least = MAX (count_between (green, 0, VALUES) / 5000, 16);
-  int top = VALUES;
-  for (guint64 above = 0; top > 0 && above < least;)
-    above += green[--top];
-
-  const int band = (int) MAX (range / 256, 1);
-  if (top >= sensor->white || top < sensor->white - range / 4
-      || !piles_up (green, top, band, least))
-    return;
-
-  /* A flat grey patch piles up in every colour too, but only if the sensor needs no balancing. */
-  const gboolean balanced = sensor->known & ND_FIELD_WB && fabs (sensor->wb[0] - 1) < 0.05
-                            && fabs (sensor->wb[2] - 1) < 0.05;
-  const gboolean two_colours =
-      !balanced && (piles_up (red, top, band, least / 2) || piles_up (blue, top, band, least / 2));
-  if (!two_colours && (trusted || count_between (green, top - 9 * band, top - band - 1) == 0))
-    return;
-
-  /* Some sensors' clipping point is noisy: go to the foot of the pile. */
-  const guint64 pile = count_between (green, top - band, top + band);
-  int white = top - band;
-  while (white < top && green[white] < pile / 32)
-    white++;
-  if (trusted && white < sensor->white - range / 50)
+  if (white < sensor->white - range / (trusted ? 50 : 4))
     nd_frame_note (
         frame,
         _ ("the sensor clips at %d, under the file's white level of %d, so that is taken as white"),
         white, (int) sensor->white);
   sensor->white = white;
-}
-
-static int
-compare_floats (const void *a, const void *b)
-{
-  return (*(const float *) a > *(const float *) b) - (*(const float *) a < *(const float *) b);
 }
 
 /* The mean of a column or row of the active area. */
@@ -165,21 +112,24 @@ measure_strip (const NdFrame *frame, NdRect strip, double black[4], double *spre
   if (strip.width < 2 || strip.height < 2)
     return FALSE;
 
-  g_autofree float *values = g_new (float, (gsize) (strip.width / 2 + 1) * (strip.height / 2 + 1));
+  /* Every raw is checked, and a few thousand samples tell as much as all. */
+  const int step = 2 * (1 + (int) ((gint64) strip.width * strip.height / 131072));
+  g_autofree double *values =
+      g_new (double, (gsize) (strip.width / 2 + 1) * (strip.height / step + 1));
   *spread = 0;
   for (int site = 0; site < 4; site++)
     {
-      gsize count = 0;
-      for (int y = strip.y + (site >> 1); y < strip.y + strip.height; y += 2)
+      int count = 0;
+      for (int y = strip.y + (site >> 1); y < strip.y + strip.height; y += step)
         for (int x = strip.x + (site & 1); x < strip.x + strip.width; x += 2)
-          values[count++] = nd_frame_sample (frame, x, y);
-      qsort (values, count, sizeof (float), compare_floats);
+          values[count++] = fmax (nd_frame_sample (frame, x, y), 0);
 
-      const float median = values[count / 2];
-      *spread = MAX (*spread, values[count * 9 / 10] - values[count / 10]);
+      const double median = nd_quantile (values, count, 0.5);
+      const double width = nd_quantile (values, count, 0.9) - nd_quantile (values, count, 0.1);
+      *spread = MAX (*spread, width);
       black[nd_site (strip.x - frame->area.x + site % 2, strip.y - frame->area.y + site / 2)] =
           median;
-      if (median == 0 || median > frame->sensor.white / 6)
+      if (!(median > 0) || median > frame->sensor.white / 6)
         return FALSE;
     }
 
@@ -187,37 +137,129 @@ measure_strip (const NdFrame *frame, NdRect strip, double black[4], double *spre
   for (int site = 1; site < 4; site++)
     if (fabs (black[site] - black[0]) > frame->sensor.white / 500)
       return FALSE;
+
+  /* Sites that differ only by chance are one level. */
+  const double mean = (black[0] + black[1] + black[2] + black[3]) / 4;
+  const double chance = 2 * *spread / sqrt ((double) strip.width * strip.height / (2 * step));
+  for (int site = 0; site < 4; site++)
+    black[site] = fabs (black[site] - mean) < chance ? round (mean) : black[site];
   return *spread < frame->sensor.white / 32;
 }
 
-gboolean
-nd_frame_check_black (NdFrame *frame)
+/* The middle of a margin: light leaks into one side of it, and the other may be padding. */
+static NdRect
+margin_strip (const NdFrame *frame, int side)
 {
   const NdRect area = frame->area;
   const int right = area.x + area.width;
   const int bottom = area.y + area.height;
   const int margins[] = { area.x, area.y, frame->width - right, frame->height - bottom };
-  NdSensor *sensor = &frame->sensor;
+  const int size = MIN (margins[side] / 2, 16);
+  const int start = (side == 2 ? right : side == 3 ? bottom : 0) + (margins[side] - size) / 2;
 
-  for (int side = 0; side < 4; side++)
+  return side % 2 ? (NdRect) { area.x, start, area.width, size }
+                  : (NdRect) { start, area.y, size, area.height };
+}
+
+/* The mean of the dimmest colour above `black` in a rectangle, and of the brightest. */
+static void
+measure_colours (const NdFrame *frame, NdRect rect, const double black[4], double range[2])
+{
+  const NdCfa cfa = nd_sensor_get_cfa (&frame->sensor);
+  const NdCfa own = nd_cfa_shift (&cfa, rect.x - frame->area.x, rect.y - frame->area.y);
+  double sums[3] = { 0 };
+  int counts[3] = { 0 };
+
+  for (int y = 0; y < rect.height; y++)
+    for (int x = 0; x < rect.width; x++)
+      {
+        const int colour = nd_cfa_at (&own, x, y);
+        const int site = nd_site (rect.x + x - frame->area.x, rect.y + y - frame->area.y);
+
+        sums[colour] += nd_frame_sample (frame, rect.x + x, rect.y + y) - black[site];
+        counts[colour]++;
+      }
+  range[0] = INFINITY;
+  range[1] = -INFINITY;
+  for (int c = 0; c < 3; c++)
+    if (counts[c] > 0)
+      {
+        range[0] = MIN (range[0], sums[c] / counts[c]);
+        range[1] = MAX (range[1], sums[c] / counts[c]);
+      }
+}
+
+/* How far the picture's darkest parts lie above `black`. */
+static double
+darkest_above (const NdFrame *frame, const double black[4])
+{
+  const NdRect area = frame->area;
+  const int width = MIN (PATCH, area.width), height = MIN (PATCH, area.height);
+  double levels[PATCHES * PATCHES], range[2];
+
+  for (int i = 0; i < PATCHES * PATCHES; i++)
     {
-      /* The middle of the margin: light leaks into one side of it, and the other may be padding. */
-      const int size = MIN (margins[side] / 2, 16);
-      const int start = (side == 2 ? right : side == 3 ? bottom : 0) + (margins[side] - size) / 2;
-      const NdRect strip = side % 2 ? (NdRect) { area.x, start, area.width, size }
-                                    : (NdRect) { start, area.y, size, area.height };
-      double black[4];
-      double spread;
-
-      if (!measure_strip (frame, strip, black, &spread))
-        continue;
-      if (fabs (black[0] - sensor->black[0]) > MAX (spread / 4, 2))
-        {
-          nd_frame_note (frame, _ ("the black level is %d by the masked border, not %d"),
-                         (int) black[0], (int) sensor->black[0]);
-          memcpy (sensor->black, black, sizeof black);
-        }
-      return TRUE;
+      const NdRect patch = { area.x + (area.width - width) * (i % PATCHES) / (PATCHES - 1),
+                             area.y + (area.height - height) * (i / PATCHES) / (PATCHES - 1), width,
+                             height };
+      measure_colours (frame, patch, black, range);
+      levels[i] = range[0];
     }
+  return nd_quantile (levels, PATCHES * PATCHES, 0.01);
+}
+
+/* A margin may be padding, or be dimly lit, and some cameras give it an offset of its own. So it
+ * overrules a stated level only if it has noise and no colour, and the picture is not against it.
+ */
+static gboolean
+overrules (const NdFrame *frame, NdRect strip, const double black[4], double spread,
+           gboolean declared)
+{
+  const double *stated = frame->sensor.black;
+  double excess[2];
+
+  measure_colours (frame, strip, stated, excess);
+  if (!declared && (spread == 0 || excess[1] - excess[0] > fabs (excess[1]) / 4))
+    return FALSE;
+  if (excess[1] > 0)
+    return darkest_above (frame, black) > -MAX (spread / 4, excess[1] / 4);
+  return declared || darkest_above (frame, stated) < -MAX (spread / 8, 1);
+}
+
+/* FALSE if the strip does not look masked. */
+static gboolean
+check_strip (NdFrame *frame, NdRect strip, gboolean trusted, gboolean declared)
+{
+  double *stated = frame->sensor.black;
+  double black[4];
+  double spread;
+  int worst = 0;
+
+  if (!measure_strip (frame, strip, black, &spread))
+    return FALSE;
+  for (int site = 1; site < 4; site++)
+    if (fabs (black[site] - stated[site]) > fabs (black[worst] - stated[worst]))
+      worst = site;
+  if (fabs (black[worst] - stated[worst]) > MAX (spread / 4, 2)
+      && (!trusted || overrules (frame, strip, black, spread, declared)))
+    {
+      nd_frame_note (frame, _ ("the black level is %d by the masked border, not %d"),
+                     (int) black[worst], (int) stated[worst]);
+      memcpy (stated, black, sizeof black);
+    }
+  return TRUE;
+}
+
+gboolean
+nd_frame_check_black (NdFrame *frame, gboolean trusted, const NdRect *masked)
+{
+  NdRect declared = masked ? *masked : (NdRect) { 0 };
+
+  if (nd_rect_clip (&declared, (NdRect) { 0, 0, frame->width, frame->height })
+      && check_strip (frame, declared, trusted, TRUE))
+    return TRUE;
+  for (int side = 0; side < 4; side++)
+    if (check_strip (frame, margin_strip (frame, side), trusted, FALSE))
+      return TRUE;
   return FALSE;
 }

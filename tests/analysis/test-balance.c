@@ -20,6 +20,32 @@ blown_window (int x, int y, double rgb[3])
     rgb[0] = rgb[1] = rgb[2] = 5;
 }
 
+/* A dim street, with sodium lamps whose glow is far brighter than anything else. */
+static void
+lamps (int x, int y, double rgb[3])
+{
+  const double glow = 6 / pow (1 + (pow (x % 192 - 96, 2) + pow (y - 40, 2)) / 100, 2);
+
+  chart (x, y, rgb);
+  rgb[0] = rgb[0] / 30 + glow;
+  rgb[1] = rgb[1] / 30 + glow * 0.45;
+  rgb[2] = rgb[2] / 30 + glow * 0.1;
+}
+
+static void
+test_guess_is_named (void)
+{
+  const NdSensor sensor = camera (1e-5, 1e-8);
+  g_autofree float *samples = expose (lamps, &sensor);
+  g_autoptr (NdRecipe) guessed = opened (samples, &sensor, LEVELS);
+  g_autoptr (NdRecipe) recorded = opened (samples, &sensor, LEVELS | ND_FIELD_WB);
+
+  g_assert_true (has_note (guessed, "white balance is a guess"));
+  g_assert_false (has_note (recorded, "white balance"));
+  for (int c = 0; c < 3; c++)
+    assert_within (guessed->settings.sensor.wb[c], sensor.wb[c], 0.12);
+}
+
 static void
 test_estimate (void)
 {
@@ -124,6 +150,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/analysis/balance/estimate", test_estimate);
+  g_test_add_func ("/analysis/balance/guess-is-named", test_guess_is_named);
   g_test_add_func ("/analysis/balance/spot", test_spot);
   g_test_add_func ("/analysis/balance/known-lights", test_known_lights);
   g_test_add_func ("/analysis/balance/temperature-round-trip", test_temperature_round_trip);

@@ -109,6 +109,151 @@ test_not_finite (void)
     }
 }
 
+static gboolean
+is_repaired (const NdRecipe *recipe, int x, int y)
+{
+  int u, v;
+
+  for (guint i = 0; nd_recipe_get_defect (recipe, i, &u, &v); i++)
+    if (u == x && v == y)
+      return TRUE;
+  return FALSE;
+}
+
+static NdSensor
+camera_of (NdCfaKind kind)
+{
+  NdSensor sensor = camera (1e-4, 4e-7);
+  const NdCfa cfa = nd_cfa_from_kind (kind);
+
+  nd_sensor_set_cfa (&sensor, &cfa);
+  set_levels (&sensor, 256, 4095);
+  return sensor;
+}
+
+static void
+dusk (int x, int y, double rgb[3])
+{
+  ramp (x, y, rgb);
+  for (int c = 0; c < 3; c++)
+    rgb[c] = 0.01 + rgb[c] / 10;
+}
+
+/* Rows of three pixels, as bits: pairs, neighbours of one colour, a corner, a bar and a square. */
+static const int shapes[] = { 03, 011, 021, 05, 0101, 013, 07, 033 };
+
+/* Adds `value` to a shape in every square of 24 pixels, and returns how many pixels that is. */
+static guint
+spoil (float *samples, float value)
+{
+  guint count = 0;
+
+  for (int i = 0; i < 150; i++)
+    for (int bit = 0; bit < 9; bit++)
+      if (shapes[i % G_N_ELEMENTS (shapes)] >> bit & 1)
+        {
+          const int x = 8 + i % 15 * 24 + i % 7 + bit % 3, y = 8 + i / 15 * 24 + i % 5 + bit / 3;
+          float *sample = &samples[y * WIDTH + x];
+
+          *sample = CLAMP (*sample + value * (1 - 0.1f * (float) (bit % 4)), 0, 4095);
+          count++;
+        }
+  return count;
+}
+
+static void
+check_spoilt (NdCfaKind kind, Scene scene, float value, double share)
+{
+  const NdSensor sensor = camera_of (kind);
+  g_autofree float *truth = expose (scene, &sensor);
+  g_autofree float *samples = g_memdup2 (truth, PIXELS * sizeof (float));
+  const guint count = spoil (samples, value);
+  g_autoptr (NdRecipe) recipe = examined (samples, &sensor, LEVELS | ND_FIELD_NOISE);
+
+  g_test_message ("filter %d, %g: %u of %u", kind, value, recipe->defects->len, count);
+  g_assert_cmpfloat (recipe->defects->len, >=, share * count);
+  for (guint i = 0; i < recipe->defects->len; i++)
+    {
+      const NdDefect *defect = &g_array_index (recipe->defects, NdDefect, i);
+      const int at = defect->y * WIDTH + defect->x;
+
+      g_assert_cmpfloat (samples[at], !=, truth[at]);
+      g_assert_cmpfloat_with_epsilon (defect->value, truth[at], scene == dusk ? 60 : 700);
+    }
+}
+
+static void
+test_clusters (void)
+{
+  for (NdCfaKind kind = ND_CFA_BAYER; kind <= ND_CFA_MONO; kind++)
+    {
+      check_spoilt (kind, dusk, 600, 0.95);
+      check_spoilt (kind, dusk, 8000, 0.95);
+    }
+}
+
+static void
+test_marked_with_zero (void)
+{
+  for (NdCfaKind kind = ND_CFA_BAYER; kind <= ND_CFA_MONO; kind++)
+    check_spoilt (kind, fabric, -8000, 1);
+
+  const NdSensor sensor = camera_of (ND_CFA_BAYER);
+  g_autofree float *padded = expose (ramp, &sensor);
+  memset (padded, 0, sizeof (float[8][WIDTH]));
+  g_autoptr (NdRecipe) recipe = examined (padded, &sensor, LEVELS);
+  g_assert_cmpuint (recipe->defects->len, ==, 0);
+}
+
+/* As `sky`, with stars as sharp as a good lens makes them: 1.3 to 1.7 pixels wide. */
+static void
+sharp_sky (int x, int y, double rgb[3])
+{
+  const int star = y / 16 * 24 + x / 16;
+  const double dx = x % 16 - 8 - star % 5 * 0.25, dy = y % 16 - 8 - star % 3 * 0.5;
+  const double width = 1.3 + star % 2 * 0.4;
+
+  rgb[0] = rgb[1] = rgb[2] =
+      0.004 + 3 * pow (0.6, star % 11) * exp2 (-4 * (dx * dx + dy * dy) / (width * width));
+}
+
+static void
+test_sharp_stars_stay (void)
+{
+  for (NdCfaKind kind = ND_CFA_BAYER; kind <= ND_CFA_MONO; kind++)
+    {
+      const NdSensor sensor = camera_of (kind);
+      g_autofree float *samples = expose (sharp_sky, &sensor);
+
+      samples[32 * WIDTH + 32] = samples[32 * WIDTH + 33] = 2000;
+      g_autoptr (NdRecipe) recipe = examined (samples, &sensor, LEVELS | ND_FIELD_NOISE);
+      g_test_message ("filter %d: %u", kind, recipe->defects->len);
+      g_assert_true (is_repaired (recipe, 32, 32) && is_repaired (recipe, 33, 32));
+      g_assert_cmpuint (recipe->defects->len, ==, 2);
+    }
+}
+
+static void
+test_suspects (void)
+{
+  static const int places[] = { 50, 60, 90, 60, -1, 3, WIDTH, HEIGHT };
+  const NdSensor sensor = camera_of (ND_CFA_BAYER);
+  g_autofree float *samples = expose (dusk, &sensor);
+  NdSettings settings = giving (&sensor, LEVELS);
+
+  samples[60 * WIDTH + 50] += 25;
+  samples[60 * WIDTH + 70] += 25;
+  g_autoptr (NdMosaic) mosaic = wrap (samples, ND_SAMPLE_U16, NULL);
+  nd_mosaic_set_suspects (mosaic, places, 4);
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  g_assert_true (is_repaired (recipe, 50, 60));
+  g_assert_cmpuint (recipe->defects->len, ==, 1);
+
+  settings.repair_hot_pixels = FALSE;
+  g_autoptr (NdRecipe) untouched = analysed (mosaic, &settings);
+  g_assert_cmpuint (untouched->defects->len, ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -117,5 +262,9 @@ main (int argc, char **argv)
   g_test_add_func ("/analysis/defects/stuck-in-texture", test_stuck_in_texture);
   g_test_add_func ("/analysis/defects/detail-stays", test_detail_stays);
   g_test_add_func ("/analysis/defects/not-finite", test_not_finite);
+  g_test_add_func ("/analysis/defects/clusters", test_clusters);
+  g_test_add_func ("/analysis/defects/marked-with-zero", test_marked_with_zero);
+  g_test_add_func ("/analysis/defects/sharp-stars-stay", test_sharp_stars_stay);
+  g_test_add_func ("/analysis/defects/suspects", test_suspects);
   return g_test_run ();
 }

@@ -68,6 +68,7 @@ RAW_TAGS = {
     "DefaultCropOrigin": (50719, LONG),
     "DefaultCropSize": (50720, LONG),
     "ActiveArea": (50829, LONG),
+    "MaskedAreas": (50830, LONG),
     "SubTileBlockSize": (50974, SHORT),
     "OpcodeList1": (51008, UNDEFINED),
     "OpcodeList2": (51009, UNDEFINED),
