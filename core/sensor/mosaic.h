@@ -19,7 +19,7 @@ struct NdMosaic
   float top_gain;      /* the gain map's largest value, or 1 */
   gboolean grey_gains; /* it has one, the same for every site */
   NdLens *lens;        /* owned, or NULL */
-  GBytes *suspects; /* or NULL */
+  GBytes *suspects;    /* or NULL */
 };
 
 static inline gsize
