@@ -1,13 +1,35 @@
 libraw = dependency('libraw_r', version: '>= 0.21')
+libraw_dir = libraw.get_variable('libdir')
+
+# GEGL's raw loader brings libraw.so, whose symbols have the same names as libraw_r's. It points
+# shared tables at itself, and is then unloaded. So ours is a hidden copy; where there is no
+# archive to make one from, libraw.so must stay loaded.
+libraw_archive = cc.find_library('raw_r', dirs: libraw_dir, static: true, required: false)
+if libraw_archive.found()
+  libraw_linked = declare_dependency(
+    dependencies: [
+      libraw_archive,
+      cc.find_library('stdc++'),
+      cc.find_library('gomp', required: false),
+      cc.find_library('ws2_32', required: false),
+    ],
+    link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,libraw_r.a'),
+  )
+else
+  libraw_linked = declare_dependency(
+    link_args: ['-L' + libraw_dir, '-Wl,--push-state,--no-as-needed,-lraw_r,-lraw,--pop-state'],
+  )
+endif
+
+gexiv2_dep = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14', include_type: 'system')
 io_libraries = [
   dependency('cfitsio'),
-  dependency('gexiv2', version: '>= 0.14'),
+  gexiv2_dep,
   dependency('lcms2'),
   dependency('libjpeg'),
   dependency('libpng'),
   libraw.partial_dependency(includes: true, compile_args: true),
-  # Its pkg-config file would link OpenMP and lcms2's plug-ins besides.
-  cc.find_library('raw_r', dirs: libraw.get_variable('libdir')),
+  libraw_linked,
   dependency('libtiff-4', version: '>= 4.5'),
   dependency('zlib'),
 ]
