@@ -59,7 +59,7 @@ choose_root() {
 provide_packages() {
   local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1 system=
   [[ $1 == run ]] || lists+=("$top/scripts/packages/package.txt")
-  [[ $1 != check ]] || lists+=("$top/scripts/packages/check.txt")
+  [[ $1 != check ]] || lists+=("$top"/scripts/packages/{hosts,check}.txt)
   mapfile -t wanted < <(grep -h '^[a-z]' "${lists[@]}")
   [[ ! -f /etc/os-release ]] || read -r system </etc/os-release
 
@@ -73,7 +73,11 @@ provide_packages() {
 
   choose_root
   if [[ -n $root ]]; then
-    [[ -d $root/usr ]] || make_root
+    if [[ ! -d $root/usr ]]; then
+      say "This system has no GIMP 3, so a Debian 13 root will be made in $root." \
+        "It takes 2 GB, and 5 GB with the tools of ./check."
+      make_root trixie
+    fi
     have bwrap || install_packages '' bubblewrap
   fi
   if have dpkg-query; then install_packages "$root" "${wanted[@]}"; fi
@@ -90,7 +94,7 @@ provide_libraw() {
     --override-channels --channel conda-forge libraw; then
     touch "$prefix/stamp"
   else
-    say "That failed, so an archive will get the system's LibRaw."
+    say "That failed, so the packages will get the system's LibRaw."
   fi
 }
 

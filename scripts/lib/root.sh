@@ -12,18 +12,17 @@ debian_mirror() {
     grep -m 1 -E '^https?://' || true
 }
 
+# make_root SUITE
 make_root() {
   # The root gets its name only when it is whole.
   local partial=$root.partial/root mirror proxy=${http_proxy-}
   [[ ! -e $root ]] || rmdir "$root" || die "$root is no Debian root. Point ND_ROOT elsewhere."
   have apt-get || die "making a Debian root needs apt. See docs/install.md."
-  say "This system has no GIMP 3, so a Debian 13 root will be made in $root." \
-    "It takes 2 GB, and 5 GB with the tools of ./check."
   install_packages '' bubblewrap debian-archive-keyring debootstrap
 
   mapfile -t mirror < <(debian_mirror)
   eval "$(apt-config shell proxy Acquire::http::Proxy)"
-  say "Installing Debian 13's base system, in $root."
+  say "Installing the base system of Debian $1, in $root."
   mkdir -p "$root.partial/debs"
   as_root rm -rf --one-file-system "$partial"
   # debootstrap fails on a path with a space, so it sees the folder as /mnt. In a mount namespace
@@ -31,8 +30,8 @@ make_root() {
   # shellcheck disable=SC2016 # The inner shell expands its own arguments.
   logged debootstrap as_root env ${proxy:+"http_proxy=$proxy"} unshare --mount sh -c '
     mount --bind "$0" /mnt && cd /mnt && exec /usr/sbin/debootstrap --variant=minbase \
-      --include=eatmydata --cache-dir=/mnt/debs trixie /mnt/root "$@"' \
-    "$root.partial" "${mirror[@]}" ||
+      --include=eatmydata --cache-dir=/mnt/debs "$@"' \
+    "$root.partial" "$1" /mnt/root "${mirror[@]}" ||
     die "debootstrap failed. Mend what it reports, and run this again."
 
   as_root mkdir -p "$partial"/{etc/ssl/certs,usr/lib/locale}

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A bare Debian 13 root, made and entered by the checkout's own scripts."""
+"""A bare Debian root, made and entered by the checkout's own scripts, and small helpers."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -12,13 +13,31 @@ SHELL = 'top=$0; source "$top/scripts/lib/common.sh"; root=$1 cache=${1%/*}; shi
 APT = ["apt-get", "--yes", "--no-install-recommends", "-o", "Acquire::Retries=5"]
 # Seconds for all downloads together. A mirror that fails or crawls says nothing about the packages.
 MIRROR_PATIENCE = 900
+NO_DRIVER = r"cuda +not usable: no NVIDIA driver"
+
+
+def output(*argv, **options):
+    return subprocess.check_output(argv, text=True, **options)
+
+
+def need(*programs):
+    if not all(map(shutil.which, programs)):
+        pytest.skip(f"this needs {' and '.join(programs)}")
+
+
+def hide_darktables_cameras(home):
+    """Their levels would make the picture depend on whether darktable is installed."""
+    path = home / ".local/share/darktable/rawspeed/cameras.xml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("<Cameras/>")
+    return {"XDG_DATA_HOME": str(path.parents[2])}
 
 
 class Root:
-    def __init__(self, repo, folder):
-        self.repo, self.folder = repo, folder / "root"
+    def __init__(self, repo, folder, suite):
+        self.repo, self.folder, self.suite = repo, folder / "root", suite
         self.patience = MIRROR_PATIENCE
-        self.download("make_root")
+        self.download("make_root", suite)
         self.download("administer_root", *APT, "--error-on=any", "update")
 
     def call(self, *argv, timeout):
@@ -42,7 +61,7 @@ class Root:
         status, output = self.call(*argv, timeout=max(self.patience, 1))
         self.patience -= time.monotonic() - started
         if status:
-            pytest.skip(f"Debian 13 could not be downloaded: {output[-300:]}")
+            pytest.skip(f"Debian {self.suite} could not be downloaded: {output[-300:]}")
 
     def administer(self, *argv):
         status, output = self.call("administer_root", *argv, timeout=1200)
@@ -58,7 +77,7 @@ class Root:
         """Returns the home folder, and what runs a command there as that user."""
         self.administer("useradd", "--create-home", name)
         # What the tests put there as root must not take these folders from the user.
-        folders = [".config/GIMP/3.0/plug-ins", ".local/share/gegl-0.4/plug-ins"]
+        folders = [".local/share"]
         login = ["setpriv", "--reuid", name, "--regid", name, "--clear-groups", "--reset-env"]
         there = ["env", "--chdir", f"/home/{name}", "LC_ALL=C.UTF-8"]
         self.administer(*login, *there, "mkdir", "-p", *folders)

@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What every way of installing must lead to: a raw, developed by the command and in GIMP."""
 
+import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
+from bare import Root, hide_darktables_cameras, need, output
 from support.dng import write_raw
 
 FILE_OPEN = "gimp-file-load RUN-NONINTERACTIVE"
@@ -17,27 +21,19 @@ SCRIPT = """(let* ((image (car ({loader} "raw.nef"))))
   (gimp-file-save RUN-NONINTERACTIVE image "gimp.tif"))"""
 
 
-def hide_darktables_cameras(home):
-    """Their levels would make the picture depend on whether darktable is installed."""
-    path = home / ".local/share/darktable/rawspeed/cameras.xml"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("<Cameras/>")
-    return {"XDG_DATA_HOME": str(path.parents[2])}
-
-
 class Raw:
     """A maker's own format, so that LibRaw has to read it."""
 
     def __init__(self, path, expected):
         self.path, self.expected = path, expected
 
-    def check(self, folder, run, output, *argv):
+    def check(self, folder, run, name, *argv):
         shutil.copy(self.path, folder)
         hide_darktables_cameras(folder)
-        (folder / output).unlink(missing_ok=True)
+        (folder / name).unlink(missing_ok=True)
         said = run(*argv)
-        assert (folder / output).exists(), said
-        picture = tifffile.imread(folder / output)
+        assert (folder / name).exists(), said
+        picture = tifffile.imread(folder / name)
         assert picture.shape == self.expected.shape
         # Another LibRaw or compiler flag may round otherwise.
         assert np.abs(picture.astype(int) - self.expected).max() < 64
@@ -68,3 +64,34 @@ def raw(command, scene, sensor, tmp_path_factory):
 def with_gimp(build):
     if not (build / "plugin/gimp").is_dir() or not shutil.which("gimp-console"):
         pytest.skip("GIMP 3 is absent, or the plug-in is not built")
+
+
+@pytest.fixture(scope="session")
+def has_cuda(build):
+    return (build / "gpu/libnd-cuda.so").exists()
+
+
+@pytest.fixture(scope="session")
+def package(repo, has_cuda, with_gimp, tmp_path_factory):
+    """Runs a packaging script. The kernels are for one card only, which saves minutes."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("DEB")}
+    env |= {"ND_READY": "1", "ND_DIST": str(tmp_path_factory.mktemp("dist"))}
+    options = ["-Dcudnn=disabled", "-Dgpu_targets=75" if has_cuda else "-Dcuda=disabled"]
+    return lambda kind: Path(output(repo / f"scripts/package-{kind}", *options, env=env).strip())
+
+
+@pytest.fixture(scope="session")
+def newest_libraw(repo):
+    newest = repo / ".cache/libraw"
+    env = {"PKG_CONFIG_PATH": f"{newest}/lib/pkgconfig"} if (newest / "stamp").exists() else {}
+    return output("pkg-config", "--modversion", "libraw_r", env=os.environ | env).strip()
+
+
+@pytest.fixture
+def bare(repo, tmp_path):
+    """bare("trixie") makes a root of that Debian, with nothing but the base system."""
+    need("debootstrap", "bwrap")
+    if os.geteuid() != 0 or 'VERSION_ID="13"' not in Path("/etc/os-release").read_text():
+        pytest.skip("this needs root's rights, and packages that were built for Debian 13")
+    yield lambda suite: Root(repo, tmp_path, suite)
+    subprocess.run(["rm", "-rf", "--one-file-system", tmp_path])

@@ -5,7 +5,10 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
+import tifffile
+from bare import hide_darktables_cameras
 
 OWN_LUARC = 'require "tools/script_manager"'
 # With darktable installed, File > Open would go to that.
@@ -50,6 +53,29 @@ def test_gimp_finds_the_plug_in(home, raw, with_gimp):
     raw.through_gimp(home.folder, home.run, loader=LOADER)
 
 
+def test_the_plug_in_survives_gimps_upgrade(home, with_gimp, mosaic_file, sensor):
+    """Without darktable's list, it also asks LibRaw for a camera beside GEGL's own LibRaw."""
+    (old,) = (home.folder / ".config/GIMP").iterdir()
+    new = mosaic_file.parent / "3.99"
+    shutil.copytree(old, new, symlinks=False)
+    hide_darktables_cameras(home.folder)
+    given = {"pattern": sensor.pattern, "black": sensor.black, "white": sensor.white}
+    given |= {"wb": "2,1,1.5", "camera": "Nikon D5000", "device": "cpu"}
+    script = f"""(let* ((image (car (gimp-file-load RUN-NONINTERACTIVE "{mosaic_file}"))))
+      (plug-in-neural-demosaic #:run-mode RUN-NONINTERACTIVE #:image image
+        #:drawables (car (gimp-image-get-layers image))
+        {" ".join(f'#:{name} "{value}"' for name, value in given.items())})
+      (gimp-image-flatten image)
+      (gimp-file-save RUN-NONINTERACTIVE image "{new}/gimp.tif"))"""
+    batch = ["--batch-interpreter=plug-in-script-fu-eval", "-b", script, "--quit"]
+    home.run("gimp-console", "-n", "-i", "-d", "-f", *batch, GIMP3_DIRECTORY=str(new))
+
+    flags = [f"--{name}={value}" for name, value in given.items()]
+    home.run("neural-demosaic", mosaic_file, *flags, "-o", new / "command.tif")
+    ours, wanted = (tifffile.imread(new / f"{name}.tif") for name in ("gimp", "command"))
+    assert np.abs(ours.astype(int) - wanted).max() < 64
+
+
 def test_gegl_finds_the_operation(home, with_gimp):
     assert "neural-demosaic" in home.run("gegl", "--list-all")
 
@@ -62,7 +88,11 @@ def test_installing_twice_and_uninstalling_leaves_only_the_users_own(repo, build
     (tmp_path / ".local/bin/other").touch()
 
     home.run(home.installer)
+    copied = tmp_path / ".config/GIMP/3.4/plug-ins/neural-demosaic"
+    copied.mkdir(parents=True)
+    (copied / "neural-demosaic").write_text("an older version, which GIMP has copied")
     home.run(home.installer)
+    assert os.access(copied / "neural-demosaic", os.X_OK)
     own, ours = home.luarc.read_text().splitlines()
     assert own == OWN_LUARC
     assert os.path.isfile(ours.split("[[")[1].split("]]")[0])
