@@ -7,6 +7,7 @@ plug_in_sources = files(
   'filter.c',
   'follow.c',
   'history.c',
+  'gexiv2.c',
   'load.c',
   'main.c',
   'memo.c',

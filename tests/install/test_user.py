@@ -76,6 +76,13 @@ def test_the_plug_in_survives_gimps_upgrade(home, with_gimp, mosaic_file, sensor
     assert np.abs(ours.astype(int) - wanted).max() < 64
 
 
+def test_the_plug_in_leaves_gexiv2_to_gimp(home, with_gimp):
+    """GIMP 3.0 and 3.2 have different ones, and two in a process hang."""
+    (plug_in,) = (home.folder / ".local").rglob("plug-ins/neural-demosaic/neural-demosaic")
+    needed = home.run("patchelf", "--print-needed", plug_in)
+    assert "libgimp" in needed and "gexiv2" not in needed
+
+
 def test_gegl_finds_the_operation(home, with_gimp):
     assert "neural-demosaic" in home.run("gegl", "--list-all")
 
