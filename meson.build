@@ -26,8 +26,15 @@ add_project_arguments(
   language: 'c',
 )
 
+on_windows = host_machine.system() == 'windows'
+if on_windows
+  add_project_arguments('-DND_API=__declspec(dllexport)', language: 'c')
+  # GCC spills AVX registers as if Windows' stack were aligned for them.
+  add_project_arguments(cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move'), language: 'c')
+endif
+
 fs = import('fs')
-module_dir = get_option('libdir') / meson.project_name()
+module_dir = get_option(on_windows ? 'bindir' : 'libdir') / meson.project_name()
 command_dir = get_option('prefix') / get_option('bindir')
 library_dir = get_option('prefix') / get_option('libdir')
 # Given the way from a binary to the library, this lets an installation be moved as a whole.
@@ -37,7 +44,7 @@ config = configuration_data()
 config.set_quoted('ND_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('ND_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
-config.set_quoted('ND_MODULE_SUFFIX', host_machine.system() == 'windows' ? 'dll' : 'so')
+config.set_quoted('ND_MODULE_SUFFIX', on_windows ? 'dll' : 'so')
 configure_file(output: 'config.h', configuration: config)
 
 common_dep = declare_dependency(
@@ -61,7 +68,7 @@ subdir('cli')
 command = executable(
   meson.project_name(),
   cli_sources,
-  dependencies: cli_deps,
+  dependencies: [cli_deps, program_dep],
   install: true,
   install_rpath: rpath_form.format(fs.relative_to(library_dir, command_dir)),
 )

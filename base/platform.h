@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* What GLib does not cover. A port to another system replaces posix.c. */
+/* What GLib does not cover. Each system has one file for it: posix.c or windows.c. */
 
 #pragma once
 
@@ -12,7 +12,7 @@ int nd_platform_cpu_quota (void);
  * is unknown. */
 guint64 nd_platform_free_memory (void);
 
-/* The folder of the library or program that holds this code, or NULL. */
+/* The folder in which the library or program that holds this code is installed, or NULL. */
 char *nd_platform_own_folder (void);
 
 /* A hint that this memory, which starts on a page, is better kept in large pages. */
@@ -25,14 +25,25 @@ int nd_platform_open_temporary (char *name_with_xxxxxx);
 gssize nd_platform_write_at (int fd, const void *data, gsize size, guint64 offset);
 int nd_platform_close (int fd);
 
+/* As rename (). errno is EBUSY where another program has the target open and that matters. */
+int nd_platform_replace (const char *from, const char *to);
+
+/* Whether that errno means a full disk or quota. */
+gboolean nd_platform_is_disk_full (int code);
+
 /* Whether both exist and are one file, through whatever links. */
 gboolean nd_platform_same_file (const char *a, const char *b);
 
 /* A path for the file that standard input comes from. */
 const char *nd_platform_input_path (void);
 
-/* The signals that ask a process to end, and then 0. */
-const int *nd_platform_ending_signals (void);
+/* Called first by a command. Makes standard input and output binary, and returns the arguments as
+ * a POSIX shell gives them: in the encoding of file names, with wildcards expanded. */
+char **nd_platform_begin_command (char **argv);
 
-/* Makes a closed pipe and a limit on file sizes errors of the write, instead of signals. */
-void nd_platform_survive_failed_writes (void);
+/* From here on, Ctrl-C and its kin only call `remember`, on any thread or in a signal handler. A
+ * closed pipe and a limit on file sizes become errors of the write. */
+void nd_platform_defer_ending (void (*remember) (int number));
+
+/* Ends the process as that signal would have. */
+G_NORETURN void nd_platform_end_by (int number);

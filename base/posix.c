@@ -6,6 +6,7 @@
 #include "base/platform.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -133,6 +134,18 @@ nd_platform_close (int fd)
   return close (fd);
 }
 
+int
+nd_platform_replace (const char *from, const char *to)
+{
+  return g_rename (from, to);
+}
+
+gboolean
+nd_platform_is_disk_full (int code)
+{
+  return code == ENOSPC || code == EDQUOT;
+}
+
 gboolean
 nd_platform_same_file (const char *a, const char *b)
 {
@@ -149,17 +162,29 @@ nd_platform_input_path (void)
   return "/dev/stdin";
 }
 
-const int *
-nd_platform_ending_signals (void)
+char **
+nd_platform_begin_command (char **argv)
 {
-  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, 0 };
-
-  return numbers;
+  return g_strdupv (argv);
 }
 
 void
-nd_platform_survive_failed_writes (void)
+nd_platform_end_by (int number)
 {
+  signal (number, SIG_DFL);
+  raise (number);
+  _Exit (128 + number);
+}
+
+void
+nd_platform_defer_ending (void (*remember) (int number))
+{
+  static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+
+  /* A signal that is ignored, as under nohup, stays so. */
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+    if (signal (numbers[i], remember) == SIG_IGN)
+      signal (numbers[i], SIG_IGN);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
 }

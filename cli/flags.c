@@ -26,6 +26,7 @@ static const GOptionEntry flags[] = {
   SWITCH ("overwrite", 0, N_("Replace other programs' files, and redo results that are up to date")),
   SWITCH ("json", 0, N_("Print a JSON line for each picture")),
   SWITCH ("quiet", 'q', N_("Print only errors")),
+  FLAG ("arguments", 0, "FILE", N_("Read more arguments from it, parted by zero bytes; removing it stops the run")),
   SWITCH ("version", 0, N_("Print the version")),
   G_OPTION_ENTRY_NULL,
 };

@@ -7,9 +7,9 @@
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 static atomic_int pending;
+static char *watched;
 
 static void
 remember (int number)
@@ -17,32 +17,29 @@ remember (int number)
   pending = number;
 }
 
-/* A signal that is ignored, as under nohup, stays so. */
-static void
-defer (int number)
-{
-  if (signal (number, remember) == SIG_IGN)
-    signal (number, SIG_IGN);
-}
-
 void
 nd_interrupt_defer (void)
 {
-  for (const int *number = nd_platform_ending_signals (); *number; number++)
-    defer (*number);
-  nd_platform_survive_failed_writes ();
+  nd_platform_defer_ending (remember);
+}
+
+void
+nd_interrupt_when_removed (const char *path)
+{
+  g_free (watched);
+  watched = g_strdup (path);
 }
 
 gboolean
 nd_interrupt_is_pending (void)
 {
+  if (!pending && watched && !g_file_test (watched, G_FILE_TEST_EXISTS))
+    pending = SIGTERM;
   return pending != 0;
 }
 
 void
 nd_interrupt_obey (void)
 {
-  signal (pending, SIG_DFL);
-  raise (pending);
-  _Exit (128 + pending);
+  nd_platform_end_by (pending);
 }

@@ -2,6 +2,8 @@
 /* The neural-demosaic command. */
 
 #include "base/i18n.h"
+#include "base/platform.h"
+#include "cli/arguments-file.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 
@@ -30,7 +32,9 @@ main (int argc, char **argv)
   /* Paths are local, and GIO's other back ends would start a session bus to learn that. */
   g_setenv ("GIO_USE_VFS", "local", TRUE);
 
-  g_autoptr (NdOptions) options = nd_options_new (argv, &error);
+  g_auto (GStrv) given = nd_platform_begin_command (argv);
+  g_auto (GStrv) words = nd_arguments_file_expand (given, &error);
+  g_autoptr (NdOptions) options = words ? nd_options_new (words, &error) : NULL;
   if (!options)
     return nd_console_fail (error);
   if (nd_options_has (options, "version"))

@@ -2,6 +2,7 @@ cli_sources = files(
   'adapt.c',
   'adapt-files.c',
   'adapt-result.c',
+  'arguments-file.c',
   'console.c',
   'develop.c',
   'devices.c',

@@ -48,7 +48,8 @@ library = shared_library(
   soversion: 0,
   install: true,
 )
-library_dep = declare_dependency(link_with: library, dependencies: base_dep)
+# Windows would not find the DLL from a host's folder for plug-ins.
+library_dep = declare_dependency(link_with: on_windows ? core_lib : library, dependencies: base_dep)
 
 import('pkgconfig').generate(
   library,

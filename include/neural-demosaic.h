@@ -18,9 +18,9 @@
 
 G_BEGIN_DECLS
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define ND_API __attribute__ ((visibility ("default")))
-#else
+#elif !defined(ND_API)
 #define ND_API
 #endif
 

@@ -24,10 +24,13 @@ fail (const NdOutput *output, int code, GError **error)
 {
   g_autofree char *name = g_filename_display_name (output->path);
 
-  if (code == ENOSPC || code == EDQUOT)
+  if (nd_platform_is_disk_full (code))
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
                  _ ("cannot write %s: the disk is full. Free some space or choose another folder."),
                  name);
+  else if (code == EBUSY)
+    g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT,
+                 _ ("cannot write %s: another program has it open. Close it there."), name);
   else
     g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot write %s: %s"), name,
                  g_strerror (code));
@@ -102,7 +105,7 @@ nd_output_commit (NdOutput *output, GError **error)
 
   /* A network disk may report that it is full only now. */
   output->fd = -1;
-  if (nd_platform_close (fd) != 0 || g_rename (output->temporary, output->path) != 0)
+  if (nd_platform_close (fd) != 0 || nd_platform_replace (output->temporary, output->path) != 0)
     return fail (output, errno, error);
   g_clear_pointer (&output->temporary, g_free);
   return TRUE;

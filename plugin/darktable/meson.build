@@ -10,6 +10,7 @@ install_data(
   'neural_demosaic/lens.lua',
   'neural_demosaic/library.lua',
   'neural_demosaic/masks.lua',
+  'neural_demosaic/shell.lua',
   'neural_demosaic/translate.lua',
   install_dir: parts_dir,
 )

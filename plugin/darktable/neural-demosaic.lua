@@ -3,7 +3,8 @@
 
 local dt = require "darktable"
 
-package.path = package.path .. ";" .. debug.getinfo(1, "S").source:match "^@(.*/)" .. "?.lua"
+local here = debug.getinfo(1, "S").source:match "^@(.*[/\\])"
+package.path = package.path .. ";" .. here .. "?.lua"
 local command = require "neural_demosaic.command"
 local library = require "neural_demosaic.library"
 local _ = require "neural_demosaic.translate"
@@ -53,8 +54,11 @@ end
 
 local function output_folder(image, chosen)
   if chosen == "" then return image.path end
-  chosen = chosen:gsub("^~/", function() return os.getenv "HOME" .. "/" end)
-  return chosen:sub(1, 1) == "/" and chosen or image.path .. "/" .. chosen
+  chosen = chosen:gsub("^~/", function()
+    return (os.getenv "USERPROFILE" or os.getenv "HOME") .. "/"
+  end)
+  local full = chosen:find "^[/\\]" or chosen:find "^%a:[/\\]"
+  return full and chosen or image.path .. "/" .. chosen
 end
 
 -- One run of the command for each output folder, so that it starts the GPU once and overlaps its

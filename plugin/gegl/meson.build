@@ -6,11 +6,10 @@ findings_sources = files('findings.c', 'landmarks.c', 'restore.c')
 gegl_module = shared_module(
   'nd-gegl',
   ['blocks.c', 'operation.c', 'pixels.c', 'properties.c', findings_sources],
+  'resident.c',
   name_prefix: '',
   c_args: '-DG_LOG_DOMAIN="neural-demosaic"',
   dependencies: [library_dep, gegl_dep],
-  # GEGL unloads idle modules, but our threads and error messages may outlive that.
-  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   build_rpath: meson.project_build_root() / 'core',
   install: true,
   install_dir: gegl_dir,

@@ -3,14 +3,10 @@
 
 local dt = require "darktable"
 local paths = require "neural_demosaic.paths"
+local shell = require "neural_demosaic.shell"
 local _ = require "neural_demosaic.translate"
 
--- Lua starts programs only through the shell, whose script Linux limits to 128 KiB.
-local MAX_INPUT_BYTES = 100000
-
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
+local POLL_MILLISECONDS = 100
 
 local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
 
@@ -27,6 +23,11 @@ local function parse_report(line)
   return record
 end
 
+-- Not in /tmp, where another user could take the name.
+local function temporary_file()
+  return string.format("%s/neural-demosaic-%x", dt.configuration.cache_dir, math.random(0))
+end
+
 local Runner = {}
 Runner.__index = Runner
 
@@ -34,37 +35,53 @@ function Runner.new()
   return setmetatable({ cancelled = false }, Runner)
 end
 
--- The command answers the signal by removing its unfinished file.
+-- Without its file of arguments, the command removes its unfinished result and stops.
 function Runner:cancel()
   self.cancelled = true
-  if self.pid then os.execute(string.format("kill -TERM %d", self.pid)) end
+  if self.arguments then os.remove(self.arguments) end
 end
 
--- Calls `on_line` with each line that the program prints.
+-- Calls `on_line` with each line that the command prints. On Windows, darktable cannot wait for a
+-- pipe, so the lines come through a file.
 function Runner:run(words, on_line)
-  local pipe = assert(io.popen("echo $$; exec " .. table.concat(words, " ") .. " 2>&1 </dev/null"))
-  -- dt.control.read waits on the pipe itself, and would not see lines left in a buffer.
-  pipe:setvbuf "no"
-  self.pid = tonumber(pipe:read "l")
-  while true do
-    dt.control.read(pipe)
-    local line = pipe:read "l"
-    if not line then break end
-    on_line(line)
-  end
-  self.pid = nil
-  pipe:close()
+  local arguments, report = temporary_file(), temporary_file()
+  local file = assert(io.open(arguments, "wb"))
+  assert(file:write(table.concat(words, "\0")))
+  assert(file:close())
+  assert(io.open(report, "wb")):close()
+  local lines, pending, running = assert(io.open(report, "rb")), "", true
+
+  self.arguments = arguments
+  dt.control.dispatch(function()
+    pcall(dt.control.execute, shell.line(paths.command, arguments, report))
+    running = false
+  end)
+  repeat
+    dt.control.sleep(POLL_MILLISECONDS)
+    local last = not running
+    lines:seek "cur" -- Some C libraries read no further once they have met the end.
+    pending = pending .. lines:read "a"
+    local whole = last and pending or pending:match "^.*\n" or ""
+    pending = pending:sub(#whole + 1)
+    for line in whole:gmatch "[^\r\n]+" do on_line(line) end
+  until last
+  self.arguments = nil
+  lines:close()
+  os.remove(arguments)
+  os.remove(report)
 end
 
-function Runner:develop_some(inputs, batch, settings, on_record)
+-- Develops batch.inputs into batch.folder. As each finishes, `on_record` gets its `input`, and its
+-- `output` or an `error`.
+function Runner:develop(batch, settings, on_record)
+  if self.cancelled then return end
   local words = {
-    quote(paths.command), "--json", "--format=dng", quote("--suffix=" .. batch.suffix),
-    quote("--strength=" .. settings.strength), quote("--model=" .. settings.model),
-    "-o", quote(batch.folder .. "/"),
+    "--json", "--format=dng", "--suffix=" .. batch.suffix,
+    "--strength=" .. settings.strength, "--model=" .. settings.model, "-o", batch.folder .. "/",
   }
   local waiting, last_words = {}, _("the command stopped without a word")
-  for _i, input in ipairs(inputs) do
-    table.insert(words, quote(input))
+  for _i, input in ipairs(batch.inputs) do
+    table.insert(words, input)
     waiting[input] = true
   end
 
@@ -78,24 +95,9 @@ function Runner:develop_some(inputs, batch, settings, on_record)
       last_words = line
     end
   end)
-  for _i, input in ipairs(inputs) do
+  for _i, input in ipairs(batch.inputs) do
     if waiting[input] and not self.cancelled then
       on_record { input = input, error = last_words }
-    end
-  end
-end
-
--- Develops batch.inputs into batch.folder. As each finishes, `on_record` gets its `input`, and its
--- `output` or an `error`.
-function Runner:develop(batch, settings, on_record)
-  local inputs, bytes = {}, 0
-  for index, input in ipairs(batch.inputs) do
-    if self.cancelled then return end
-    table.insert(inputs, input)
-    bytes = bytes + #quote(input) + 1
-    if bytes > MAX_INPUT_BYTES or index == #batch.inputs then
-      self:develop_some(inputs, batch, settings, on_record)
-      inputs, bytes = {}, 0
     end
   end
 end

@@ -4,6 +4,7 @@
 local dt = require "darktable"
 local history = require "neural_demosaic.history"
 
+local FOLDER_AND_NAME = "^(.*[/" .. package.config:sub(1, 1) .. "])(.*)$"
 local COPIED = {
   "rating", "red", "yellow", "green", "blue", "purple",
   "title", "description", "creator", "publisher", "rights", "notes",
@@ -34,7 +35,7 @@ end
 local function new_importer()
   local known = {}
   return function(source, path)
-    local folder, name = path:match "^(.*/)([^/]*)$"
+    local folder, name = path:match(FOLDER_AND_NAME)
     known[folder] = known[folder] or list_folder(folder)
     local result = known[folder][name]
     if result then

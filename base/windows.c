@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* platform.h for Windows. Names are UTF-8, as everywhere in GLib. */
+
+#include "base/platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <signal.h>
+#include <stdio.h>
+#include <windows.h>
+
+#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
+#define LONGEST_PATH 32768
+#define STANDARD_INPUT "<standard input>"
+/* Virus scanners and indexers hold a new file for a moment. */
+#define REPLACE_TRIES 20
+#define REPLACE_PAUSE_MS 50
+
+/* Sets errno from the last error, and returns -1. */
+static int
+fail (void)
+{
+  switch (GetLastError ())
+    {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+    case ERROR_INVALID_DRIVE:
+    case ERROR_BAD_NETPATH:
+    case ERROR_BAD_NET_NAME:
+      errno = ENOENT;
+      break;
+    case ERROR_DISK_FULL:
+    case ERROR_HANDLE_DISK_FULL:
+    case ERROR_DISK_QUOTA_EXCEEDED:
+      errno = ENOSPC;
+      break;
+    case ERROR_SHARING_VIOLATION:
+    case ERROR_LOCK_VIOLATION:
+    case ERROR_USER_MAPPED_FILE:
+      errno = EBUSY;
+      break;
+    case ERROR_ACCESS_DENIED:
+    case ERROR_WRITE_PROTECT:
+      errno = EACCES;
+      break;
+    case ERROR_FILENAME_EXCED_RANGE:
+      errno = ENAMETOOLONG;
+      break;
+    case ERROR_INVALID_NAME:
+      errno = EINVAL;
+      break;
+    default:
+      errno = EIO;
+    }
+  return -1;
+}
+
+/* A name that is no UTF-8 becomes one that no file has. */
+static wchar_t *
+widen (const char *path)
+{
+  wchar_t *wide = g_utf8_to_utf16 (path, -1, NULL, NULL, NULL);
+
+  return wide ? wide : g_new0 (wchar_t, 1);
+}
+
+/* Opens folders too, and keeps nobody from writing, renaming or deleting. */
+static HANDLE
+open_shared (const char *path, DWORD access)
+{
+  g_autofree wchar_t *wide = widen (path);
+
+  return CreateFileW (wide, access, SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS,
+                      NULL);
+}
+
+int
+nd_platform_cpu_quota (void)
+{
+  return 0;
+}
+
+guint64
+nd_platform_free_memory (void)
+{
+  MEMORYSTATUSEX status = { .dwLength = sizeof status };
+
+  return GlobalMemoryStatusEx (&status) ? MIN (status.ullAvailPhys, status.ullAvailPageFile) : 0;
+}
+
+char *
+nd_platform_own_folder (void)
+{
+  static const wchar_t anchor;
+  g_autofree wchar_t *wide = g_new (wchar_t, LONGEST_PATH);
+  HMODULE module;
+
+  if (!GetModuleHandleExW (GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS
+                               | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                           &anchor, &module)
+      || !GetModuleFileNameW (module, wide, LONGEST_PATH))
+    return NULL;
+
+  g_autofree char *path = g_utf16_to_utf8 (wide, -1, NULL, NULL, NULL);
+  if (!path)
+    return NULL;
+
+  /* Windows has no links for everyone, so a copy in a host's folder has a note of its home. */
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *note = g_build_filename (folder, "home.ini", NULL);
+  g_autofree wchar_t *wide_note = widen (note);
+  return GetPrivateProfileStringW (L"Neural Demosaic", L"bin", L"", wide, LONGEST_PATH, wide_note)
+             ? g_utf16_to_utf8 (wide, -1, NULL, NULL, NULL)
+             : g_steal_pointer (&folder);
+}
+
+/* Large pages need a privilege that users do not have. */
+void
+nd_platform_prefer_large_pages (void *memory, gsize size)
+{
+}
+
+int
+nd_platform_open_to_read (const char *path)
+{
+  HANDLE file = open_shared (path, GENERIC_READ);
+
+  return file == INVALID_HANDLE_VALUE
+             ? fail ()
+             : _open_osfhandle ((intptr_t) file, _O_RDONLY | _O_BINARY | _O_NOINHERIT);
+}
+
+int
+nd_platform_open_temporary (char *name_with_xxxxxx)
+{
+  return g_mkstemp_full (name_with_xxxxxx, _O_RDWR | _O_BINARY | _O_NOINHERIT, 0666);
+}
+
+gssize
+nd_platform_write_at (int fd, const void *data, gsize size, guint64 offset)
+{
+  OVERLAPPED place = { .Offset = (DWORD) offset, .OffsetHigh = (DWORD) (offset >> 32) };
+  DWORD count;
+
+  return WriteFile ((HANDLE) _get_osfhandle (fd), data, (DWORD) MIN (size, 1 << 30), &count, &place)
+             ? (gssize) count
+             : fail ();
+}
+
+int
+nd_platform_close (int fd)
+{
+  return _close (fd);
+}
+
+int
+nd_platform_replace (const char *from, const char *to)
+{
+  g_autofree wchar_t *source = widen (from);
+  g_autofree wchar_t *target = widen (to);
+
+  for (int tries = 1; !MoveFileExW (source, target, MOVEFILE_REPLACE_EXISTING); tries++)
+    {
+      fail ();
+      /* An open file is refused with the same code as a protected one. */
+      if (errno == EACCES && !(GetFileAttributesW (target) & FILE_ATTRIBUTE_READONLY))
+        errno = EBUSY;
+      if (errno != EBUSY || tries == REPLACE_TRIES)
+        return -1;
+      Sleep (REPLACE_PAUSE_MS);
+    }
+  return 0;
+}
+
+gboolean
+nd_platform_is_disk_full (int code)
+{
+  return code == ENOSPC;
+}
+
+static gboolean
+identify (const char *path, BY_HANDLE_FILE_INFORMATION *identity)
+{
+  if (g_str_equal (path, STANDARD_INPUT))
+    return GetFileInformationByHandle (GetStdHandle (STD_INPUT_HANDLE), identity);
+
+  HANDLE file = open_shared (path, FILE_READ_ATTRIBUTES);
+  if (file == INVALID_HANDLE_VALUE)
+    return FALSE;
+  const gboolean known = GetFileInformationByHandle (file, identity);
+  CloseHandle (file);
+  return known;
+}
+
+gboolean
+nd_platform_same_file (const char *a, const char *b)
+{
+  BY_HANDLE_FILE_INFORMATION first;
+  BY_HANDLE_FILE_INFORMATION second;
+
+  /* Some shares give every file the index 0. */
+  return identify (a, &first) && identify (b, &second)
+         && first.dwVolumeSerialNumber == second.dwVolumeSerialNumber
+         && first.nFileIndexHigh == second.nFileIndexHigh
+         && first.nFileIndexLow == second.nFileIndexLow && first.nFileSizeLow == second.nFileSizeLow
+         && CompareFileTime (&first.ftLastWriteTime, &second.ftLastWriteTime) == 0;
+}
+
+const char *
+nd_platform_input_path (void)
+{
+  return STANDARD_INPUT;
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static gboolean
+name_matches (const char *pattern, const char *name)
+{
+  g_autofree char *folded_pattern = g_utf8_casefold (pattern, -1);
+  g_autofree char *folded_name = g_utf8_casefold (name, -1);
+
+  return (name[0] != '.' || pattern[0] == '.')
+         && g_pattern_match_simple (folded_pattern, folded_name);
+}
+
+/* Adds the files that match, looking for wildcards from `fixed` on. Windows' own matching would
+ * also take short names, so that *.tif finds a.tiff. */
+static void
+add_matches (GPtrArray *found, const char *pattern, gsize fixed)
+{
+  const char *start = strpbrk (pattern + fixed, "*?");
+
+  if (!start)
+    {
+      if (g_file_test (pattern, G_FILE_TEST_EXISTS))
+        g_ptr_array_add (found, g_strdup (pattern));
+      return;
+    }
+  while (start > pattern && !strchr ("\\/:", start[-1]))
+    start--;
+
+  const char *rest = start + strcspn (start, "\\/");
+  g_autofree char *before = g_strndup (pattern, start - pattern);
+  g_autofree char *part = g_strndup (start, rest - start);
+  g_autofree char *folder = g_strconcat (before, ".", NULL);
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  for (const char *name; listing && (name = g_dir_read_name (listing));)
+    if (name_matches (part, name))
+      {
+        g_autofree char *path = g_strconcat (before, name, rest, NULL);
+        add_matches (found, path, strlen (before) + strlen (name));
+      }
+}
+
+char **
+nd_platform_begin_command (char **argv)
+{
+  const char *long_path = "\\\\?\\";
+  g_auto (GStrv) given = g_win32_get_command_line ();
+  GPtrArray *words = g_ptr_array_new ();
+
+  _setmode (_fileno (stdin), _O_BINARY);
+  _setmode (_fileno (stdout), _O_BINARY);
+
+  /* No name on Windows holds a wildcard, so quotes, which PowerShell removes, need not count. */
+  for (char **word = given; *word; word++)
+    {
+      const gsize fixed = g_str_has_prefix (*word, long_path) ? strlen (long_path) : 0;
+      GPtrArray *found = g_ptr_array_new ();
+
+      if (**word != '-' && strpbrk (*word + fixed, "*?"))
+        add_matches (found, *word, fixed);
+      if (found->len == 0)
+        g_ptr_array_add (found, g_strdup (*word));
+      g_ptr_array_sort (found, compare_paths);
+      g_ptr_array_extend_and_steal (words, found);
+    }
+  g_ptr_array_add (words, NULL);
+  return (char **) g_ptr_array_free (words, FALSE);
+}
+
+static void (*on_ending) (int number);
+
+/* It runs on a thread of its own. When the window is closed, its return would end the process. */
+static BOOL WINAPI
+on_console_event (DWORD event)
+{
+  on_ending (SIGINT);
+  if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT)
+    Sleep (INFINITE);
+  return TRUE;
+}
+
+void
+nd_platform_defer_ending (void (*remember) (int number))
+{
+  on_ending = remember;
+  SetConsoleCtrlHandler (on_console_event, TRUE);
+}
+
+void
+nd_platform_end_by (int number)
+{
+  _exit (128 + number);
+}
