@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "develop/lens.h"
 #include "io/metadata/lens.h"
 
@@ -16,13 +17,30 @@
 /* Lensfun's searches write their scores into the database. */
 G_LOCK_DEFINE_STATIC (database);
 
+/* A download brings the database along, for systems without one. Its binaries lie in its top
+ * folder, or up to two below. */
+static void
+load_carried (lfDatabase *database)
+{
+  static const char *const tops[] = { ".", "..", "../.." };
+  g_autofree char *own = nd_platform_own_folder ();
+
+  for (gsize i = 0; own && i < G_N_ELEMENTS (tops); i++)
+    {
+      g_autofree char *folder =
+          g_build_filename (own, tops[i], "share", "neural-demosaic", "lensfun", NULL);
+      if (lf_db_load_directory (database, folder))
+        return;
+    }
+}
+
 static const lfDatabase *
 get_database (void)
 {
   static lfDatabase *database;
 
-  if (!database)
-    lf_db_load (database = lf_db_new ());
+  if (!database && lf_db_load (database = lf_db_new ()) != LF_NO_ERROR)
+    load_carried (database);
   return database;
 }
 

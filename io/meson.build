@@ -21,7 +21,7 @@ else
   )
 endif
 
-gexiv2_dep = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14', include_type: 'system')
+gexiv2_dep = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14')
 io_libraries = [
   dependency('cfitsio'),
   gexiv2_dep,

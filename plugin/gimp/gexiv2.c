@@ -47,6 +47,13 @@ FORWARD (gboolean, metadata_try_clear_tag,
          (GExiv2Metadata *self, const char *tag, GError **error), self, tag, error)
 FORWARD (char *, metadata_try_get_tag_string,
          (GExiv2Metadata *self, const char *tag, GError **error), self, tag, error)
+FORWARD (char *, metadata_try_get_tag_interpreted_string,
+         (GExiv2Metadata *self, const char *tag, GError **error), self, tag, error)
+FORWARD (char **, metadata_try_get_tag_multiple,
+         (GExiv2Metadata *self, const char *tag, GError **error), self, tag, error)
+FORWARD (gboolean, metadata_try_set_xmp_tag_struct,
+         (GExiv2Metadata *self, const char *tag, GExiv2StructureType kind, GError **error),
+         self, tag, kind, error)
 FORWARD (gboolean, metadata_try_set_tag_string,
          (GExiv2Metadata *self, const char *tag, const char *value, GError **error),
          self, tag, value, error)

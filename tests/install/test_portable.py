@@ -29,6 +29,8 @@ def test_the_windows_file_compiles_and_has_every_function(repo, tmp_path):
     text = re.sub(r"(typedef (un)?signed long)\b", r"\1 long", config.read_text())
     text = text.replace("G_OS_UNIX", "G_OS_WIN32\n#define G_PLATFORM_WIN32")
     (tmp_path / "glibconfig.h").write_text(text)
+    (tmp_path / "glib").mkdir()
+    (tmp_path / "glib/gwin32.h").write_text("char **g_win32_get_command_line (void);")
     compiler = [f"{MINGW}-gcc", "-c", "-Wall", "-Werror", f"-I{tmp_path}", f"-I{repo}", *flags]
     subprocess.run([*compiler, repo / "base/windows.c"], cwd=tmp_path, check=True)
 
