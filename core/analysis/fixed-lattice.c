@@ -16,7 +16,8 @@
 #define LEAST_EXCESS 0.03
 #define SIGMAS 1.5
 #define LEAST_HITS 8
-#define LEAST_SHARE 0.3 /* of a point's repeats stand out */
+#define LEAST_SHARE 0.12 /* of a point's repeats stand out */
+#define OVER_CHANCE 6.0
 #define MOST_POINTS 0.1 /* of the lattice's cell */
 #define MOST_GAIN 3.0
 #define LEAST_GAIN 0.15 /* a pixel that sees less is not worth amplifying */
@@ -188,6 +189,7 @@ fold (const Search *s, Lattice *l)
   const int cells = l->width * l->height;
   const double repeats = (double) s->window.width * s->window.height / cells;
   int counts[LONGEST * LONGEST] = { 0 }, in_scene = 0;
+  const double least = MAX (LEAST_SHARE * repeats, OVER_CHANCE * sqrt ((double) s->count / cells));
 
   for (int i = 0; i < s->count; i++)
     {
@@ -201,7 +203,7 @@ fold (const Search *s, Lattice *l)
       if (in_scene > l->points + 4 || l->points > MOST_POINTS * cells)
         return FALSE;
       l->gains[i] = 1;
-      if (ABS (counts[i]) < MAX (LEAST_HITS, LEAST_SHARE * repeats))
+      if (ABS (counts[i]) < MAX (LEAST_HITS, least))
         continue;
 
       const double excess = excess_of (s, l, &s->window, i % l->width, i / l->width, NULL);
@@ -268,6 +270,43 @@ follow (const Search *s, Lattice *l, int axis)
   *(axis ? &l->area.height : &l->area.width) = last + 1 - first;
 }
 
+/* A pixel that is compared with a point seems to have its opposite. */
+static gboolean
+is_beside_point (const Search *s, const Lattice *l, int x, int y)
+{
+  for (int step = -s->period; step <= s->period; step += 2 * s->period)
+    if (l->gains[y * l->width + (x + l->width + step) % l->width] != 1
+        || l->gains[(y + l->height + step) % l->height * l->width + x] != 1)
+      return TRUE;
+  return FALSE;
+}
+
+/* The whole area shows points that texture hid in the window, and must bear the others out. */
+static gboolean
+measure_gains (const Search *s, Lattice *l)
+{
+  const Lattice before = *l;
+  double least = LEAST_EXCESS;
+
+  for (int i = 0; i < l->width * l->height; i++)
+    least = fmax (least, fabs (l->gains[i] - 1.0) / 2);
+  l->points = 0;
+  for (int i = 0; i < l->width * l->height; i++)
+    {
+      const int x = i % l->width, y = i / l->width;
+      double error;
+      const double excess = excess_of (s, l, &l->area, x, y, &error);
+      const gboolean shows =
+          fabs (excess) > MAX (l->gains[i] == 1 ? least : LEAST_EXCESS, 4 * error)
+          && (l->gains[i] != 1 || !is_beside_point (s, &before, x, y))
+          && !has_halo (s, l, x, y, excess);
+
+      l->gains[i] = !shows ? 1 : 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
+      l->points += shows;
+    }
+  return l->points > 0 && l->points <= MOST_POINTS * l->width * l->height;
+}
+
 void
 nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
 {
@@ -297,13 +336,9 @@ nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
   if (MIN (best.area.width, best.area.height) <= 0)
     return;
 
-  for (int i = 0; i < best.width * best.height; i++)
-    if (best.gains[i] != 1)
-      {
-        const double gain =
-            1 + excess_of (s, &best, &best.area, i % best.width, i / best.width, NULL);
-        best.gains[i] = gain < LEAST_GAIN ? 0 : (float) MIN (gain, MOST_GAIN);
-      }
+  s->window = best.area;
+  if (!measure_gains (s, &best))
+    return;
   recipe->lattice = best.area;
   recipe->maps[ND_MAP_LATTICE] =
       nd_map_over (best.width, best.height, best.width, best.height, 1, best.gains);

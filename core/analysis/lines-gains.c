@@ -8,19 +8,20 @@
 #include "base/quantile.h"
 #include "core/analysis/lines.h"
 
-#define LEAST_DEVIATION 0.002
+#define LEAST_DEVIATION 0.004
 #define MOST_DEVIATION 0.06
 #define SIGMAS 5.0
-#define MOST_LIKENESS 0.25 /* of adjacent lines */
+#define MOST_LIKENESS 0.26 /* of adjacent lines */
 #define REACH 12           /* slower changes than over twice so many steps are the scene's */
+#define USUAL_BEND 0.02
 #define ROUNDS 3
 
 /* For each line. */
 typedef struct
 {
   float step, weight;
-  float quarters[4]; /* the step in each quarter of the line */
-  float tones[2][2]; /* the weighted sum and the weight of dim runs, and of bright ones */
+  float quarters[4][2]; /* the weighted sum and the weight of each quarter of the line */
+  float tones[2][2];    /* and of the dim and the bright runs */
 } Mean;
 
 /* Runs count less where the steps around them are far from the earlier means. */
@@ -61,7 +62,8 @@ average (const NdLines *lines, Mean *means, gboolean by_tone)
               sum += sums[run];
               total += totals[run];
             }
-          mean.quarters[quarter] = sum / (total + 1);
+          mean.quarters[quarter][0] = sum;
+          mean.quarters[quarter][1] = total;
           mean.step += sum;
           mean.weight += total;
         }
@@ -83,33 +85,46 @@ average (const NdLines *lines, Mean *means, gboolean by_tone)
     }
 }
 
-/* The deviation of the gains that distant quarters of the lines share, or 0. */
+/* The deviation of the gains that the first half of the lines shares with the second, and their
+ * middle with their ends, or 0. */
 static double
 shared_deviation (const NdLines *lines, const Mean *means)
 {
-  static const int pairs[3][2] = { { 0, 2 }, { 1, 3 }, { 0, 3 } };
-  const int count = lines->count - 2 * lines->apart;
-  double shared[3];
+  static const int halves[2][2][2] = { { { 0, 1 }, { 2, 3 } }, { { 0, 3 }, { 1, 2 } } };
+  double least = INFINITY;
 
-  for (int pair = 0; pair < 3; pair++)
+  for (int split = 0; split < 2; split++)
     {
-      double sum = 0, squares = 0;
+      double sum = 0, squares = 0, total = 0;
 
-      for (int x = 0; x < count; x++)
+      for (int x = 0; x < lines->count - 2 * lines->apart; x++)
         {
-          double product = 1;
+          double product = 1, weight = 1;
 
-          for (int i = 0; i < 2; i++)
-            product *= means[x].quarters[pairs[pair][i]]
-                       - means[x + lines->apart].quarters[pairs[pair][i]];
-          sum += product;
-          squares += product * product;
+          for (int half = 0; half < 2; half++)
+            {
+              double bend = 0, variance = USUAL_BEND * USUAL_BEND;
+
+              for (int next = 0; next < 2; next++)
+                {
+                  const Mean *mean = &means[x + next * lines->apart];
+                  const float *a = mean->quarters[halves[split][half][0]];
+                  const float *b = mean->quarters[halves[split][half][1]];
+
+                  bend += (next ? 1 : -1) * (a[0] + b[0]) / (a[1] + b[1] + 1);
+                  variance += ND_RUNS / (a[1] + b[1] + 1);
+                }
+              product *= bend;
+              weight /= variance;
+            }
+          sum += weight * product;
+          squares += weight * product * weight * product;
+          total += weight;
         }
       /* A second difference has six times the variance. */
-      shared[pair] = sum > SIGMAS * sqrt (squares) ? sum / count / 6 : 0;
+      least = MIN (least, sum > SIGMAS * sqrt (squares) ? sum / total / 6 : 0);
     }
-  /* One end of the picture may be too dark or rough to show anything. */
-  return sqrt (nd_quantile (shared, 3, 0.5));
+  return sqrt (least);
 }
 
 /* Banding adds to the light, and so is a smaller share of it in the bright parts. */
@@ -129,7 +144,7 @@ is_banding (const NdLines *lines, const Mean *means)
 
 /* Adds the steps up, and keeps what stands out from the median around it. */
 static void
-integrate (const NdLines *lines, const Mean *means, double *excess)
+integrate (const NdLines *lines, const Mean *means, int most, double *excess)
 {
   g_autofree double *profile = g_new0 (double, lines->count);
   const int apart = lines->apart;
@@ -138,7 +153,7 @@ integrate (const NdLines *lines, const Mean *means, double *excess)
     profile[x] = profile[x - apart] + means[x - apart].step;
   for (int x = 0; x < lines->count; x++)
     {
-      const int reach = MIN (REACH, MIN (x, lines->count - 1 - x) / apart + 2);
+      const int reach = MIN (most, MIN (x, lines->count - 1 - x) / apart + 2);
       double around[2 * REACH + 1];
       int count = 0;
 
@@ -177,7 +192,13 @@ nd_find_line_gains (const NdLines *lines, NdLineGains *gains)
       if (deviation <= LEAST_DEVIATION || deviation > MOST_DEVIATION)
         return 0;
     }
-  integrate (lines, means, excess);
+  /* In texture, the scene's slow changes add up too, and only the finest gains can be had. */
+  for (int reach = REACH; reach > 0; reach = reach * 2 / 3)
+    {
+      integrate (lines, means, reach, excess);
+      if (reach <= 2 || likeness (excess, lines->count) < MOST_LIKENESS / 2)
+        break;
+    }
   if (is_banding (lines, means) || likeness (excess, lines->count) > MOST_LIKENESS)
     return 0;
 

@@ -10,6 +10,9 @@
 #define LEAST_EXCESS 0.007
 #define MOST_EXCESS 0.3
 #define SIGMAS 5.0
+#define SIGMAS_ON_GRID 2.0
+#define SHORTEST_GRID 6
+#define LONGEST_GRID 64
 #define HALO 0.08
 #define ENOUGH_ALIKE 6
 #define NEARBY 40 /* lines whose stripes are taken to be about as strong */
@@ -233,6 +236,40 @@ correct (NdLines *lines, const Stripe *stripes, int x, int c, NdLineGains gains)
     }
 }
 
+/* Texture and noise hide some autofocus rows. Where nearly all that were found lie on one grid, its
+ * other lines need less proof. */
+static void
+fill_grid (Stripe *stripes, int count, int c, int sign, int found)
+{
+  for (int period = LONGEST_GRID; period >= SHORTEST_GRID; period--)
+    {
+      int on[LONGEST_GRID] = { 0 }, phase = 0;
+
+      for (int x = 0; x < count; x++)
+        if (stripes[x].signs[c] == sign && ++on[x % period] > on[phase])
+          phase = x % period;
+      if (on[phase] < 0.85 * found)
+        continue;
+      for (int x = phase; x < count; x += period)
+        {
+          const Excess total = add_up (stripes[x].at[c], 0, ND_STRETCHES);
+
+          if (!stripes[x].signs[c]
+              && (float) sign * total.sum > SIGMAS_ON_GRID * sqrtf (total.weight)
+              && (float) sign * total.sum > LEAST_EXCESS * total.weight)
+            stripes[x].signs[c] = sign;
+        }
+      return;
+    }
+}
+
+/* Banding goes both ways, and flare one. `alike` counts the stripes by their sign. */
+static gboolean
+are_many (const int alike[3], int sign, int count)
+{
+  return alike[1 + sign] >= ENOUGH_ALIKE + count / 500 + 3 * alike[1 - sign];
+}
+
 int
 nd_find_lone_lines (NdLines *lines, NdLineGains *gains)
 {
@@ -249,6 +286,10 @@ nd_find_lone_lines (NdLines *lines, NdLineGains *gains)
           halos[c][1 + stripes[x].signs[c]] += stripes[x].halos[c];
         }
     }
+  for (int c = 0; c < 3; c++)
+    for (int sign = -1; sign <= 1; sign += 2)
+      if (are_many (alike[c], sign, lines->count))
+        fill_grid (stripes, lines->count, c, sign, alike[c][1 + sign]);
   for (int x = 0; x < lines->count; x++)
     {
       gboolean any = FALSE;
@@ -256,11 +297,9 @@ nd_find_lone_lines (NdLines *lines, NdLineGains *gains)
       for (int c = 0; c < 3; c++)
         {
           const int sign = stripes[x].signs[c];
-          /* Banding goes both ways, and flare one. */
-          const int enough = ENOUGH_ALIKE + lines->count / 500 + 3 * alike[c][1 - sign];
 
           /* A faint halo shows only in all of them together. */
-          if (sign == 0 || (!stripes[x].whole && alike[c][1 + sign] < enough)
+          if (sign == 0 || (!stripes[x].whole && !are_many (alike[c], sign, lines->count))
               || halos[c][1 + sign] > HALO * alike[c][1 + sign])
             continue;
           correct (lines, stripes, x, c, gains[x]);

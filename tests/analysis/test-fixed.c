@@ -186,6 +186,27 @@ test_fault (gconstpointer data)
       }
 }
 
+/* Patches of strong texture lie across every line. */
+static void
+patchwork (int x, int y, double rgb[3])
+{
+  discs (x, y, rgb);
+  if ((x / 48 + y / 64) % 2)
+    for (int c = 0; c < 3; c++)
+      rgb[c] *= 1 + 0.5 * sin (0.9 * x + 0.02 * y) * sin (0.31 * x + 0.1 * y);
+}
+
+static void
+test_columns_in_texture (void)
+{
+  const NdSensor sensor = camera_with (ND_CFA_BAYER);
+  g_autofree float *sound = expose (patchwork, &sensor);
+  g_autofree float *faulty = with_gain (sound, &sensor, uneven_columns);
+  g_autoptr (NdRecipe) recipe = repaired (faulty, ND_SAMPLE_U16, &sensor);
+
+  g_assert_cmpfloat (share_left (recipe, sound, faulty), <, 0.5);
+}
+
 static void
 thin_line (double distance, double contrast, int x, int y, double rgb[3])
 {
@@ -224,7 +245,9 @@ shirt (int x, int y, double rgb[3])
 static void
 test_scenes_are_left (void)
 {
-  const Scene scenes[] = { fence, faint_wires, dots, shirt, sky, fabric, chart, landscape };
+  const Scene scenes[] = {
+    fence, faint_wires, dots, shirt, sky, fabric, chart, landscape, patchwork
+  };
 
   for (gsize i = 0; i < G_N_ELEMENTS (scenes); i++)
     for (NdCfaKind kind = 0; kind < ND_CFA_OTHER; kind++)
@@ -234,7 +257,8 @@ test_scenes_are_left (void)
         g_autoptr (NdRecipe) recipe = repaired (samples, ND_SAMPLE_U16, &sensor);
 
         if (nd_recipe_has_fixed (recipe))
-          g_test_fail_printf ("scene %d, filter %d", (int) i, kind);
+          g_test_fail_printf ("scene %d, filter %d: %s", (int) i, kind,
+                              recipe->notes[g_strv_length (recipe->notes) - 1]);
       }
 }
 
@@ -354,6 +378,7 @@ main (int argc, char **argv)
       g_autofree char *path = g_strconcat ("/analysis/fixed/", faults[i].name, NULL);
       g_test_add_data_func (path, &faults[i], test_fault);
     }
+  g_test_add_func ("/analysis/fixed/columns-in-texture", test_columns_in_texture);
   g_test_add_func ("/analysis/fixed/scenes-are-left", test_scenes_are_left);
   g_test_add_func ("/analysis/fixed/lossy-blocks", test_lossy_blocks);
   g_test_add_func ("/analysis/fixed/all-at-once", test_all_at_once);
