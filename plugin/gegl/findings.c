@@ -32,6 +32,47 @@ nd_gain_map_fetch (NdGainMap *map, GVariant *fields)
     map->gains = g_bytes_new (g_variant_get_data (gains), g_variant_get_size (gains));
 }
 
+GBytes *
+nd_suspects_copy (const NdMosaic *mosaic)
+{
+  gsize count = 0;
+  const int *places = nd_mosaic_get_suspects (mosaic, &count);
+
+  return places ? g_bytes_new (places, count * sizeof (NdPoint)) : NULL;
+}
+
+void
+nd_suspects_store (GBytes *suspects, GVariantDict *fields)
+{
+  if (suspects)
+    g_variant_dict_insert_value (
+        fields, "suspects", g_variant_new_from_bytes (G_VARIANT_TYPE ("a(ii)"), suspects, TRUE));
+}
+
+GBytes *
+nd_suspects_fetch (GVariant *fields)
+{
+  g_autoptr (GVariant) places =
+      g_variant_lookup_value (fields, "suspects", G_VARIANT_TYPE ("a(ii)"));
+
+  return places ? g_bytes_new (g_variant_get_data (places), g_variant_get_size (places)) : NULL;
+}
+
+void
+nd_suspects_place (GBytes *suspects, const NdPlacement *placement, NdMosaic *mosaic)
+{
+  gsize size = 0;
+  const NdPoint *first = suspects ? g_bytes_get_data (suspects, &size) : NULL;
+  g_autofree NdPoint *places = g_malloc (size);
+  gsize count = 0;
+
+  for (gsize i = 0; first && i < size / sizeof *first; i++)
+    if (first[i].x >= 0 && first[i].y >= 0 && first[i].x < placement->width
+        && first[i].y < placement->height)
+      places[count++] = nd_placement_to_layer (placement, first[i]);
+  nd_mosaic_set_suspects (mosaic, (const int *) places, count);
+}
+
 static char *
 format_internal (const NdSettings *settings)
 {
@@ -54,6 +95,7 @@ nd_findings_format (const NdMosaic *mosaic, const NdFraming *framing, const NdSe
   const NdRect *crop = &framing->crop;
   g_autofree char *line = format_internal (resolved);
   const NdLandmarks landmarks = nd_landmarks_new (mosaic);
+  g_autoptr (GBytes) suspects = nd_suspects_copy (mosaic);
   GVariantDict fields;
 
   g_variant_dict_init (&fields, NULL);
@@ -63,6 +105,7 @@ nd_findings_format (const NdMosaic *mosaic, const NdFraming *framing, const NdSe
   if (framing->width != crop->width || framing->height != crop->height)
     g_variant_dict_insert (&fields, "framing", "(iiiiii)", crop->x, crop->y, crop->width,
                            crop->height, framing->width, framing->height);
+  nd_suspects_store (suspects, &fields);
   nd_gain_map_store (nd_mosaic_get_gain_map (mosaic), &fields);
   if (lens)
     g_variant_dict_insert_value (
@@ -107,6 +150,7 @@ nd_findings_parse (NdFindings *findings, const char *text, GError **error)
 
   findings->line = g_intern_string (line);
   findings->lens = lens ? g_bytes_new (g_variant_get_data (lens), sizeof (NdLens)) : NULL;
+  findings->suspects = nd_suspects_fetch (fields);
   nd_gain_map_fetch (&findings->gain_map, fields);
   return TRUE;
 }
@@ -116,6 +160,7 @@ nd_findings_clear (NdFindings *findings)
 {
   g_clear_pointer (&findings->gain_map.gains, g_bytes_unref);
   g_clear_pointer (&findings->landmarks.hashes, g_bytes_unref);
+  g_clear_pointer (&findings->suspects, g_bytes_unref);
   g_clear_pointer (&findings->lens, g_bytes_unref);
 }
 
@@ -148,6 +193,10 @@ nd_findings_apply (const NdFindings *findings, NdMosaic *layer, const NdSettings
   if (!mosaic
       || (findings->gain_map.gains && !nd_mosaic_set_gain_map (mosaic, &findings->gain_map, error)))
     return NULL;
+
+  if (fits)
+    nd_suspects_place (findings->suspects,
+                       &(NdPlacement) { 1, 0, 0, placement->width, placement->height }, mosaic);
 
   const guint needed = (settings->distortion ? ND_LENS_DISTORTION : 0)
                        | (settings->vignetting ? ND_LENS_VIGNETTING : 0);

@@ -13,6 +13,7 @@ typedef struct
   NdLandmarks landmarks;
   NdFraming framing;  /* all zeros unless the pixels are oblong */
   NdGainMap gain_map; /* there is none if it has no gains */
+  GBytes *suspects;   /* for nd_mosaic_set_suspects (), or NULL */
   GBytes *lens;       /* an NdLens, or NULL */
   const char *line;   /* the internal settings, interned; or NULL */
 } NdFindings;
@@ -29,7 +30,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdFindings, nd_findings_clear)
 NdMosaic *nd_findings_apply (const NdFindings *findings, NdMosaic *layer,
                              const NdSettings *settings, NdPlacement *placement, GError **error);
 
-/* The form that layers' parasites have too. */
+/* The forms that layers' parasites have too. */
+GBytes *nd_suspects_copy (const NdMosaic *mosaic);
+void nd_suspects_store (GBytes *suspects, GVariantDict *fields);
+GBytes *nd_suspects_fetch (GVariant *fields);
+/* Gives them to a mosaic that has been cropped, flipped or turned. They may be NULL. */
+void nd_suspects_place (GBytes *suspects, const NdPlacement *placement, NdMosaic *mosaic);
 void nd_gain_map_store (const NdGainMap *map, GVariantDict *fields);
 void nd_gain_map_fetch (NdGainMap *map, GVariant *fields);
 /* To and from the little-endian form that files hold. */

@@ -6,6 +6,7 @@
 #include "base/rect.h"
 #include "develop/lens.h"
 #include "io/metadata/lens.h"
+#include "plugin/gegl/findings.h"
 
 static int
 shifted_site (int site, int x, int y)
@@ -125,6 +126,8 @@ nd_follow_source (const NdMemo *memo, NdMosaic *numbers, GError **error)
   const NdGainMap *map = mosaic ? nd_mosaic_get_gain_map (whole->mosaic) : NULL;
   if (!mosaic || (map && !cut_gain_map (map, at, mosaic, error)))
     return NULL;
+
+  nd_suspects_place (memo->suspects, at, mosaic);
 
   NdSource *source = nd_source_new (memo->kind, "", mosaic);
   source->bits = memo->bits;

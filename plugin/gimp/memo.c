@@ -52,6 +52,7 @@ nd_memo_init (NdMemo *memo, const NdSource *source, double scale)
     .bits = floats ? 32 : CLAMP (source->bits, 8, 16),
     .scale = scale,
     .sensor = *nd_mosaic_get_sensor (source->mosaic),
+    .suspects = nd_suspects_copy (source->mosaic),
     .crop = source->crop,
     .pixel_aspect = source->pixel_aspect,
     .lens = g_memdup2 (source->lens, sizeof *source->lens),
@@ -69,6 +70,7 @@ nd_memo_clear (NdMemo *memo)
 {
   g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
   g_clear_pointer (&memo->landmarks.hashes, g_bytes_unref);
+  g_clear_pointer (&memo->suspects, g_bytes_unref);
   g_clear_pointer (&memo->lens, g_free);
 }
 
@@ -97,6 +99,7 @@ nd_memo_attach (const NdMemo *memo, GimpLayer *layer)
                          s->daylight[2]);
   g_variant_dict_insert (&fields, "frame", "(iiiid)", memo->crop.x, memo->crop.y, memo->crop.width,
                          memo->crop.height, memo->pixel_aspect);
+  nd_suspects_store (memo->suspects, &fields);
   nd_gain_map_store (&memo->gain_map, &fields);
   if (memo->lens)
     g_variant_dict_insert_value (
@@ -158,6 +161,7 @@ parse (NdMemo *memo, GVariant *fields)
   double *m = s->matrix;
 
   nd_gain_map_fetch (&memo->gain_map, fields);
+  memo->suspects = nd_suspects_fetch (fields);
   memo->lens = parse_lens (fields);
   return g_variant_lookup (fields, "stamp", "u", &memo->stamp)
          && g_variant_lookup (fields, "samples", "(uid)", &memo->kind, &memo->bits, &memo->scale)
@@ -219,6 +223,7 @@ forget_places (NdMemo *memo)
   memo->crop = (NdRect) { 0 };
   memo->pixel_aspect = 1;
   g_clear_pointer (&memo->gain_map.gains, g_bytes_unref);
+  g_clear_pointer (&memo->suspects, g_bytes_unref);
   g_clear_pointer (&memo->lens, g_free);
 }
 

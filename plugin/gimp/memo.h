@@ -17,6 +17,7 @@ typedef struct
   NdSensor sensor;
   NdSensor developed; /* the pattern that the last result was made with, if that is known */
   NdGainMap gain_map; /* there is none if it has no gains */
+  GBytes *suspects;   /* the hot pixels that a profile lists, or NULL */
   NdRect crop;        /* all of the mosaic if it is empty */
   double pixel_aspect;
   NdLensRecord *lens; /* owned, or NULL */

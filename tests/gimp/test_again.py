@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Changing your mind: where a second result goes, and what follows a crop, a flip or a turn."""
 
+import json
+
 import numpy as np
 import pytest
 from support import lens
@@ -171,6 +173,24 @@ def test_the_editable_filter_follows_too(gimp, raw):
     assert psnr(gimp(f"{FLIP}; {TURN}; {SEEN}"), wanted) > 80
     assert psnr(gimp(f"{CROP}; {SEEN}"), wanted[13:113, 5:116], border=16) > 50
     assert gimp(f"len({TOP}.get_filters()), {TOP}.get_width()") == (1, 111)
+
+
+def test_a_profiles_hot_pixels_stay_with_the_layer(gimp, tmp_path, sensor, by_command):
+    numbers = sensor.capture(np.full((64, 96, 3), 0.05))
+    numbers[30, 41] += 75
+    raw = write_dng(tmp_path / "a.dng", numbers, sensor, Orientation=6)
+    entry = {"iso": 100, "shot": sensor.shot, "read": sensor.read, "hot-pixels": [[41, 30]]}
+    (profile := tmp_path / "profile.json").write_text(json.dumps({"isos": [entry]}))
+    wanted = by_command(raw, "--camera", profile, "--strength=0")
+    assert psnr(by_command(raw, "--strength=0") / 65535, wanted / 65535) < 75
+
+    code = """
+        loader, mode = "file-neural-demosaic-raw-load", Gimp.RunMode.NONINTERACTIVE
+        image = call(loader, run_mode=mode, file=file(path), camera=str(profile)).index(1)
+        pixels(develop(image, strength=0))"""
+    assert np.array_equal(gimp(code, path=raw, profile=profile), wanted)
+    gimp("layer = develop(image, strength=0, editable=True)")
+    assert psnr(gimp(SEEN), wanted / 65535) > 80
 
 
 def test_the_editable_filters_balance_has_sliders(gimp, raw, by_command):

@@ -97,3 +97,11 @@ def test_cancel_leaves_whole_files_only(windowed, desktop, window, card, mosaic,
     assert len(results) < 10
     for path in results:
         Image.open(path).load()
+
+
+def test_libraw_reads_beside_gegl(windowed, desktop, window, shared, tmp_path):
+    """GEGL starts with the window, and has a LibRaw of its own."""
+    window(shared / "data/raws/kodak_dc120.kdc")
+    desktop.keys("alt+d")
+    wait_for((tmp_path / "out/kodak_dc120.jpg").exists, "the result")
+    close(windowed, desktop)
