@@ -125,7 +125,6 @@ open_file (GimpRunMode mode, GFile *file, GimpProcedureConfig *config, GError **
       || !nd_develop_open (&request, g_file_peek_path (file), &prepared, error))
     return NULL;
 
-  /* Not earlier: once GEGL has started, LibRaw fails on some files, such as the Kodak DC120's. */
   gegl_init (NULL, NULL);
 
   GimpImage *image = mode == GIMP_RUN_INTERACTIVE ? hand_to_filter (&prepared, &request, error)
