@@ -44,7 +44,8 @@ def test_a_batch_of_dumps_is_decided_once(command, tmp_path, dumps):
     assert len(result.records) == 4
     assert distinct(result.records, (*FIXED, "develop")) == 1
     assert {r["origin"]["pattern"] for r in result.records} == {"guessed"}
-    assert result.stderr.count("is a guess") == 1
+    assert result.stderr.count("is a guess; if red and blue") == 1
+    assert result.stderr.count("white balance is a guess") == 1
 
     each = command(*dumps, *DUMP, "--wb", "auto", "--json", "-o", tmp_path / "out").records
     assert (distinct(each, FIXED), distinct(each, ["develop"])) == (1, 4)

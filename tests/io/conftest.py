@@ -16,7 +16,7 @@ def develop(command, tmp_path):
     def run(path, *flags, space="camera", **options):
         output = tmp_path / f"result{next(counter)}.tif"
         plain = ["--space", space, "--depth", "float", "--look", "none"]
-        plain += ["--sharpen", "0", "--grain", "0"]
+        plain += ["--sharpen", "0", "--grain", "0", "--fringes", "no"]
         command(path, "-o", output, *plain, *flags, **options)
         return tifffile.imread(output)
 

@@ -24,7 +24,7 @@ def shot(tmp_path, scene, sensor):
 def newer(kept, mark, folder):
     content = kept.read_bytes()
     assert mark in content
-    (path := folder / kept.name).write_bytes(content.replace(mark, mark.replace(b"1", b"2"), 1))
+    (path := folder / kept.name).write_bytes(content.replace(mark, mark.replace(b"1", b"9"), 1))
     return path
 
 
