@@ -123,6 +123,9 @@ def test_a_raws_numbers_in_a_tiff(gimp, desktop, shared, command, by_command, tm
     wait_for_layers(gimp, 2)
 
     # The raw's default crop leaves out 8 pixels all round.
-    result, wanted = gimp("pixels(image.get_layers()[0])[8:-8, 8:-8]"), by_command(raw)
+    result = gimp("pixels(image.get_layers()[0])[8:-8, 8:-8]")
+    # Only a raw gets these by default.
+    off = [f"--{name}=no" for name in ("fringes", "distortion", "vignetting", "roll-off")]
+    wanted = by_command(raw, "--sharpen=0", "--grain=0", *off)
 
     assert psnr(result / 65535, wanted / 65535) > 80
