@@ -217,7 +217,8 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   if (!check_levels (&analysis, error))
     return NULL;
   resolve_colour (&analysis, &settings->develop);
-  nd_resolve_fixed (&analysis);
+  if (!nd_resolve_fixed (&analysis, error))
+    return NULL;
   nd_resolve_noise (&analysis);
 
   sensor->known = ALL_FIELDS;

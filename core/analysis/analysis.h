@@ -26,7 +26,7 @@ NdSurvey *nd_resolve_filter (const NdAnalysis *analysis, GError **error);
 /* It needs the levels. */
 void nd_resolve_red_and_blue (const NdAnalysis *analysis);
 /* It needs the levels, and corrects the survey by the fixed patterns that it finds. */
-void nd_resolve_fixed (const NdAnalysis *analysis);
+gboolean nd_resolve_fixed (const NdAnalysis *analysis, GError **error);
 /* It needs the levels, and fills the recipe's maps of noise. */
 void nd_resolve_noise (const NdAnalysis *analysis);
 /* It needs the noise. */

@@ -6,6 +6,7 @@
  */
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/quantile.h"
 #include "base/rect.h"
 #include "core/analysis/fixed.h"
@@ -307,13 +308,12 @@ measure_gains (const Search *s, Lattice *l)
   return l->points > 0 && l->points <= MOST_POINTS * l->width * l->height;
 }
 
-void
-nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
+static void
+search (Search *s, const NdAnalysis *analysis, const NdNoise *noise)
 {
   NdRecipe *recipe = analysis->recipe;
   const int width = recipe->mosaic->width, height = recipe->mosaic->height;
   const int across = CLAMP (width / WINDOW, 1, WINDOWS), down = CLAMP (height / WINDOW, 1, WINDOWS);
-  g_autofree Search *s = g_new (Search, 1);
   Lattice best = { 0 };
 
   s->analysis = analysis;
@@ -344,4 +344,14 @@ nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise)
       nd_map_over (best.width, best.height, best.width, best.height, 1, best.gains);
   nd_analysis_note (analysis, _ ("focus pixels that repeat every %d×%d pixels were corrected"),
                     best.width, best.height);
+}
+
+gboolean
+nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise, GError **error)
+{
+  g_autofree Search *s = nd_try_alloc (sizeof (Search), error);
+
+  if (s)
+    search (s, analysis, noise);
+  return s != NULL;
 }

@@ -30,23 +30,25 @@ correct_survey (const NdAnalysis *analysis)
     }
 }
 
-void
-nd_resolve_fixed (const NdAnalysis *analysis)
+gboolean
+nd_resolve_fixed (const NdAnalysis *analysis, GError **error)
 {
   const NdRecipe *recipe = analysis->recipe;
 
   if (!recipe->settings.repair_patterns || analysis->sensor->encoding != ND_ENCODING_LINEAR
       || MIN (recipe->mosaic->width, recipe->mosaic->height) < LEAST_SIDE)
-    return;
+    return TRUE;
 
   const NdNoise noise = nd_measure_noise (analysis->survey, analysis->sensor, analysis->threads);
-  nd_find_lattice (analysis, &noise);
-  nd_find_lines (analysis, &noise, ND_MAP_ROWS);
-  nd_find_lines (analysis, &noise, ND_MAP_COLUMNS);
+  if (!nd_find_lattice (analysis, &noise, error)
+      || !nd_find_lines (analysis, &noise, ND_MAP_ROWS, error)
+      || !nd_find_lines (analysis, &noise, ND_MAP_COLUMNS, error))
+    return FALSE;
   if (nd_recipe_has_fixed (recipe))
     correct_survey (analysis);
   nd_find_cell_gains (analysis, &noise);
   if (recipe->maps[ND_MAP_CELL].values)
     correct_survey (analysis);
   nd_find_lossy_blocks (analysis, &noise);
+  return TRUE;
 }

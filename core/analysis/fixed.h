@@ -12,9 +12,10 @@
 #include "core/analysis/measure.h"
 #include "core/render/fixed.h"
 
-void nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise);
+gboolean nd_find_lattice (const NdAnalysis *analysis, const NdNoise *noise, GError **error);
 /* `kind` is ND_MAP_ROWS or ND_MAP_COLUMNS. */
-void nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind);
+gboolean nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind,
+                        GError **error);
 void nd_find_cell_gains (const NdAnalysis *analysis, const NdNoise *noise);
 void nd_find_lossy_blocks (const NdAnalysis *analysis, const NdNoise *noise);
 

@@ -28,7 +28,8 @@ typedef struct
 static void
 average (const NdLines *lines, Mean *means, gboolean by_tone)
 {
-  g_autofree NdRuns *misses = g_new0 (NdRuns, lines->count);
+  G_STATIC_ASSERT (sizeof (NdRuns) <= ND_LINE_SCRATCH);
+  NdRuns *misses = memset (lines->scratch, 0, lines->count * sizeof (NdRuns));
 
   for (int x = 0; x < lines->count; x++)
     for (int c = 0; c < 3; c++)

@@ -273,7 +273,8 @@ are_many (const int alike[3], int sign, int count)
 int
 nd_find_lone_lines (NdLines *lines, NdLineGains *gains)
 {
-  g_autofree Stripe *stripes = g_new0 (Stripe, lines->count);
+  G_STATIC_ASSERT (sizeof (Stripe) <= ND_LINE_SCRATCH);
+  Stripe *stripes = memset (lines->scratch, 0, lines->count * sizeof (Stripe));
   int alike[3][3] = { 0 }, found = 0;
   double halos[3][3] = { 0 };
 

@@ -4,6 +4,7 @@
 #include "core/analysis/lines.h"
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "core/analysis/rows.h"
 
@@ -123,16 +124,24 @@ compare (const Reader *reader, NdLine *restrict line, const NdLine *restrict nex
     }
 }
 
-NdLines
-nd_read_lines (const NdAnalysis *analysis, const NdNoise *noise, gboolean columns)
+/* Free `at` with g_free (); it is NULL with an error. */
+static NdLines
+read_lines (const NdAnalysis *analysis, const NdNoise *noise, gboolean columns, GError **error)
 {
   static const NdLine nothing;
   const NdMosaic *mosaic = analysis->recipe->mosaic;
   const NdCfa *cfa = &analysis->survey->cfa;
   const int period = nd_fixed_period (cfa), count = columns ? mosaic->width : mosaic->height;
+  NdLine *at = nd_try_alloc (count * (sizeof (NdLine) + ND_LINE_SCRATCH), error);
+
+  if (!at)
+    return (NdLines) { NULL };
+  memset (at, 0, count * sizeof (NdLine));
+
   /* Half of X-Trans's cell further on, a line has the same colours in another order. */
-  const NdLines lines = { g_new0 (NdLine, count), count, columns ? mosaic->height : mosaic->width,
-                          nd_cfa_get_kind (cfa) == ND_CFA_XTRANS ? period / 2 : period };
+  const NdLines lines = { at, count, columns ? mosaic->height : mosaic->width,
+                          nd_cfa_get_kind (cfa) == ND_CFA_XTRANS ? period / 2 : period,
+                          at + count };
   const int run = CLAMP (lines.length / ND_RUNS / period * period, period, LONGEST_RUN);
   Reader reader = { analysis->recipe, cfa, noise, lines, columns, period, run };
 
@@ -144,22 +153,24 @@ nd_read_lines (const NdAnalysis *analysis, const NdNoise *noise, gboolean column
   return lines;
 }
 
-void
-nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind)
+gboolean
+nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind, GError **error)
 {
   const gboolean columns = kind == ND_MAP_COLUMNS;
-  NdLines lines = nd_read_lines (analysis, noise, columns);
+  NdLines lines = read_lines (analysis, noise, columns, error);
+  g_autofree NdLine *memory = lines.at;
   const gsize count = (gsize) lines.count * ND_STRETCHES * 3;
-  g_autofree float *gains = g_new (float, count);
+  g_autofree float *gains = memory ? nd_try_alloc (count * sizeof (float), error) : NULL;
 
+  if (!gains)
+    return FALSE;
   for (gsize i = 0; i < count; i++)
     gains[i] = 1;
 
   const int lone = nd_find_lone_lines (&lines, (NdLineGains *) gains);
   const double deviation = nd_find_line_gains (&lines, (NdLineGains *) gains);
-  g_free (lines.at);
   if (lone == 0 && deviation == 0)
-    return;
+    return TRUE;
 
   NdMap *map = &analysis->recipe->maps[kind];
   *map = nd_map_over (lines.length, lines.count, ND_STRETCHES, lines.count, 3, gains);
@@ -176,4 +187,5 @@ nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind)
                           ? _ ("stripes from autofocus or readout were evened out (columns: %d)")
                           : _ ("stripes from autofocus or readout were evened out (rows: %d)"),
                       lone);
+  return TRUE;
 }

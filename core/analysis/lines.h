@@ -25,10 +25,10 @@ typedef struct
   NdLine *at;
   int count, length;
   int apart;
+  void *scratch; /* ND_LINE_SCRATCH bytes for each line */
 } NdLines;
 
-/* Free `at` with g_free (). */
-NdLines nd_read_lines (const NdAnalysis *analysis, const NdNoise *noise, gboolean columns);
+#define ND_LINE_SCRATCH 512
 
 /* These two multiply `gains`, which has `ND_STRETCHES` points of three colours for each line. */
 #define ND_STRETCHES 16

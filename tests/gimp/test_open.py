@@ -168,8 +168,7 @@ def test_the_standard_look_is_as_bright_as_the_cameras_jpeg(gimp, shared, name, 
     path = shared / "data/raws" / name
     jpeg = Image.open(io.BytesIO(subprocess.check_output(["exiftool", "-b", f"-{tag}", path])))
     ours = gimp("pixels(load(path).get_layers()[0])[::8, ::8]", path=path) / 257
-    levels = [
-        np.percentile(np.dot(picture, (0.21, 0.72, 0.07)), [10, 50, 90]) for picture in (ours, jpeg)
-    ]
+    # The top channel, not luma: a camera's curve pales a blue sky, where ours keeps its hue.
+    levels = [np.percentile(np.max(picture, axis=2), [10, 50, 90]) for picture in (ours, jpeg)]
 
     assert np.abs(levels[0] - levels[1]).max() < 14

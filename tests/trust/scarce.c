@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* Up to here are tables of a fixed size, which the product does not try to do without. */
 #define LARGE (1 << 20)
 #define EXPORT __attribute__ ((visibility ("default")))
 
@@ -15,7 +16,7 @@ grants (size_t size)
 {
   static atomic_long asked;
 
-  return size < LARGE || asked++ < strtol (getenv ("GRANTED"), NULL, 10);
+  return size <= LARGE || asked++ < strtol (getenv ("GRANTED"), NULL, 10);
 }
 
 EXPORT void *
