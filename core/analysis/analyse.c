@@ -225,7 +225,8 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   nd_resolve_floor (&analysis);
   recipe->defects =
       nd_find_defects (mosaic, sensor, settings->repair_hot_pixels, settings->threads);
-  nd_resolve_lens (&analysis);
+  if (!nd_resolve_lens (&analysis, error))
+    return NULL;
   recipe->notes = (GStrv) g_ptr_array_free (g_steal_pointer (&notes), FALSE);
   nd_recipe_set_develop (recipe, &settings->develop);
   return g_steal_pointer (&recipe);

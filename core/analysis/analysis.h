@@ -32,4 +32,4 @@ void nd_resolve_noise (const NdAnalysis *analysis);
 /* It needs the noise. */
 void nd_resolve_floor (const NdAnalysis *analysis);
 /* It needs the whole sensor, and may replace the recipe's mosaic. */
-void nd_resolve_lens (const NdAnalysis *analysis);
+gboolean nd_resolve_lens (const NdAnalysis *analysis, GError **error);

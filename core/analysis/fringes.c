@@ -4,6 +4,7 @@
 
 #include "core/analysis/fringes.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "core/analysis/light.h"
 #include "core/sensor/mosaic.h"
@@ -60,16 +61,18 @@ place_of (int index, int count, int size)
 
 /* The best tile of each square of them. */
 static NdFringeTile *
-choose_tiles (const NdMosaic *mosaic, const NdSensor *sensor, int *count)
+choose_tiles (const NdMosaic *mosaic, const NdSensor *sensor, int *count, GError **error)
 {
   const int columns = (mosaic->width - ND_TILE_PIXELS + PITCH / 2) / PITCH + 1;
   const int rows = (mosaic->height - ND_TILE_PIXELS + PITCH / 2) / PITCH + 1;
   const double side = MAX (sqrt ((double) columns * rows / MOST_TILES), 1);
   const int across = CLAMP ((int) (columns / side), 1, MOST_TILES);
   const int down = CLAMP ((int) (rows / side), 1, MOST_TILES);
-  NdFringeTile *tiles = g_new (NdFringeTile, (gsize) across * down);
+  NdFringeTile *tiles = nd_try_alloc (sizeof (NdFringeTile) * across * down, error);
   g_autofree double *best = g_new0 (double, (gsize) across *down);
 
+  if (!tiles)
+    return NULL;
   *count = across * down;
   for (int i = 0; i < *count; i++)
     best[i] = -INFINITY;
@@ -194,9 +197,9 @@ search_plane (int index, int worker, gpointer data)
   search->sums = add_up (parts, search->count, 1 / (SHARED_ERROR * MAX (scatter, 1)));
 }
 
-void
+gboolean
 nd_measure_fringes (const NdMosaic *mosaic, const NdSensor *sensor, int threads, double terms[2][N],
-                    gboolean shown[2])
+                    gboolean shown[2], GError **error)
 {
   const NdCfa cfa = nd_sensor_get_cfa (sensor);
   /* Quad Bayer leaves twice the gaps, and aliases twice as much. */
@@ -205,9 +208,12 @@ nd_measure_fringes (const NdMosaic *mosaic, const NdSensor *sensor, int threads,
 
   shown[0] = shown[1] = FALSE;
   if (MIN (mosaic->width, mosaic->height) < ND_TILE_PIXELS)
-    return;
+    return TRUE;
 
-  g_autofree NdFringeTile *tiles = choose_tiles (mosaic, sensor, &count);
+  g_autofree NdFringeTile *tiles = choose_tiles (mosaic, sensor, &count, error);
+  if (!tiles)
+    return FALSE;
+
   Search searches[] = { { mosaic, tiles, count, ND_RED },
                         { mosaic, tiles, count, ND_BLUE },
                         { mosaic, tiles, count, ND_CONTROL } };
@@ -219,10 +225,11 @@ nd_measure_fringes (const NdMosaic *mosaic, const NdSensor *sensor, int threads,
     feigned = MAX (feigned, fabs (searches[2].terms[i]));
   for (int i = 0; i < 2; i++)
     {
-      const double error = sqrt (nd_fringe_solve (&searches[i].sums, feigned, searches[i].terms));
+      const double doubt = sqrt (nd_fringe_solve (&searches[i].sums, feigned, searches[i].terms));
 
       memcpy (terms[i], searches[i].terms, sizeof terms[i]);
       shown[i] =
-          searches[i].windows >= LEAST_WINDOWS && error < MAX (MOST_DOUBT, fabs (terms[i][0]) / 4);
+          searches[i].windows >= LEAST_WINDOWS && doubt < MAX (MOST_DOUBT, fabs (terms[i][0]) / 4);
     }
+  return TRUE;
 }

@@ -7,5 +7,5 @@
 
 /* For red and then blue: the terms, and whether the picture has the edges to show them.
  * Where it has not, the terms mean nothing. */
-void nd_measure_fringes (const NdMosaic *mosaic, const NdSensor *sensor, int threads,
-                         double terms[2][ND_FRINGE_TERMS], gboolean shown[2]);
+gboolean nd_measure_fringes (const NdMosaic *mosaic, const NdSensor *sensor, int threads,
+                             double terms[2][ND_FRINGE_TERMS], gboolean shown[2], GError **error);

@@ -56,8 +56,8 @@ store_fringes (NdFringes *fringes, int index, const double terms[ND_FRINGE_TERMS
   memcpy (&fringes->shape[index], shape, sizeof shape);
 }
 
-static void
-find_fringes (const NdAnalysis *analysis)
+static gboolean
+find_fringes (const NdAnalysis *analysis, GError **error)
 {
   const NdMosaic *mosaic = analysis->recipe->mosaic;
   const gboolean has_data = mosaic->lens && mosaic->lens->known & ND_LENS_FRINGES;
@@ -65,7 +65,8 @@ find_fringes (const NdAnalysis *analysis)
   double terms[2][ND_FRINGE_TERMS];
   gboolean shown[2];
 
-  nd_measure_fringes (mosaic, analysis->sensor, analysis->threads, terms, shown);
+  if (!nd_measure_fringes (mosaic, analysis->sensor, analysis->threads, terms, shown, error))
+    return FALSE;
   settings->fringe_mode = ND_FRINGES_GIVEN;
   settings->fringes = (NdFringes) { 0 };
   for (int i = 0; i < 2; i++)
@@ -76,11 +77,12 @@ find_fringes (const NdAnalysis *analysis)
         store_fringes (&settings->fringes, i, terms[i]);
     }
   if (!has_data || (shown[0] && shown[1]))
-    return;
+    return TRUE;
   settings->lens_data = g_intern_string (mosaic->lens->source);
   nd_analysis_note (analysis,
                     _ ("too few edges show the colour fringes, so lens data is used (%s)"),
                     mosaic->lens->source);
+  return TRUE;
 }
 
 static NdMap
@@ -243,8 +245,8 @@ lift_corners (const NdMosaic *mosaic, const NdCfa *cfa)
   return lifted;
 }
 
-void
-nd_resolve_lens (const NdAnalysis *analysis)
+gboolean
+nd_resolve_lens (const NdAnalysis *analysis, GError **error)
 {
   NdRecipe *recipe = analysis->recipe;
   NdSettings *settings = &recipe->settings;
@@ -254,8 +256,8 @@ nd_resolve_lens (const NdAnalysis *analysis)
   settings->lens_data = NULL;
   if (nd_cfa_get_kind (&cfa) == ND_CFA_MONO)
     settings->fringe_mode = ND_FRINGES_NO;
-  if (settings->fringe_mode == ND_FRINGES_AUTO)
-    find_fringes (analysis);
+  if (settings->fringe_mode == ND_FRINGES_AUTO && !find_fringes (analysis, error))
+    return FALSE;
   if (settings->fringe_mode == ND_FRINGES_GIVEN)
     recipe->maps[ND_MAP_SHIFTS] = map_fringes (recipe->mosaic, &settings->fringes);
 
@@ -276,4 +278,5 @@ nd_resolve_lens (const NdAnalysis *analysis)
       g_autoptr (NdMosaic) before = recipe->mosaic;
       recipe->mosaic = lift_corners (before, &cfa);
     }
+  return TRUE;
 }
