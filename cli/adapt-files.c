@@ -120,7 +120,7 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
       }
 
   g_autoptr (NdInputs) inputs = (darks ? nd_inputs_new : nd_inputs_new_with_photos) (
-      paths, &run->options->request.layout, error);
+      paths, &run->options->request, error);
   if (!inputs)
     return -1;
 

@@ -62,10 +62,13 @@ plan (Run *run, const NdInputs *inputs, NdOutputs *outputs)
       item->pixels = MAX (item->pixels, 1);
       run->pixels += (double) item->pixels;
       run->largest = MAX (run->largest, item->pixels);
+
+      const gint64 side = run->options->request.resize;
+      const gint64 written = side ? MIN (item->pixels, side * side) : item->pixels;
       if (nd_request_get_settings (&run->options->request, item->kind, &settings, NULL))
         run->space +=
             nd_format_estimate_size (nd_request_get_format (&run->options->request, item->kind),
-                                     settings.develop.depth, item->pixels);
+                                     settings.develop.depth, written);
     }
 }
 

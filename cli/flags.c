@@ -64,7 +64,7 @@ keep_flag (const char *flag, const char *text, gpointer table, GError **error)
   for (const GOptionEntry *entry = flags; entry->long_name; entry++)
     if (entry->short_name == name[0] && !name[1])
       name = entry->long_name;
-  g_hash_table_insert (table, g_strdup (name), g_strdup (text ? text : ""));
+  g_hash_table_insert (table, g_strdup (name), g_strdup (text ? text : "yes"));
   return TRUE;
 }
 
@@ -81,8 +81,12 @@ add_options (GOptionGroup *group, gboolean of_sensor, GPtrArray *kept)
         continue;
 
       char *syntax = nd_option_get_syntax (info);
-      const GOptionEntry entries[] = { FLAG (info->name, 0, syntax, info->help),
-                                       G_OPTION_ENTRY_NULL };
+      const GOptionEntry bare = SWITCH (info->name, 0, info->help);
+      const GOptionEntry valued = FLAG (info->name, 0, syntax, info->help);
+      const GOptionEntry entries[] = {
+        info->type == ND_SETTING_SWITCH && nd_option_of (info) ? bare : valued,
+        G_OPTION_ENTRY_NULL,
+      };
       g_ptr_array_add (kept, syntax);
       g_option_group_add_entries (group, entries);
     }

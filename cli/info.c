@@ -11,7 +11,7 @@ nd_command_info (const NdOptions *options)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (NdInputs) inputs =
-      nd_inputs_new ((const char **) options->arguments + 1, &options->request.layout, &error);
+      nd_inputs_new ((const char **) options->arguments + 1, &options->request, &error);
   g_autoptr (NdContext) context =
       inputs ? nd_context_new (&options->request, inputs, &error) : NULL;
   int status = ND_EXIT_DONE;

@@ -143,7 +143,7 @@ nd_command_profile (const NdOptions *options)
     nd_usage_error (&error, _ ("a profile's name must end in .json"));
   else
     inputs =
-        nd_inputs_new ((const char **) options->arguments + 1, &options->request.layout, &error);
+        nd_inputs_new ((const char **) options->arguments + 1, &options->request, &error);
   if (!inputs)
     return nd_console_fail (error);
 

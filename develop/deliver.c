@@ -55,10 +55,16 @@ keep_rows (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
 static GBytes *
 render_bare (const NdDelivery *d, GError **error)
 {
-  const NdWriteJob job = { NULL, d->engine, d->prepared->recipe, d->prepared->source, &d->monitor };
+  const NdWriteJob job = {
+    .engine = d->engine,
+    .recipe = d->prepared->recipe,
+    .source = d->prepared->source,
+    .monitor = &d->monitor,
+    .options = { .part = d->write.part, .long_side = d->write.long_side },
+  };
   int width, height;
 
-  nd_source_get_picture_size (d->prepared->source, &width, &height);
+  nd_job_get_picture_size (&job, &width, &height);
   Picture picture = { .row_size = width * nd_job_get_pixel_size (&job) };
   picture.pixels = nd_try_alloc (picture.row_size * height, error);
   if (!picture.pixels)
@@ -82,11 +88,12 @@ nd_deliver (const NdDelivery *delivery, GBytes **result, GError **error)
     }
 
   /* Made only now, so that a run which fails leaves nothing behind. */
-  if (request->output && !request->to_file && g_mkdir_with_parents (request->output, 0777) != 0)
+  g_autofree char *folder = g_path_get_dirname (delivery->item->output);
+  if (request->output && !request->to_file && g_mkdir_with_parents (folder, 0777) != 0)
     {
       g_set_error (error, ND_ERROR, ND_ERROR_OUTPUT, _ ("cannot make this folder: %s"),
                    g_strerror (errno));
-      nd_name_error (error, request->output);
+      nd_name_error (error, folder);
       return FALSE;
     }
   return write_file (delivery, delivery->item->output, error);

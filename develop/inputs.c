@@ -98,15 +98,17 @@ open_file (const char *path, const NdDumpLayout *layout, int *count)
 }
 
 static void
-add_file (NdInputs *inputs, const char *path)
+add_file (NdInputs *inputs, const char *path, const char *subfolder)
 {
   int count;
   NdItem *first = open_file (path, &inputs->layout, &count);
 
+  first->subfolder = g_strdup (subfolder);
   g_ptr_array_add (inputs->items, first);
   for (int number = 2; number <= count; number++)
     {
       NdItem *item = nd_item_new (path);
+      item->subfolder = g_strdup (subfolder);
       item->kind = first->kind;
       item->number = number;
       item->pixels = first->pixels;
@@ -154,39 +156,68 @@ compare_paths (gconstpointer first, gconstpointer second)
 }
 
 static void
-add_folder (NdInputs *inputs, const char *folder)
+add_failure (NdInputs *inputs, const char *path, const char *message)
+{
+  NdItem *item = nd_item_new (path);
+
+  nd_item_fail (item, message);
+  g_ptr_array_add (inputs->items, item);
+}
+
+/* A link to a folder is not followed, as it may lead in a circle. */
+static void
+search (NdInputs *inputs, const char *folder, const char *subfolder)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GDir) dir = g_dir_open (folder, 0, &error);
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
 
+  if (!dir)
+    add_failure (inputs, folder, error->message);
   for (const char *name; dir && (name = g_dir_read_name (dir));)
-    {
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-      if (name[0] != '.' && is_wanted (inputs, path))
-        g_ptr_array_add (paths, g_steal_pointer (&path));
-    }
-  g_ptr_array_sort (paths, compare_paths);
-  for (guint i = 0; i < paths->len; i++)
-    add_file (inputs, paths->pdata[i]);
+    if (name[0] != '.')
+      g_ptr_array_add (names, g_strdup (name));
+  g_ptr_array_sort (names, compare_paths);
 
-  if (paths->len == 0)
+  for (guint i = 0; i < names->len; i++)
     {
-      NdItem *item = nd_item_new (folder);
-      nd_item_fail (
-          item, error ? error->message
-                      : _ ("the folder holds no raw file or mosaic. Subfolders are not searched, "
-                           "and dumps need --size."));
-      g_ptr_array_add (inputs->items, item);
+      g_autofree char *path = g_build_filename (folder, names->pdata[i], NULL);
+      g_autofree char *below = g_build_filename (subfolder, names->pdata[i], NULL);
+
+      if (is_wanted (inputs, path))
+        add_file (inputs, path, subfolder);
+      else if (inputs->recursive && g_file_test (path, G_FILE_TEST_IS_DIR)
+               && !g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+        search (inputs, path, below);
     }
 }
 
+static void
+add_folder (NdInputs *inputs, const char *folder, const char *prefix)
+{
+  const guint before = inputs->items->len;
+
+  search (inputs, folder, "");
+  if (inputs->items->len > before)
+    return;
+
+  g_autofree char *message =
+      inputs->recursive
+          ? g_strdup (_ ("the folder and its subfolders hold no raw file or mosaic. Dumps need "
+                         "--size."))
+          : g_strdup_printf (_ ("the folder holds no raw file or mosaic. Subfolders need "
+                                "%srecursive, and dumps need --size."),
+                             prefix);
+  add_failure (inputs, folder, message);
+}
+
 static NdInputs *
-open_all (const char *const *paths, const NdDumpLayout *layout, gboolean photos, GError **error)
+open_all (const char *const *paths, const NdRequest *request, gboolean photos, GError **error)
 {
   g_autoptr (NdInputs) inputs = g_new0 (NdInputs, 1);
 
-  inputs->layout = *layout;
+  inputs->layout = request->layout;
+  inputs->recursive = request->recursive;
   inputs->photos = photos;
   inputs->items = g_ptr_array_new ();
   if (!paths[0])
@@ -203,26 +234,26 @@ open_all (const char *const *paths, const NdDumpLayout *layout, gboolean photos,
       }
     else if (nd_is_pipe (*path))
       {
-        inputs->pipe = nd_pipe_new (*path, layout);
+        inputs->pipe = nd_pipe_new (*path, &request->layout);
         nd_inputs_read_ahead (inputs);
       }
     else if (g_file_test (*path, G_FILE_TEST_IS_DIR))
-      add_folder (inputs, *path);
+      add_folder (inputs, *path, request->prefix);
     else
-      add_file (inputs, *path);
+      add_file (inputs, *path, NULL);
   return g_steal_pointer (&inputs);
 }
 
 NdInputs *
-nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error)
+nd_inputs_new (const char *const *paths, const NdRequest *request, GError **error)
 {
-  return open_all (paths, layout, FALSE, error);
+  return open_all (paths, request, FALSE, error);
 }
 
 NdInputs *
-nd_inputs_new_with_photos (const char *const *paths, const NdDumpLayout *layout, GError **error)
+nd_inputs_new_with_photos (const char *const *paths, const NdRequest *request, GError **error)
 {
-  return open_all (paths, layout, TRUE, error);
+  return open_all (paths, request, TRUE, error);
 }
 
 void

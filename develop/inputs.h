@@ -4,6 +4,7 @@
 #pragma once
 
 #include "develop/pipe.h"
+#include "develop/request.h"
 
 typedef struct
 {
@@ -11,13 +12,13 @@ typedef struct
   GPtrArray *items; /* known so far; those that cannot be read have failed already */
   guint taken;
   NdPipe *pipe; /* it may bring more frames; NULL if the inputs are files */
-  gboolean photos;
+  gboolean photos, recursive;
 } NdInputs;
 
 /* Waits for a pipe's first frame. The only error is wrong usage. */
-NdInputs *nd_inputs_new (const char *const *paths, const NdDumpLayout *layout, GError **error);
+NdInputs *nd_inputs_new (const char *const *paths, const NdRequest *request, GError **error);
 /* The same, with the JPEGs in folders too. */
-NdInputs *nd_inputs_new_with_photos (const char *const *paths, const NdDumpLayout *layout,
+NdInputs *nd_inputs_new_with_photos (const char *const *paths, const NdRequest *request,
                                      GError **error);
 void nd_inputs_free (NdInputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdInputs, nd_inputs_free)

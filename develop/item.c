@@ -22,6 +22,7 @@ void
 nd_item_free (NdItem *item)
 {
   g_free (item->path);
+  g_free (item->subfolder);
   g_clear_pointer (&item->bytes, g_bytes_unref);
   g_free (item->place);
   g_free (item->content);

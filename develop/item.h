@@ -25,6 +25,7 @@ typedef struct
 typedef struct
 {
   char *path;        /* as the user spelled it */
+  char *subfolder;   /* the way to it from the folder that was named, or NULL */
   NdSourceKind kind; /* all that is no dump or FITS counts as a picture until it is read */
   int number;        /* from 1 in a dump of several frames or a pipe, else 0 */
   GBytes *bytes;     /* from a pipe, until they are read */

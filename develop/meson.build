@@ -3,6 +3,7 @@ develop_lib = static_library(
   [
     'camera-file.c',
     'context.c',
+    'crop.c',
     'deliver.c',
     'digest.c',
     'inputs.c',

@@ -71,6 +71,23 @@ static const NdOption options[] = {
       .label = N_("Kind of DNG"),
       .help = N_("A DNG holds full colour, or the denoised mosaic for a raw developer to demosaic") },
     AT (dng), .for_files = TRUE },
+
+  { { "recursive", .type = ND_SETTING_SWITCH, .initial = "no",
+      .words = (const char *const[]) { "no", "yes", NULL },
+      .word_labels = (const char *const[]) { N_("No"), N_("Yes"), NULL },
+      .label = N_("Subfolders"),
+      .help = N_("Search a folder's subfolders too, and make the same ones for the results") },
+    AT (recursive), .for_files = TRUE, .for_batch = TRUE },
+
+  { { "crop", TEXT ("WxH+X+Y"), .initial = "", .redo = ND_REDO_ANALYSIS,
+      .label = N_("Crop"),
+      .help = N_("Write only this part of the upright picture; X and Y are pixels, or per cent of the room that is left") },
+    AT (crop), .for_files = TRUE, .for_batch = TRUE },
+
+  { { "resize", INTEGER (0, ND_MAX_SIDE), .initial = "0", .syntax = "N", .redo = ND_REDO_ANALYSIS,
+      .label = N_("Long side"),
+      .help = N_("Reduce a larger picture to so many pixels on its long side; 0 keeps its size") },
+    AT (resize), .for_files = TRUE, .for_batch = TRUE },
 };
 /* clang-format on */
 
@@ -78,6 +95,12 @@ const NdOption *
 nd_option_at (guint index)
 {
   return index < G_N_ELEMENTS (options) ? &options[index] : NULL;
+}
+
+const NdOption *
+nd_option_of (const NdSettingInfo *info)
+{
+  return nd_setting_find (info->name) ? NULL : (const NdOption *) info;
 }
 
 GPtrArray *
@@ -98,7 +121,7 @@ nd_options_list (gboolean files)
 char *
 nd_option_get_syntax (const NdSettingInfo *info)
 {
-  const NdOption *option = nd_setting_find (info->name) ? NULL : (const NdOption *) info;
+  const NdOption *option = nd_option_of (info);
 
   if (option && option->list)
     {

@@ -12,10 +12,13 @@ typedef struct
   gsize offset;       /* in NdRequest: of a string for ND_SETTING_TEXT, else of an int */
   gboolean for_files; /* it means nothing for a layer */
   const char *const *(*list) (void); /* its usual values, or NULL */
+  gboolean for_batch;                /* it means nothing for a file that is opened, either */
 } NdOption;
 
 /* The options alone. NULL past the last. */
 const NdOption *nd_option_at (guint index);
+/* The option of an entry in nd_options_list (), or NULL if that is a setting. */
+const NdOption *nd_option_of (const NdSettingInfo *info);
 
 /* Of NdSettingInfo *: all that users may set. Those for files are left out without `files`. */
 GPtrArray *nd_options_list (gboolean files);

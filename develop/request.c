@@ -7,6 +7,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "develop/camera-file.h"
+#include "develop/crop.h"
 #include "develop/options.h"
 
 static gboolean
@@ -20,7 +21,7 @@ read_option (NdRequest *request, const NdOption *option, const char *text, GErro
       G_STRUCT_MEMBER (const char *, request, option->offset) = g_intern_string (text);
       return TRUE;
     }
-  if (!text)
+  if (!text || (info->type == ND_SETTING_SWITCH && g_str_equal (text, "auto")))
     text = info->initial;
   if (info->words ? (value = nd_find_name (info->words, text)) >= 0
                   : g_ascii_string_to_signed (text, 10, (gint64) info->low, (gint64) info->high,
@@ -117,7 +118,7 @@ nd_request_init (NdRequest *request, GHashTable *texts, const char *prefix, GErr
   if (request->flat_dark && !request->flat)
     return nd_usage_error (error, _ ("%sflat-dark needs %sflat"), prefix, prefix);
   return (!request->camera || read_camera (request, error)) && read_settings (request, texts, error)
-         && read_layout (request, texts, error);
+         && read_layout (request, texts, error) && nd_crop_check (request, error);
 }
 
 gboolean
@@ -183,11 +184,18 @@ nd_request_get_settings (const NdRequest *request, NdSourceKind kind, NdSettings
 gboolean
 nd_request_check (const NdRequest *request, NdSourceKind kind, GError **error)
 {
+  const NdFormat format = nd_request_get_format (request, kind);
+  const char *reshaping = request->crop ? "crop" : request->resize ? "resize" : NULL;
   NdSettings settings;
 
-  if (request->dng == ND_DNG_MOSAIC && nd_request_get_format (request, kind) != ND_FORMAT_DNG)
+  if (reshaping && (format == ND_FORMAT_DNG || format == ND_FORMAT_FITS))
+    return nd_usage_error (error,
+                           _ ("%s keeps each of the sensor's pixels in its place, and takes no "
+                              "%s%s. Write a TIFF, PNG or JPEG."),
+                           format == ND_FORMAT_DNG ? "DNG" : "FITS", request->prefix, reshaping);
+  if (request->dng == ND_DNG_MOSAIC && format != ND_FORMAT_DNG)
     return nd_usage_error (error, _ ("%sdng mosaic writes a DNG, and no other format"),
                            request->prefix);
   return nd_request_get_settings (request, kind, &settings, error)
-         && nd_format_check (nd_request_get_format (request, kind), settings.develop.depth, error);
+         && nd_format_check (format, settings.develop.depth, error);
 }

@@ -21,6 +21,9 @@ typedef struct
   gboolean said_bits;
   int quality;
   int dng; /* an NdDngKind */
+  gboolean recursive;
+  const char *crop; /* see develop/crop.h */
+  int resize;       /* the long side, or 0 */
 
   /* The front end sets these itself. */
   const char *output; /* NULL writes beside each input */

@@ -5,6 +5,7 @@
 #include "develop/lens.h"
 
 #include "develop/context.h"
+#include "develop/crop.h"
 #include "develop/stamp.h"
 
 NdRun *
@@ -13,7 +14,7 @@ nd_run_new (const NdRequest *request, const char *const *paths, NdEngineFunc res
 {
   g_autoptr (NdRun) run = g_new0 (NdRun, 1);
 
-  run->inputs = nd_inputs_new (paths, &request->layout, error);
+  run->inputs = nd_inputs_new (paths, request, error);
   run->context = run->inputs ? nd_context_new (request, run->inputs, error) : NULL;
   run->outputs =
       run->context ? nd_outputs_new (run->context, run->inputs, resume, data, error) : NULL;
@@ -47,9 +48,11 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
   const gboolean upright = format != ND_FORMAT_DNG && format != ND_FORMAT_FITS;
   g_auto (NdPrepared) prepared = { 0 };
   gboolean contended = FALSE;
+  NdRect part;
 
   const gboolean ready = nd_request_check (request, item->kind, &item->error)
-                         && nd_prepare (run->context, item, upright, &prepared, &item->error);
+                         && nd_prepare (run->context, item, upright, &prepared, &item->error)
+                         && nd_crop_locate (request, prepared.source, &part, &item->error);
   g_clear_pointer (&item->bytes, g_bytes_unref);
   NdEngine *engine = ready ? worker->take_engine (worker->monitor.data, &contended) : NULL;
   if (!engine)
@@ -74,6 +77,8 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
       .threads = item->threads ? item->threads : request->engine.threads,
       .buffered = contended,
       .dng = request->dng,
+      .part = part,
+      .long_side = request->resize,
     },
     .monitor = worker->monitor,
   };

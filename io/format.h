@@ -112,8 +112,11 @@ gsize nd_job_get_pixel_size (const NdWriteJob *job);
 /* The ICC profile for those rows, or NULL in a camera space. */
 GBytes *nd_job_get_profile (const NdWriteJob *job);
 
+/* Of what nd_job_render_picture () gives. */
+void nd_job_get_picture_size (const NdWriteJob *job, int *width, int *height);
+
 /* Every writer gets its rows through one of these: an area of the recipe's picture, or the
- * source's picture. */
+ * source's picture, cut and reduced as the options say. */
 gboolean nd_job_render_area (const NdWriteJob *job, const NdRect *area, NdSink sink,
                              gpointer sink_data, GError **error);
 gboolean nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data,

@@ -134,6 +134,9 @@ typedef struct
   /* Holds the whole picture in memory, so that the engine is free while it is encoded. */
   gboolean buffered;
   NdDngKind dng;
+  /* Neither is for a DNG or FITS. */
+  NdRect part;   /* within the source's picture; an empty one is all of it */
+  int long_side; /* a larger picture, or part, is reduced to it */
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

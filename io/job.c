@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Renders a writer's rows: straight or through a buffer, in three planes or one. */
+/* Renders a writer's rows: straight or buffered, in three planes or one, whole or in part. */
 
 #include "base/platform.h"
 #include "io/format.h"
+#include "io/reduce.h"
 
 #include <math.h>
 #include <string.h>
@@ -137,12 +138,96 @@ nd_source_frame (const NdSource *source, const NdRecipe *recipe, GError **error)
   return nd_recipe_frame (recipe, &framing, error);
 }
 
+static NdRect
+get_part (const NdWriteJob *job)
+{
+  NdRect part = job->options.part;
+
+  if (part.width == 0)
+    nd_source_get_picture_size (job->source, &part.width, &part.height);
+  return part;
+}
+
+void
+nd_job_get_picture_size (const NdWriteJob *job, int *width, int *height)
+{
+  const NdRect part = get_part (job);
+  const double wanted = (double) job->options.long_side / MAX (part.width, part.height);
+  const double scale = wanted > 0 && wanted < 1 ? wanted : 1;
+
+  *width = MAX ((int) lround (part.width * scale), 1);
+  *height = MAX ((int) lround (part.height * scale), 1);
+}
+
+typedef struct
+{
+  int top;
+  NdSink sink;
+  gpointer sink_data;
+} Origin;
+
+static gboolean
+move_to_origin (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GError **error)
+{
+  const Origin *origin = data;
+  const NdRect moved = { 0, rows->y - origin->top, rows->width, rows->height };
+
+  return origin->sink (&moved, pixels, stride, origin->sink_data, error);
+}
+
+/* NULL for linear light. */
+static const NdColourimetry *
+find_curve (const NdSettings *settings)
+{
+  const gboolean encoded =
+      settings->develop.space == ND_SPACE_CAMERA && settings->sensor.encoding == ND_ENCODING_SRGB;
+  const NdColourimetry *curve =
+      nd_space_describe (encoded ? ND_SPACE_SRGB : settings->develop.space);
+
+  return curve && curve->gamma != 1 ? curve : NULL;
+}
+
+/* The finished picture is reduced, so a lamp weighs no more than the white that shows it. */
+static gboolean
+render_reduced (const NdWriteJob *job, NdSink sink, gpointer sink_data, GError **error)
+{
+  const NdSettings *settings = nd_recipe_get_settings (job->recipe);
+  const NdRect part = get_part (job);
+  NdDevelop develop = settings->develop;
+  NdReduction reduction = {
+    .from = { part.width, part.height, develop.depth == ND_DEPTH_8 ? ND_DEPTH_16 : develop.depth },
+    .to.depth = develop.depth,
+    .planes = nd_job_get_planes (job),
+    .curve = find_curve (settings),
+    .dither = develop.dither,
+    .sink = sink,
+    .sink_data = sink_data,
+  };
+
+  nd_job_get_picture_size (job, &reduction.to.width, &reduction.to.height);
+  develop.depth = reduction.from.depth;
+  g_autoptr (NdRecipe) recipe = nd_recipe_adjust (job->recipe, &develop, error);
+  g_autoptr (NdReducer) reducer = nd_reducer_new (&reduction);
+  NdWriteJob deep = *job;
+
+  deep.recipe = recipe;
+  return recipe && nd_job_render_area (&deep, &part, nd_reducer_take, reducer, error);
+}
+
 gboolean
 nd_job_render_picture (const NdWriteJob *job, NdSink sink, gpointer sink_data, GError **error)
 {
   g_autoptr (NdRecipe) recipe = nd_source_frame (job->source, job->recipe, error);
+  const NdRect part = get_part (job);
   NdWriteJob framed = *job;
+  int width, height;
 
+  if (!recipe)
+    return FALSE;
   framed.recipe = recipe;
-  return recipe && nd_job_render_area (&framed, NULL, sink, sink_data, error);
+  nd_job_get_picture_size (job, &width, &height);
+  if (width < part.width || height < part.height)
+    return render_reduced (&framed, sink, sink_data, error);
+  return nd_job_render_area (&framed, &part, move_to_origin, &(Origin) { part.y, sink, sink_data },
+                             error);
 }

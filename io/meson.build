@@ -43,6 +43,7 @@ io_lib = static_library(
     'map.c',
     'output.c',
     'read.c',
+    'reduce.c',
     'refusals.c',
     'samples.c',
     'source.c',

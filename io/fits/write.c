@@ -202,7 +202,7 @@ nd_write_fits (const NdWriteJob *job, GError **error)
                     .scale = choose_scale (job),
                     .count = nd_job_get_planes (job) };
 
-  nd_source_get_picture_size (job->source, &planes.width, &planes.height);
+  nd_job_get_picture_size (job, &planes.width, &planes.height);
   g_autoptr (GString) header = make_header (job, &planes, error);
   if (!header || !nd_output_write (job->output, header->str, header->len, error))
     return FALSE;

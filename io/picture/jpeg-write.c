@@ -180,7 +180,7 @@ nd_write_jpeg (const NdWriteJob *job, GError **error)
   int height;
 
   encoder->output = job->output;
-  nd_source_get_picture_size (job->source, &width, &height);
+  nd_job_get_picture_size (job, &width, &height);
   nd_metadata_collect (&metadata, job, ND_FORMAT_JPEG, MAX_SEGMENT - sizeof ND_JPEG_EXIF);
 
   g_autoptr (GByteArray) exif = nd_metadata_to_exif (&metadata);

@@ -210,7 +210,7 @@ nd_write_png (const NdWriteJob *job, GError **error)
   int width;
   int height;
 
-  nd_source_get_picture_size (job->source, &width, &height);
+  nd_job_get_picture_size (job, &width, &height);
 
   Writer writer = { job, (gsize) width * pixel_size, pixel_size, .adler = 1 };
   g_auto (NdBands) bands = { PIECE_ROWS * BAND_PIECES, height, writer.row_size, write_band,

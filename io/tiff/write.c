@@ -55,7 +55,7 @@ nd_write_tiff (const NdWriteJob *job, GError **error)
   int width;
   int height;
 
-  nd_source_get_picture_size (job->source, &width, &height);
+  nd_job_get_picture_size (job, &width, &height);
   nd_metadata_collect (&metadata, job, ND_FORMAT_TIFF, 0);
   if (!nd_metadata_begin_tiff (&metadata, job->output, error))
     return FALSE;

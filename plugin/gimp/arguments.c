@@ -84,6 +84,8 @@ add (GimpProcedure *procedure, const NdSettingInfo *info, gboolean files)
   g_autofree char *syntax = nd_option_get_syntax (info);
   g_autofree char *help = g_strdup_printf ("%s (%s)", _ (info->help), syntax);
 
+  if (GIMP_IS_LOAD_PROCEDURE (procedure) && nd_option_of (info) && nd_option_of (info)->for_batch)
+    return;
   if (info->type == ND_SETTING_INTEGER)
     gimp_procedure_add_int_argument (
         procedure, info->name, label, _ (info->help), (int) info->low, (int) info->high,

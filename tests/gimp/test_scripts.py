@@ -59,11 +59,11 @@ def test_the_manual_lists_every_argument_in_order(gimp, manual):
     tables = [
         re.findall(r"^\| `([a-z-]+)` \|", part, re.M) for part in manual.split("| argument |")
     ]
-    first, editable, later, for_files, batch = tables[1:]
+    first, editable, later, for_files, batch, last = tables[1:]
     reading = first + later + for_files
     for procedure, names in {
         "plug-in-neural-demosaic": ["run-mode", "image", "drawables", *first, *editable, *later],
-        "plug-in-neural-demosaic-files": batch + reading,
+        "plug-in-neural-demosaic-files": batch + reading + last,
         "file-neural-demosaic-raw-load": ["run-mode", "file", *reading],
         "file-neural-demosaic-fits-load": ["run-mode", "file", *reading],
     }.items():
@@ -74,6 +74,15 @@ def test_the_manual_lists_every_argument_in_order(gimp, manual):
 def develop_files(gimp, inputs, output, **more):
     code = "call('plug-in-neural-demosaic-files', **more).index(1)"
     return gimp(code, more={"inputs": list(map(str, inputs)), "output": str(output), **more})
+
+
+def test_a_card_is_cropped_and_reduced_into_its_subfolders(gimp, tmp_path, scene, sensor):
+    (tmp_path / "DCIM/100").mkdir(parents=True)
+    sensor.save(tmp_path / "DCIM/100/a.tif", scene)
+    shape = {"recursive": "yes", "crop": "120x60+3+5", "resize": 40}
+    (result,) = develop_files(gimp, [tmp_path / "DCIM"], tmp_path / "out", **shape)
+    assert result == str(tmp_path / "out/100/a.tif")
+    assert tifffile.imread(result).shape == (20, 40, 3)
 
 
 def test_a_bad_file_does_not_stop_the_rest(gimp, folder, tmp_path):
