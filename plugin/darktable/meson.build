@@ -6,7 +6,11 @@ install_data('neural-demosaic.lua', install_dir: script_dir)
 install_data(
   'neural_demosaic/blob.lua',
   'neural_demosaic/command.lua',
+  'neural_demosaic/controls.lua',
+  'neural_demosaic/detail.lua',
+  'neural_demosaic/dng.lua',
   'neural_demosaic/history.lua',
+  'neural_demosaic/raws.lua',
   'neural_demosaic/lens.lua',
   'neural_demosaic/library.lua',
   'neural_demosaic/masks.lua',

@@ -24,6 +24,13 @@ function scope.export(image, name)
   format:write_image(image, folder .. "/" .. name .. ".png")
 end
 
+-- Keeps what the X server shows.
+function scope.photograph(name)
+  local screen <close> = assert(io.open(folder .. "/Xvfb_screen0", "rb"))
+  local copy <close> = assert(io.open(folder .. "/" .. name .. ".screen", "wb"))
+  copy:write(screen:read "a")
+end
+
 function scope.wait_for(condition)
   for _ = 1, 1200 do
     if condition() then return end

@@ -20,10 +20,11 @@ WORK = """
 local edited, awkward, jpeg = import "edited.dng", import(AWKWARD .. ".dng"), import "snap.jpg"
 edited.rating, edited.green, edited.title = 4, true, "Harbour & <boats>"
 edited:attach_tag(dt.tags.create "places|coast")
-edited:group_with(jpeg)
+local twin = import "edited.jpg"
+edited:group_with(twin)
 local copy = edited:duplicate()
 
-local done, problems = neural.process { edited, jpeg, awkward, copy }
+local done, problems = neural.process { edited, jpeg, twin, awkward, copy }
 note("first", done, #problems, problems[1])
 note("awkward", awkward.group_leader.filename)
 local result
@@ -46,6 +47,7 @@ end
 local count, before = #dt.database, content(result)
 result.rating, neural.strength.value = 2, 30
 neural.process { edited }
+result = edited.group_leader
 note("again", #dt.database - count, result.rating, content(result) ~= before)
 note("leader", edited.group_leader.filename)
 
@@ -99,7 +101,8 @@ def work(darktable, folder, sensor):
     edited, *_ = write_raws(folder, sensor, "edited", "other", AWKWARD)
     write_edits(edited, sensor, (LEFT, TOP))
     write_raws(folder, sensor, *range(1, SHOOT + 1), size=(768, 1024))
-    Image.new("RGB", (64, 64), "orange").save(folder / "raws/snap.jpg")
+    for name in ("snap", "edited"):
+        Image.new("RGB", (64, 64), "orange").save(folder / f"raws/{name}.jpg")
     return darktable(folder, f"local AWKWARD, SHOOT = [[{AWKWARD}]], {SHOOT}\n{WORK}")
 
 
@@ -112,7 +115,7 @@ def test_a_picture_that_is_no_raw_is_named_and_stops_nothing(work):
 
 def test_result_joins_and_leads_the_group(work):
     members = {key.split()[1] for key in work if key.startswith("member ")}
-    assert members == {"snap.jpg", "edited.dng", "edited-nd.dng", "edited-nd-01.dng"}
+    assert members == {"edited.jpg", "edited.dng", "edited-nd.dng", "edited-nd-01.dng"}
     assert work["leader"] == ["edited-nd.dng"]
 
 

@@ -6,10 +6,14 @@ local lens = require "neural_demosaic.lens"
 local masks = require "neural_demosaic.masks"
 local _ = require "neural_demosaic.translate"
 
-local REPLACED = {
-  rawprepare = true, demosaic = true, hotpixels = true, cacorrect = true,
-  rawdenoise = true, denoiseprofile = true, nlmeans = true,
-}
+-- The steps to leave out, for a job's settings.
+local function replaced_by(settings)
+  local linear = settings.dng == "linear"
+  return {
+    rawprepare = true, hotpixels = true, rawdenoise = true, denoiseprofile = true, nlmeans = true,
+    demosaic = linear, cacorrect = linear or settings.fringes ~= "no",
+  }
+end
 
 -- The step that darktable itself records for a change that touches only masks.
 local MASKS_ONLY = '<rdf:li darktable:num="%d" darktable:operation="mask_manager"'
@@ -25,7 +29,7 @@ local function with_number(text, name, value)
 end
 
 -- Rewrites the text of a sidecar. Steps are numbered without gaps, and masks belong to a step.
-local function filter(xmp, image)
+local function filter(xmp, image, replaced, settings)
   local has_masks, renumbered, kept, active = {}, {}, 0, 0
   for step in xmp:gmatch 'darktable:mask_num="(%d+)"' do
     has_masks[tonumber(step)] = true
@@ -35,9 +39,9 @@ local function filter(xmp, image)
   xmp = xmp:gsub('<rdf:li%s+darktable:num="[^<]*/>', function(step)
     local old = number(step, "num")
     local operation = step:match 'darktable:operation="([^"]*)"'
-    if operation == "lens" then
+    if operation == "lens" and settings.fringes ~= "no" then
       step = lens.without_fringes(step, number(step, "modversion"), image)
-    elseif REPLACED[operation] then
+    elseif replaced[operation] then
       if not has_masks[old] then return "" end
       step = MASKS_ONLY:format(old)
     end
@@ -85,24 +89,49 @@ local function settled_sidecar(image)
   return current_sidecar(image)
 end
 
+local function write(path, text)
+  local file = assert(io.open(path .. ".part", "wb"))
+  assert(file:write(text))
+  assert(file:close())
+  -- Windows renames nothing onto a file that exists.
+  assert(os.rename(path .. ".part", path) or os.remove(path) and os.rename(path .. ".part", path))
+end
+
+local function import(path, sidecars)
+  local result = dt.database.import(path)
+  if dt.preferences.read("darktable", "write_sidecar_files", "string") == "never" then
+    for _i, sidecar in ipairs(sidecars) do
+      os.remove(sidecar)
+    end
+  end
+  return result
+end
+
 local history = {}
 
 -- Imports `path` with the source's edits. A sidecar that is there already holds edits made to an
 -- earlier result, and stays.
-function history.import_with_edits(source, path)
+function history.import_with_edits(source, path, settings)
   local sidecar = path .. ".xmp"
   if read(sidecar) then return dt.database.import(path) end
 
-  local xmp = filter(masks.move(settled_sidecar(source), source, path), source)
-  local file = assert(io.open(sidecar .. ".part", "wb"))
-  assert(file:write(xmp))
-  assert(file:close())
-  assert(os.rename(sidecar .. ".part", sidecar))
-  local result = dt.database.import(path)
-  if dt.preferences.read("darktable", "write_sidecar_files", "string") == "never" then
-    os.remove(sidecar)
+  local xmp = masks.move(settled_sidecar(source), source, path)
+  write(sidecar, filter(xmp, source, replaced_by(settings), settings))
+  return import(path, { sidecar })
+end
+
+-- Replaces the images of the file at `path` by new ones with the same edits and metadata, but for
+-- the levels. Those are all on disk before any image is removed.
+function history.import_again(versions, path, settings)
+  local sidecars, stale = {}, { rawprepare = true, demosaic = settings.dng == "linear" }
+  for index, image in ipairs(versions) do
+    sidecars[index] = image.sidecar
+    write(image.sidecar, filter(current_sidecar(image), image, stale, settings))
   end
-  return result
+  for _i, image in ipairs(versions) do
+    image:delete()
+  end
+  return import(path, sidecars)
 end
 
 return history

@@ -4,6 +4,7 @@
 -- A frame is its stored `width` and `height`, and the `left` and `top` of the picture within it.
 
 local blob = require "neural_demosaic.blob"
+local dng = require "neural_demosaic.dng"
 
 -- What each 32-bit word of a shape's point means: x, y, a length, or something else.
 local LAYOUTS = {
@@ -14,29 +15,6 @@ local LAYOUTS = {
   [64] = "xyxyxyll---", -- brush
 }
 local CLONE, NOT_CLONE = 8, 128
-
-local SUB_IFDS, WIDTH, HEIGHT, CROP_ORIGIN = 330, 256, 257, 50719
-
--- The command writes little-endian files whose first sub-directory holds the picture.
-local function dng_frame(path)
-  local file <close> = assert(io.open(path, "rb"))
-  local function read(offset, format)
-    file:seek("set", offset)
-    return string.unpack(format, file:read(format:packsize()))
-  end
-  local function directory(offset)
-    local values = {}
-    for index = 0, read(offset, "<I2") - 1 do
-      local tag, value = read(offset + 2 + 12 * index, "<I2xxxxxxI4")
-      values[tag] = value
-    end
-    return values
-  end
-
-  local raw = directory(directory((read(4, "<I4")))[SUB_IFDS])
-  local left, top = read(raw[CROP_ORIGIN], "<I4I4")
-  return { width = raw[WIDTH], height = raw[HEIGHT], left = left, top = top }
-end
 
 -- The border is the first thing in the parameters of the last raw black/white point step.
 local function raw_frame(image, xmp)
@@ -63,7 +41,7 @@ end
 -- Rewrites the text of the sidecar of `image`, which darktable has loaded, for the DNG at `path`.
 local function move(xmp, image, path)
   if not xmp:find "darktable:mask_points" then return xmp end
-  local from, to = raw_frame(image, xmp), dng_frame(path)
+  local from, to = raw_frame(image, xmp), dng.frame(path)
   local moved = {} -- each step of the history repeats all the shapes
 
   return (xmp:gsub('<rdf:li%s+darktable:mask_num="[^<]*/>', function(shape)
