@@ -73,11 +73,10 @@ end
 
 -- Develops batch.inputs into batch.folder. As each finishes, `on_record` gets its `input`, and its
 -- `output` or an `error`.
-function Runner:develop(batch, settings, on_record)
+function Runner:develop(batch, flags, on_record)
   if self.cancelled then return end
   local words = {
-    "--json", "--format=dng", "--suffix=" .. batch.suffix,
-    "--strength=" .. settings.strength, "--model=" .. settings.model, "-o", batch.folder .. "/",
+    "--json", "--suffix=" .. batch.suffix, "-o", batch.folder .. "/", table.unpack(flags),
   }
   local waiting, last_words = {}, _("the command stopped without a word")
   for _i, input in ipairs(batch.inputs) do
