@@ -119,8 +119,8 @@ read_all (NdAdaptation *run, const char *const *paths, gboolean darks, GError **
         return -1;
       }
 
-  g_autoptr (NdInputs) inputs = (darks ? nd_inputs_new : nd_inputs_new_with_photos) (
-      paths, &run->options->request, error);
+  g_autoptr (NdInputs) inputs =
+      (darks ? nd_inputs_new : nd_inputs_new_with_photos) (paths, &run->options->request, error);
   if (!inputs)
     return -1;
 

@@ -142,8 +142,7 @@ nd_command_profile (const NdOptions *options)
   if (options->request.output && !g_str_has_suffix (options->request.output, ".json"))
     nd_usage_error (&error, _ ("a profile's name must end in .json"));
   else
-    inputs =
-        nd_inputs_new ((const char **) options->arguments + 1, &options->request, &error);
+    inputs = nd_inputs_new ((const char **) options->arguments + 1, &options->request, &error);
   if (!inputs)
     return nd_console_fail (error);
 

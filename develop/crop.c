@@ -14,8 +14,8 @@
 static GStrv
 parse (const NdRequest *request, GError **error)
 {
-  g_autoptr (GRegex) form = g_regex_new (LENGTH "x" LENGTH PLACE PLACE "\\z",
-                                         G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
+  g_autoptr (GRegex) form =
+      g_regex_new (LENGTH "x" LENGTH PLACE PLACE "\\z", G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
 
   if (g_regex_match (form, request->crop, 0, &match))

@@ -125,7 +125,8 @@ make_path (const NdRequest *request, const NdItem *item, int attempt)
   g_string_append_printf (name, "%s.%s", request->to_file ? "" : request->suffix, ending);
 
   if (request->output && !request->to_file)
-    return g_build_filename (request->output, item->subfolder ? item->subfolder : "", name->str, NULL);
+    return g_build_filename (request->output, item->subfolder ? item->subfolder : "", name->str,
+                             NULL);
   return g_build_filename (g_str_equal (parent, ".") ? "" : parent, name->str, NULL);
 }
 

@@ -30,6 +30,10 @@ def darktable(installed, tmp_path_factory):
             "ui/show_welcome_screen": "false",
             "lua/_scripts_install/dont_show": "true",
             "plugins/darkroom/workflow": "none",
+            # With a fresh profile, Debian's 5.0.1 starts with a filter that hides rendered images.
+            "plugins/lighttable/filtering/num_rules": 1,
+            "plugins/lighttable/filtering/item0": 0,
+            "plugins/lighttable/filtering/string0": "%",
             **preferences,
         }
         argv = ["darktable", "--disable-opencl", "-d", "lua", "--library", folder / "library.db"]

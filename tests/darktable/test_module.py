@@ -20,8 +20,7 @@ WORK = """
 local edited, awkward, jpeg = import "edited.dng", import(AWKWARD .. ".dng"), import "snap.jpg"
 edited.rating, edited.green, edited.title = 4, true, "Harbour & <boats>"
 edited:attach_tag(dt.tags.create "places|coast")
-local twin = import "edited.jpg"
-edited:group_with(twin)
+local twin = import "edited.jpg" -- darktable groups it with the raw
 local copy = edited:duplicate()
 
 local done, problems = neural.process { edited, jpeg, twin, awkward, copy }
