@@ -17,7 +17,7 @@
 typedef struct
 {
   GtkWidget *dialog, *form;
-  GtkWidget *inputs, *preset, *format, *quality, *output;
+  GtkWidget *inputs, *subfolders, *preset, *format, *quality, *long_side, *output;
   GtkWidget *progress, *failures;
   NdBatch *batch; /* NULL unless it is at work */
 } Window;
@@ -60,12 +60,16 @@ read_request (const Window *window, NdRequest *request, GError **error)
   if (g_strcmp0 (g_hash_table_lookup (texts, "strength"), nd_setting_find ("strength")->initial)
       == 0)
     g_hash_table_remove (texts, "strength");
+  if (format != ND_FORMAT_DNG && gtk_entry_get_text_length (GTK_ENTRY (window->long_side)))
+    g_hash_table_insert (texts, g_strdup ("resize"),
+                         g_strdup (gtk_entry_get_text (GTK_ENTRY (window->long_side))));
   if (!nd_arguments_read_texts (texts, request, error))
     return FALSE;
 
   request->output = g_intern_string (output[0]);
   request->format = format;
   request->has_format = TRUE;
+  request->recursive = gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (window->subfolders));
   request->quality = gtk_spin_button_get_value_as_int (GTK_SPIN_BUTTON (window->quality));
   return TRUE;
 }
@@ -164,9 +168,12 @@ start (Window *window)
 }
 
 static void
-format_changed (GtkComboBox *combo, GtkWidget *quality)
+format_changed (GtkComboBox *combo, Window *window)
 {
-  gtk_widget_set_sensitive (quality, gtk_combo_box_get_active (combo) == 0);
+  const char *format = gtk_combo_box_get_active_id (combo);
+
+  gtk_widget_set_sensitive (window->quality, g_strcmp0 (format, "jpg") == 0);
+  gtk_widget_set_sensitive (window->long_side, g_strcmp0 (format, "dng") != 0);
 }
 
 static void
@@ -176,6 +183,7 @@ add_format (GtkGrid *form, Window *window)
   g_autofree char *quality = nd_preference_get ("batch-quality", "95");
   GtkComboBoxText *combo = GTK_COMBO_BOX_TEXT (window->format = nd_combo_new ());
 
+  window->long_side = g_object_new (GTK_TYPE_ENTRY, "placeholder-text", _ ("Full size"), NULL);
   window->quality = gtk_spin_button_new_with_range (1, 100, 1);
   gtk_spin_button_set_value (GTK_SPIN_BUTTON (window->quality), g_ascii_strtod (quality, NULL));
   gtk_combo_box_text_append (combo, "jpg", "JPEG");
@@ -183,10 +191,12 @@ add_format (GtkGrid *form, Window *window)
   gtk_combo_box_text_append (combo, "png", "PNG");
   gtk_combo_box_text_append (combo, "dng", _ ("DNG, for a raw developer"));
   gtk_combo_box_set_active (GTK_COMBO_BOX (combo), 0);
-  g_signal_connect (combo, "changed", G_CALLBACK (format_changed), window->quality);
+  g_signal_connect (combo, "changed", G_CALLBACK (format_changed), window);
   gtk_combo_box_set_active_id (GTK_COMBO_BOX (combo), format);
   nd_form_add (form, _ ("For_mat"), NULL, window->format);
   nd_form_add (form, _ ("_Quality"), NULL, window->quality);
+  nd_form_add (form, _ ("_Long side"), _ ("Larger pictures are reduced to so many pixels"),
+               window->long_side);
 }
 
 static GtkWidget *
@@ -209,6 +219,10 @@ form_new (Window *window)
   nd_form_add (form, _ ("_Preset"),
                _ ("Presets and defaults are saved in the Neural Demosaic dialog"), window->preset);
   add_format (form, window);
+  window->subfolders =
+      gtk_check_button_new_with_mnemonic (_ ("With _subfolders, as on a memory card"));
+  gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (window->subfolders), TRUE);
+  nd_form_add (form, NULL, _ ("The results get the same subfolders"), window->subfolders);
   return GTK_WIDGET (form);
 }
 

@@ -79,6 +79,17 @@ def test_a_preset_and_a_format(windowed, desktop, window, card, by_command, repo
     assert np.array_equal(tifffile.imread(tmp_path / "out/b.tif"), wanted)
 
 
+def test_subfolders_and_a_long_side(windowed, desktop, window, card, tmp_path):
+    (card / "100TEST").mkdir()
+    (card / "b.dng").rename(card / "100TEST/b.dng")
+    window(card)
+    desktop.fill("l", "96")
+    desktop.keys("alt+d")
+    wait_for((result := tmp_path / "out/100TEST/b.jpg").exists, "the result")
+    close(windowed, desktop)
+    assert Image.open(result).size == (96, 64)
+
+
 def test_cancel_leaves_whole_files_only(windowed, desktop, window, card, mosaic, sensor, tmp_path):
     large = write_dng(card / "c0.dng", np.tile(mosaic, (16, 16)), sensor)
     for number in range(1, 20):
