@@ -88,7 +88,7 @@ def beside_darktable(options: argparse.Namespace) -> None:
         print("darktable skipped: darktable-cli is not installed")
         return
     output = options.folder / "darktable.tif"
-    command = darktable.export_command(options.raw, darktable.PROFILED_DENOISE, output)
+    command = darktable.export_command(options.raw, [darktable.PROFILED_DENOISE], output)
     command += ["-d", "perf"]
     # The first run sets up darktable's folders, which its users have long done.
     usage = min(run(*command), run(*command), key=lambda usage: usage.seconds)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""False colour on grey subjects, beside darktable's RCD and AMaZE: python3 -m bench.false_colour
+"""False colour on grey subjects, beside darktable's methods: python3 -m bench.false_colour
 
 Each subject is photographed at ISO 100 with no anti-aliasing filter. darktable develops the raw
 with each of its methods, and our linear DNG, so that colour is handled alike. The figure is the
@@ -10,14 +10,15 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-import tifffile
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from bench import darktable, raws
+from bench import darktable, peers, raws
 from bench.cpu_command import run
 
 Array = NDArray[np.float64]
@@ -27,6 +28,10 @@ FINE = 4  # points across a pixel, whose mean it records
 BORDER = 16
 DARK, BRIGHT = 0.03, 0.7
 SENSOR = raws.scene.Sensor(black=512, white=16383, shot=6.667e-5, read=0)
+METHODS = {
+    "RGGB": {"RCD": darktable.RCD, "AMaZE": darktable.AMAZE},
+    raws.scene.XTRANS: {"Markesteijn": darktable.MARKESTEIJN},
+}
 
 
 def _points() -> tuple[Array, Array]:
@@ -65,12 +70,11 @@ SUBJECTS: dict[str, Callable[[], Array]] = {
 }
 
 
-def photograph(path: Path) -> Path:
-    """All subjects side by side, in one raw."""
+def subjects() -> Array:
+    """All side by side, as the pixels see them."""
     fine = np.hstack([subject() for subject in SUBJECTS.values()])
     light = DARK + (BRIGHT - DARK) * fine.reshape(SIDE, FINE, -1, FINE).mean((1, 3))
-    raws.dng.write_dng(path, SENSOR.capture(np.dstack([light] * 3)), SENSOR)
-    return path
+    return np.dstack([light] * 3)
 
 
 def chroma(encoded: Array) -> float:
@@ -78,10 +82,9 @@ def chroma(encoded: Array) -> float:
     return float(np.hypot(lab[..., 1], lab[..., 2]).mean())
 
 
-def report(name: str, raw: Path, method: darktable.Module) -> None:
-    output = raw.with_name(f"{name}.tif")
-    run(*darktable.export_command(raw, method, output, "plugins/darkroom/workflow=none"))
-    parts = np.hsplit(tifffile.imread(output) / 65535, len(SUBJECTS))
+def report(name: str, raw: Path, *method: darktable.Module) -> None:
+    output = peers.by_darktable(raw, method, raw.with_suffix(f".{name}.tif"), darktable.PLAIN)
+    parts = np.hsplit(peers.read(output), len(SUBJECTS))
     figures = (chroma(part[BORDER:-BORDER, BORDER:-BORDER]) for part in parts)
     print(f"{name:20}" + "".join(f"{figure:13.2f}" for figure in figures), flush=True)
 
@@ -90,22 +93,26 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--models", default="fast,best", help="default: %(default)s")
+    parser.add_argument("--strengths", default="0,100", help="default: %(default)s")
     parser.add_argument("--keep", type=Path, help="a new folder for the pictures")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=not options.keep)
-        raw = photograph(folder / "subjects.dng")
+        light = subjects()
         print(" " * 20 + "".join(f"{name:>13}" for name in SUBJECTS))
-        report("RCD", raw, darktable.RCD)
-        report("AMaZE", raw, darktable.AMAZE)
-        for model in options.models.split(","):
-            for strength in (0, 100):
+        for index, (pattern, methods) in enumerate(METHODS.items()):
+            sensor = replace(SENSOR, pattern=pattern)
+            raw = raws.dng.write_dng(folder / f"{index}.dng", sensor.capture(light), sensor)
+            print(pattern)
+            for name, method in methods.items():
+                report(name, raw, method)
+            for model, strength in product(options.models.split(","), options.strengths.split(",")):
                 name = f"{Path(model).stem} at {strength}"
-                ours = folder / f"{name}.dng"
+                ours = folder / f"{index} {name}.dng"
                 flags = ("--model", model, "--strength", strength)
                 run(options.build / "neural-demosaic", raw, "-o", ours, *flags)
-                report(name, ours, darktable.RCD)
+                report(name, ours)
     return 0
 
 

@@ -7,46 +7,53 @@ darktable exports every panel, ours from a linear DNG, so that they differ only 
 import argparse
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import tifffile
 from PIL import Image, ImageDraw, ImageFont
 
-from bench import darktable, raws
+from bench import darktable, peers, raws
 from bench.cpu_command import run
 from samples.maker import __main__ as sample
+from samples.maker.scene import still_life
+from samples.maker.tracer import render
 
 TOP = Path(__file__).parents[1]
 ZOOM, GAP, CAPTION = 2, 4, 26
 # Left, top, right and bottom, in the sample's pixels.
 DETAILS = ((440, 205, 560, 295), (430, 555, 550, 645), (900, 585, 1020, 675))
 HEADLINE = (420, 510, 640, 650)
+# The sample's scene is traced again for X-Trans, at half its size.
+XTRANS_DETAIL = (205, 245, 325, 335)
+SENSOR = raws.scene.Sensor(
+    "RGGB", sample.BLACK, sample.WHITE, sample.WHITE_BALANCE, sample.SHOT, sample.READ
+)
 
 Box = tuple[int, int, int, int]
+Pictures = dict[str, Image.Image]
 
 
-def develop(build: Path, folder: Path) -> dict[str, Image.Image]:
-    sensor = raws.scene.Sensor("RGGB", sample.BLACK, sample.WHITE, sample.WHITE_BALANCE)
-    mosaic = np.asarray(Image.open(TOP / "samples/still-life.png"), np.uint16)
-    raw = raws.dng.write_dng(folder / "sample.dng", mosaic, sensor)
-    methods = {
-        "RCD": (raw, darktable.RCD),
-        "RCD, profiled denoise": (raw, darktable.PROFILED_DENOISE),
-    }
+def to_image(encoded: peers.Array) -> Image.Image:
+    return Image.fromarray(np.rint(255 * encoded).astype(np.uint8))
+
+
+def develop(build: Path, raw: Path, peer: dict[str, list[darktable.Module]]) -> Pictures:
+    folder = raw.parent
+    methods = {name: (raw, modules) for name, modules in peer.items()}
     for model in ("fast", "best"):
         run(build / "neural-demosaic", raw, "-o", folder / f"{model}.dng", "--model", model)
-        methods[f"Neural Demosaic, {model}"] = (folder / f"{model}.dng", darktable.RCD)
+        methods[f"Neural Demosaic, {model}"] = (folder / f"{model}.dng", [])
 
-    pictures: dict[str, Image.Image] = {}
-    for name, (source, module) in methods.items():
+    pictures: Pictures = {}
+    for name, (source, modules) in methods.items():
         output = folder / f"{len(pictures)}.tif"
-        run(*darktable.export_command(source, module, output, "plugins/darkroom/workflow=none"))
-        pictures[name] = Image.fromarray(np.rint(tifffile.imread(output) / 257).astype(np.uint8))
+        peers.by_darktable(source, modules, output, darktable.PLAIN)
+        pictures[name] = to_image(peers.read(output))
     return pictures
 
 
-def sheet(pictures: dict[str, Image.Image], boxes: tuple[Box, ...]) -> Image.Image:
+def sheet(pictures: Pictures, boxes: tuple[Box, ...]) -> Image.Image:
     """A column for each picture and a row for each box. The boxes are of one size."""
     left, top, right, bottom = boxes[0]
     size = (ZOOM * (right - left), ZOOM * (bottom - top))
@@ -63,16 +70,36 @@ def sheet(pictures: dict[str, Image.Image], boxes: tuple[Box, ...]) -> Image.Ima
     return page
 
 
+def draw_bayer(build: Path, folder: Path, output: Path) -> None:
+    mosaic = np.asarray(Image.open(TOP / "samples/still-life.png"), np.uint16)
+    raw = raws.dng.write_dng(folder / "sample.dng", mosaic, SENSOR)
+    peer = {"RCD": [darktable.RCD], "RCD, profiled denoise": [darktable.PROFILED_DENOISE]}
+    pictures = develop(build, raw, peer)
+    sheet(pictures, DETAILS).save(output / "comparison.png", optimize=True)
+    pair = {"Before: RCD": pictures["RCD"], "After": pictures["Neural Demosaic, best"]}
+    sheet(pair, (HEADLINE,)).save(output / "before-after.png", optimize=True)
+
+
+def draw_xtrans(build: Path, folder: Path, output: Path) -> None:
+    sensor = replace(SENSOR, pattern=raws.scene.XTRANS)
+    light = render(still_life(), sample.WIDTH // 2, sample.HEIGHT // 2, sample.RAYS_A_PIXEL)
+    mosaic = sensor.capture(sample.through_lens(light))
+    raw = raws.dng.write_dng(folder / "sample.dng", mosaic, sensor)
+    denoised = [darktable.MARKESTEIJN, darktable.denoise_for(sensor.shot, 0.25, wavelets=False)]
+    peer = {"Markesteijn": [darktable.MARKESTEIJN], "Markesteijn, profiled denoise": denoised}
+    sheet(develop(build, raw, peer), (XTRANS_DETAIL,)).save(output / "x-trans.png", optimize=True)
+
+
 def main() -> int:
+    drawings = {"bayer": draw_bayer, "x-trans": draw_xtrans}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--output", type=Path, default=TOP / "docs/images")
+    parser.add_argument("--only", choices=drawings)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        pictures = develop(options.build, Path(folder))
-    sheet(pictures, DETAILS).save(options.output / "comparison.png", optimize=True)
-    pair = {"Before: RCD": pictures["RCD"], "After": pictures["Neural Demosaic, best"]}
-    sheet(pair, (HEADLINE,)).save(options.output / "before-after.png", optimize=True)
+    for name in [options.only] if options.only else drawings:
+        with tempfile.TemporaryDirectory() as folder:
+            drawings[name](options.build, Path(folder), options.output)
     return 0
 
 
