@@ -12,11 +12,12 @@ base_lib = static_library(
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_deps)
 
-# What each program needs on Windows: long paths, UTF-8, and as much stack as on Linux.
+# What each program needs on Windows: long paths, UTF-8, as much stack as on Linux, and no DLL of
+# the compiler's, since GIMP is built with another.
 program_dep = declare_dependency()
 if on_windows
   program_dep = declare_dependency(
     sources: import('windows').compile_resources('program.rc', depend_files: 'program.manifest'),
-    link_args: '-Wl,--stack,0x800000',
+    link_args: ['-Wl,--stack,0x800000', '-static'],
   )
 endif

@@ -248,14 +248,25 @@ add_matches (GPtrArray *found, const char *pattern, gsize fixed)
   const char *rest = start + strcspn (start, "\\/");
   g_autofree char *before = g_strndup (pattern, start - pattern);
   g_autofree char *part = g_strndup (start, rest - start);
-  g_autofree char *folder = g_strconcat (before, ".", NULL);
-  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  for (const char *name; listing && (name = g_dir_read_name (listing));)
-    if (name_matches (part, name))
-      {
-        g_autofree char *path = g_strconcat (before, name, rest, NULL);
-        add_matches (found, path, strlen (before) + strlen (name));
-      }
+  g_autofree char *all = g_strconcat (before, "*", NULL);
+  g_autofree wchar_t *wide = widen (all);
+  WIN32_FIND_DATAW entry;
+
+  /* GDir takes no long path. */
+  HANDLE listing = FindFirstFileW (wide, &entry);
+  if (listing == INVALID_HANDLE_VALUE)
+    return;
+  do
+    {
+      g_autofree char *name = g_utf16_to_utf8 (entry.cFileName, -1, NULL, NULL, NULL);
+      if (name && name[strspn (name, ".")] && name_matches (part, name))
+        {
+          g_autofree char *path = g_strconcat (before, name, rest, NULL);
+          add_matches (found, path, strlen (before) + strlen (name));
+        }
+    }
+  while (FindNextFileW (listing, &entry));
+  FindClose (listing);
 }
 
 char **

@@ -55,11 +55,12 @@ choose_root() {
   root=
 }
 
-# provide_packages run|package|check: also sets $root.
+# provide_packages run|package|check|windows: also sets $root.
 provide_packages() {
   local lists=("$top/scripts/packages/run.txt") wanted stamp=$cache/packages-$1 system=
   [[ $1 == run ]] || lists+=("$top/scripts/packages/package.txt")
-  [[ $1 != check ]] || lists+=("$top"/scripts/packages/{hosts,check}.txt)
+  [[ $1 == run || $1 == package ]] || lists+=("$top"/scripts/packages/{hosts,check}.txt)
+  [[ $1 != windows ]] || lists+=("$top/scripts/packages/windows.txt")
   mapfile -t wanted < <(grep -h '^[a-z]' "${lists[@]}")
   [[ ! -f /etc/os-release ]] || read -r system </etc/os-release
 
