@@ -23,8 +23,12 @@ parse_rows (NdCfa *cfa, const char *text)
     return FALSE;
   for (const char *at = text; *at; at++)
     {
-      if (has_rows && count > 0 && count % width == 0 && (*at++ != '/' || !*at))
-        return FALSE;
+      if (has_rows && count > 0 && count % width == 0)
+        {
+          if (at[0] != '/' || !at[1])
+            return FALSE;
+          at++;
+        }
 
       const char *letter = strchr (letters, g_ascii_toupper (*at));
       if (!letter || count == width * ND_MAX_PERIOD)
