@@ -90,7 +90,7 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
   /* clang-format off */
   const double numbers[] = {
     item->number, nd_request_get_format (request, item->kind), same_wb[0], same_wb[2],
-    l->width, l->height, l->bits, l->big_endian, l->align_high, l->mipi,
+    l->width, l->height, l->bits, l->big_endian, l->align_high, l->packing,
     (double)l->stride, (double)l->offset, (double)l->frame_stride,
   };
   /* clang-format on */

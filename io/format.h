@@ -72,6 +72,9 @@ NdSource *nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSo
 /* Sets ND_ERROR_INPUT. `detail` is a library's own words, or NULL for a file that ends early. */
 void nd_set_damaged (GError **error, const char *detail);
 
+/* Says that only the first of so many pictures was read, if there are several. */
+void nd_note_pictures (NdSource *source, gint64 count);
+
 typedef enum
 {
   ND_KIND_DEMOSAICED,

@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "io/dng/dng.h"
+#include "io/dump/ser.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
 #include "io/metadata/lens.h"
@@ -96,6 +97,16 @@ read_input (const NdInput *input, GError **error)
     return nd_read_fits (input, error);
   if (nd_is_tiff (data, input->size))
     return read_tiff_family (input, error);
+  if (nd_refuse_ser (data, input->size, error))
+    return NULL;
+  if (has_bytes (input, 0, "XISF0100") || has_bytes (input, 0, "\x1f\x8b\x08"))
+    {
+      g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED,
+                           data[0] == 'X'
+                               ? _ ("this is an XISF file. Save it as FITS first.")
+                               : _ ("this file is compressed with gzip. Unpack it first."));
+      return NULL;
+    }
   if (has_bytes (input, 0, "FOVb"))
     {
       nd_refuse_sensor (error, ND_KIND_FOVEON);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Why a file is refused, in the same words for every format. */
+/* Why a file, or a part of it, is refused, in the same words for every format. */
 
 #include "base/i18n.h"
 #include "io/format.h"
@@ -39,6 +39,16 @@ nd_refuse_sensor (GError **error, NdSensorKind kind)
   };
 
   g_set_error_literal (error, ND_ERROR, ND_ERROR_UNSUPPORTED, _ (lines[kind]));
+}
+
+void
+nd_note_pictures (NdSource *source, gint64 count)
+{
+  if (source && count > 1)
+    g_ptr_array_add (source->notes,
+                     g_strdup_printf (_ ("Only the first of the file's %lld pictures is read. "
+                                         "Save the others as files of their own."),
+                                      (long long) count));
 }
 
 gboolean

@@ -7,6 +7,16 @@
 
 G_BEGIN_DECLS
 
+#define ND_MAX_FRAMES 1000000
+
+typedef enum
+{
+  ND_PACKING_NONE,
+  ND_PACKING_MIPI,    /* CSI-2's RAW10, RAW12 and RAW14 */
+  ND_PACKING_GENICAM, /* 10p, 12p and 14p: one run of bits, the lowest first */
+  ND_PACKING_GIGE,    /* GigE Vision's 10Packed and 12Packed: two samples in three bytes */
+} NdPacking;
+
 /* Zeros are the defaults. */
 typedef struct
 {
@@ -14,7 +24,7 @@ typedef struct
   int bits;          /* 8 to 16. More than 8 take two bytes, unless they are packed. */
   gboolean big_endian;
   gboolean align_high;
-  gboolean mipi;       /* packed as in MIPI CSI-2's RAW10, RAW12 and RAW14 */
+  NdPacking packing;
   gint64 stride;       /* bytes from one row to the next */
   gint64 offset;       /* bytes before the first frame */
   gint64 frame_stride; /* bytes from one frame to the next */
@@ -23,6 +33,9 @@ typedef struct
 
 /* The flags that describe a layout. NULL-terminated. */
 extern const char *const nd_dump_layout_names[];
+
+/* By NdPacking. NULL-terminated. */
+extern const char *const nd_dump_packing_names[];
 
 /* Sets one of them from text. Both functions fail with ND_ERROR_SETTINGS. */
 gboolean nd_dump_layout_parse (NdDumpLayout *layout, const char *name, const char *text,
@@ -40,6 +53,8 @@ gint64 nd_dump_frame_step (const NdDumpLayout *layout);
 /* The frames in a whole dump, or 0 with an error that gives the expected length and the likely
  * fix. */
 int nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error);
+
+void nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row);
 
 /* Unpacks the frame at the start of `frame`, which is past any offset. */
 NdSource *nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,

@@ -4,6 +4,7 @@
 #include "io/dump/dump.h"
 
 #include "base/i18n.h"
+#include "io/dump/survey.h"
 #include "io/format.h"
 
 /* Some sensors put a line or two of register values into the frame. */
@@ -29,13 +30,44 @@ unpack_mipi (const guint8 *bytes, int bits, int width, guint16 *row)
 }
 
 static void
-unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row)
+unpack_genicam (const guint8 *bytes, int bits, int width, guint16 *row)
+{
+  guint32 held = 0;
+  int count = 0;
+
+  for (int x = 0; x < width; x++, held >>= bits, count -= bits)
+    {
+      for (; count < bits; count += 8)
+        held |= (guint32) *bytes++ << count;
+      row[x] = (guint16) (held & ((1u << bits) - 1));
+    }
+}
+
+/* The middle byte has a half for the remaining bits of each of its neighbours. */
+static void
+unpack_gige (const guint8 *bytes, int bits, int width, guint16 *row)
+{
+  const int rest = bits - 8;
+
+  for (gsize x = 0; x < (gsize) width; x++)
+    {
+      const guint8 *group = bytes + x / 2 * 3;
+      row[x] = (guint16) (group[x % 2 * 2] << rest | (group[1] >> (x % 2 * 4) & ((1 << rest) - 1)));
+    }
+}
+
+void
+nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row)
 {
   const int shift = layout->align_high ? 16 - layout->bits : 0;
   const int high = layout->big_endian ? 0 : 1;
 
-  if (layout->mipi)
+  if (layout->packing == ND_PACKING_MIPI)
     unpack_mipi (bytes, layout->bits, layout->width, row);
+  else if (layout->packing == ND_PACKING_GENICAM)
+    unpack_genicam (bytes, layout->bits, layout->width, row);
+  else if (layout->packing == ND_PACKING_GIGE)
+    unpack_gige (bytes, layout->bits, layout->width, row);
   else if (layout->bits == 8)
     for (int x = 0; x < layout->width; x++)
       row[x] = bytes[x];
@@ -140,8 +172,8 @@ nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
   if (!nd_samples_init (&samples, ND_SAMPLE_U16, layout->width, layout->height, 1, error))
     return NULL;
   for (int y = 0; y < layout->height; y++)
-    unpack_row (layout, input.data + y * nd_dump_row_step (layout),
-                (guint16 *) samples.data + (gsize) y * layout->width);
+    nd_dump_unpack_row (layout, input.data + y * nd_dump_row_step (layout),
+                        (guint16 *) samples.data + (gsize) y * layout->width);
 
   /* People say 16 bits of any two-byte sample, so there the analysis finds the white level. */
   const NdSensor sensor = {
@@ -152,8 +184,12 @@ nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
   g_autoptr (NdSource) source = nd_samples_to_source (&samples, &sensor, ND_SOURCE_DUMP,
                                                       layout->bits > 8 ? 16 : 8, &input, error);
 
-  if (source && layout->bits > 8 && !layout->mipi
+  if (source && layout->bits > 8 && !layout->packing
       && !check_words (layout, input.data, source, error))
     return NULL;
+
+  char *doubt = source && source->notes->len == 0 ? nd_dump_doubt (layout, input.data) : NULL;
+  if (doubt)
+    g_ptr_array_add (source->notes, doubt);
   return g_steal_pointer (&source);
 }

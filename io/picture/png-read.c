@@ -131,6 +131,19 @@ nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GError **er
   return samples->data != NULL;
 }
 
+/* An animated PNG states its frames in a chunk before the pixels. */
+static gint64
+count_frames (const NdInput *input)
+{
+  const guint8 *data = input->data;
+
+  for (guint64 at = 8; at + 12 <= input->size && memcmp (data + at + 4, "IDAT", 4) != 0;
+       at += 12 + (guint64) png_get_uint_32 (data + at))
+    if (memcmp (data + at + 4, "acTL", 4) == 0)
+      return png_get_uint_32 (data + at + 8);
+  return 1;
+}
+
 NdSource *
 nd_read_png (const NdInput *input, GError **error)
 {
@@ -141,6 +154,8 @@ nd_read_png (const NdInput *input, GError **error)
     return NULL;
 
   const NdSensor sensor = nd_sensor_with_top (top);
-  return nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, top > G_MAXUINT8 ? 16 : 8,
-                               input, error);
+  NdSource *source = nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE,
+                                           top > G_MAXUINT8 ? 16 : 8, input, error);
+  nd_note_pictures (source, count_frames (input));
+  return source;
 }

@@ -31,6 +31,30 @@ next_number (Cursor *cursor)
   return value;
 }
 
+/* The pictures from the cursor on. Text is skipped up to the next signature. */
+static gint64
+count_pictures (Cursor cursor)
+{
+  gint64 count = 0;
+
+  for (;; count++)
+    {
+      while (next_number (&cursor) >= 0)
+        continue;
+      if (cursor.end - cursor.at < 2 || cursor.at[0] != 'P' || !g_ascii_isdigit (cursor.at[1]))
+        return count;
+
+      const guint8 kind = cursor.at[1];
+      cursor.at += 2;
+      const double width = (double) next_number (&cursor);
+      const double height = (double) next_number (&cursor);
+      const int bytes = next_number (&cursor) > G_MAXUINT8 ? 2 : 1;
+      const double size = 1 + width * height * bytes * (kind == '6' ? 3 : 1);
+      if (kind >= '5')
+        cursor.at += (gsize) CLAMP (size, 0, (double) (cursor.end - cursor.at));
+    }
+}
+
 NdSource *
 nd_read_pnm (const NdInput *input, GError **error)
 {
@@ -82,5 +106,9 @@ nd_read_pnm (const NdInput *input, GError **error)
       out[i] = bytes == 2 ? in[2 * i] << 8 | in[2 * i + 1] : in[i];
 
   const NdSensor sensor = nd_sensor_with_top (top);
-  return nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, 8 * bytes, input, error);
+  NdSource *source =
+      nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, 8 * bytes, input, error);
+  cursor.at += plain ? 0 : 1 + count * bytes;
+  nd_note_pictures (source, 1 + count_pictures (cursor));
+  return source;
 }

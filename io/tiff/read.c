@@ -2,7 +2,9 @@
 /* Reads a mosaic saved as TIFF, in strips or tiles, with samples of any usual kind. */
 
 #include "base/i18n.h"
+#include "io/dng/dng.h"
 #include "io/tiff/open.h"
+#include "io/tiff/pages.h"
 #include "io/tiff/rows.h"
 #include "io/tiff/tags.h"
 
@@ -207,20 +209,23 @@ decode (NdTiffFile *file, NdSamples *samples, guint *top, GError **error)
   return samples->data != NULL;
 }
 
+static gboolean
+go_to (NdTiffFile *file, guint64 offset, GError **error)
+{
+  if (offset == TIFFCurrentDirOffset (file->tiff) || TIFFSetSubDirectory (file->tiff, offset))
+    return TRUE;
+  nd_set_damaged (error, file->problem);
+  return FALSE;
+}
+
 gboolean
 nd_decode_tiff (const NdInput *input, guint64 offset, NdSamples *samples, guint *top,
                 GError **error)
 {
   g_auto (NdTiffFile) file = { 0 };
 
-  if (!nd_tiff_open (&file, input, error))
-    return FALSE;
-  if (offset != TIFFCurrentDirOffset (file.tiff) && !TIFFSetSubDirectory (file.tiff, offset))
-    {
-      nd_set_damaged (error, file.problem);
-      return FALSE;
-    }
-  return decode (&file, samples, top, error);
+  return nd_tiff_open (&file, input, error) && go_to (&file, offset, error)
+         && decode (&file, samples, top, error);
 }
 
 static char *
@@ -239,10 +244,19 @@ nd_read_tiff (const NdInput *input, GError **error)
   guint16 orientation = 1;
   guint top = 0;
 
-  if (!nd_tiff_open (&file, input, error) || !decode (&file, &samples, &top, error))
+  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input->data, input->size);
+  const NdIfd *picture = nd_tiff_find_picture (ifds);
+  g_return_val_if_fail (picture, NULL);
+  if (!nd_tiff_open (&file, input, error) || !go_to (&file, picture->offset, error)
+      || !decode (&file, &samples, &top, error))
     return NULL;
 
-  const NdSensor sensor = nd_sensor_with_top (top);
+  NdSensor sensor = nd_sensor_with_top (top);
+  if (nd_ifd_get_int (picture, ND_TAG_PHOTOMETRIC, 0) == ND_PHOTOMETRIC_CFA
+      && nd_ifd_find (picture, ND_TAG_CFA_PATTERN)
+      && !nd_dng_read_filter (&sensor, ifds->pdata[0], picture, error))
+    return NULL;
+
   const int integer_bits = top > G_MAXUINT8 ? 16 : 8;
   NdSource *source =
       nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE,
@@ -254,5 +268,6 @@ nd_read_tiff (const NdInput *input, GError **error)
   source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
   source->make = get_text (file.tiff, TIFFTAG_MAKE);
   source->model = get_text (file.tiff, TIFFTAG_MODEL);
+  nd_note_pictures (source, nd_tiff_count_pictures (input, picture));
   return source;
 }

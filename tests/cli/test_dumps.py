@@ -2,12 +2,13 @@
 """Dumps without a header, and the camera files that describe them."""
 
 import json
+import struct
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import tifffile
-from support.dumps import lay_out, pack_mipi
+from support.dumps import lay_out, pack_genicam, pack_gige, pack_mipi
 
 SIZE = ("--size", "192x128")
 
@@ -16,6 +17,13 @@ def test_the_tests_pack_as_csi_2_does():
     assert pack_mipi(np.array([[0x3FF, 0, 0x201, 6]]), 10).tobytes().hex() == "ff00800193"
     assert pack_mipi(np.array([[0xABC, 0x123]]), 12).tobytes().hex() == "ab123c"
     assert pack_mipi(np.array([[0x3F, 0, 0x3F, 0x40]]), 14).tobytes().hex() == "000000013ff003"
+
+
+def test_the_tests_pack_as_machine_vision_cameras_do():
+    assert pack_genicam(np.array([[0xABC, 0x123]]), 12).tobytes().hex() == "bc3a12"
+    assert pack_genicam(np.array([[0x3FF, 0, 0x201, 6]]), 10).tobytes().hex() == "ff0310a001"
+    assert pack_gige(np.array([[0xABC, 0x123]]), 12).tobytes().hex() == "ab3c12"
+    assert pack_gige(np.array([[0x3FD, 6]]), 10).tobytes().hex() == "ff2101"
 
 
 @pytest.mark.parametrize(
@@ -32,6 +40,10 @@ def test_the_tests_pack_as_csi_2_does():
         (10, {"packing": "mipi", "padding": 4}, "--packing mipi --stride 64"),
         (12, {"packing": "mipi"}, "--packing mipi"),
         (14, {"packing": "mipi"}, "--packing mipi"),
+        (10, {"packing": "genicam"}, "--packing genicam --stride 58"),
+        (12, {"packing": "genicam"}, "--packing genicam"),
+        (10, {"packing": "gige"}, "--packing gige"),
+        (12, {"packing": "gige"}, "--packing gige"),
     ],
 )
 def test_a_layout_gives_what_a_tiff_gives(command, tmp_path, bits, layout, flags):
@@ -62,6 +74,9 @@ def mosaic(scene, sensor):
         (lambda m: lay_out(m, 12) * 3, "--bits 8", "--bits 16"),
         (lambda m: lay_out(m >> 4, 8), "--bits 12", "Try --bits 8"),
         (lambda m: lay_out(m, 12, packing="mipi"), "--bits 12", "--bits 12 --packing mipi"),
+        (lambda m: lay_out(m, 12, packing="genicam"), "--bits 12", "--bits 12 --packing genicam"),
+        (lambda m: lay_out(m >> 2, 10, packing="gige"), "--bits 10", "--bits 10 --packing gige"),
+        (lambda m: np.random.default_rng(0).bytes(192 * 192), "--bits 12", "Check --size"),
         (lambda m: lay_out(m, 12), "--bits 12 --packing mipi", "--packing none"),
         (lambda m: lay_out(m, 12, padding=64), "--bits 12", "--stride 448"),
         (lambda m: lay_out(m, 12, packing="mipi", padding=32), "--bits 12", "mipi --stride 320"),
@@ -86,6 +101,32 @@ def test_swapped_bytes_of_16_bits_get_a_note(command, tmp_path, mosaic):
     flags = (tmp_path / "in.raw", *SIZE, "--bits", "16", "--pattern", "RGGB")
     assert "--byte-order big" in command("info", *flags).stderr
     assert "--byte-order" not in command("info", *flags, "--byte-order", "big").stderr
+
+
+@pytest.mark.parametrize("packing", ["mipi", "genicam", "gige"])
+def test_only_a_wrong_packing_gets_a_note(command, tmp_path, mosaic, packing):
+    (tmp_path / "in.raw").write_bytes(lay_out(mosaic, 12, packing=packing))
+    for told in ("mipi", "genicam", "gige"):
+        flags = (*SIZE, "--bits", "12", "--pattern", "RGGB", "--packing", told)
+        said = command("info", tmp_path / "in.raw", *flags).stderr
+        assert f"Try --packing {packing}." in said if told != packing else "Try" not in said
+
+
+def test_swapped_sides_get_the_size(command, tmp_path, mosaic):
+    (tmp_path / "in.raw").write_bytes(lay_out(mosaic, 12))
+    flags = ("--size", "128x192", "--bits", "12", "--pattern", "RGGB")
+    assert "Try --size 192x128." in command("info", tmp_path / "in.raw", *flags).stderr
+
+
+def test_a_ser_video_is_named_with_the_flags_that_read_it(command, tmp_path, mosaic):
+    video = tmp_path / "in.ser"
+    header = b"LUCAM-RECORDER" + struct.pack("<7i", 0, 8, 0, 192, 128, 12, 2) + bytes(136)
+    video.write_bytes(header + lay_out(mosaic, 12) * 2 + bytes(16))
+    line = command.refuses("info", video)
+    assert "SER" in line
+    assert command.refuses("info", video, *SIZE, "--bits", "16") == line
+    records = command("info", video, *line[line.index("--size") :].split()).records
+    assert [(r["pattern"], r["white"]) for r in records] == [("RGGB", 4095)] * 2
 
 
 def test_bits_do_not_apply_to_a_file_with_a_header(command, mosaic_file):

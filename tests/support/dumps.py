@@ -14,9 +14,25 @@ def pack_mipi(mosaic, bits):
     return np.concatenate([groups >> rest, *tail], axis=2).astype(np.uint8).reshape(len(mosaic), -1)
 
 
+def pack_genicam(mosaic, bits):
+    """Each row is one run of bits, the lowest first."""
+    run = (mosaic[..., None] >> np.arange(bits) & 1).astype(np.uint8)
+    return np.packbits(run.reshape(len(mosaic), -1), axis=1, bitorder="little")
+
+
+def pack_gige(mosaic, bits):
+    """Two samples' top 8 bits, around a byte with a half for the low bits of each."""
+    rest = bits - 8
+    high, low = mosaic >> rest, mosaic & (2**rest - 1)
+    groups = [high[:, ::2], low[:, ::2] | low[:, 1::2] << 4, high[:, 1::2]]
+    return np.stack(groups, axis=2).astype(np.uint8).reshape(len(mosaic), -1)
+
+
 def lay_out(mosaic, bits, order="little", align="low", packing="none", padding=0):
-    if packing == "mipi":
-        rows = pack_mipi(mosaic, bits)
+    if packing != "none":
+        rows = {"mipi": pack_mipi, "genicam": pack_genicam, "gige": pack_gige}[packing](
+            mosaic, bits
+        )
     elif bits == 8:
         rows = mosaic.astype(np.uint8)
     else:
