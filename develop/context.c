@@ -5,38 +5,23 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "develop/calibration/average.h"
+#include "develop/darkness.h"
 #include "develop/stamp.h"
 
 #define ALL_FIELDS (2 * ND_FIELD_BASELINE - 1)
 /* The first frames of a capture are often black or blown, so later ones get a vote too. */
 #define VOTERS 3
-/* In a pipe the first frame that can be analysed decides, if it is among so many. */
+/* In a pipe the first frame with light in it decides, if it is among so many. */
 #define MAX_READ_AHEAD 16
-
-static NdSource *
-read_master (const NdRequest *request, const char *path, GError **error)
-{
-  int count = 0;
-  g_autoptr (NdItem) item = nd_inputs_open_one (path, &request->layout, &count, error);
-  NdSource *source = NULL;
-
-  if (count > 1)
-    nd_usage_error (error, _ ("it holds %d frames. Average them into one master frame first."),
-                    count);
-  else if (item)
-    source = nd_item_read (item, &request->layout, request->engine.threads, error);
-  if (!source)
-    nd_name_error (error, path);
-  return source;
-}
 
 static gboolean
 load_flat (NdContext *context, GError **error)
 {
   const NdRequest *request = context->request;
-  g_autoptr (NdSource) flat = read_master (request, request->flat, error);
+  g_autoptr (NdSource) flat = nd_read_master (request, request->flat, error);
   g_autoptr (NdSource) dark =
-      flat && request->flat_dark ? read_master (request, request->flat_dark, error) : NULL;
+      flat && request->flat_dark ? nd_read_master (request, request->flat_dark, error) : NULL;
 
   if (!flat || (request->flat_dark && !dark))
     return FALSE;
@@ -55,7 +40,7 @@ load_calibration (NdContext *context, GError **error)
     context->calibration = nd_calibration_new ();
   if (request->dark)
     {
-      g_autoptr (NdSource) dark = read_master (request, request->dark, error);
+      g_autoptr (NdSource) dark = nd_read_master (request, request->dark, error);
       if (!dark)
         return FALSE;
       nd_calibration_set_dark (context->calibration, dark);
@@ -104,9 +89,9 @@ load_same_as (NdContext *context, const char *path, GError **error)
   return TRUE;
 }
 
-/* Analyses a copy, and returns NULL if it cannot be analysed. */
-static NdItem *
-try_item (const NdContext *context, const NdItem *original)
+/* Analyses a copy, and adds it to the frames with or without light. NULL if it cannot. */
+static const NdItem *
+try_item (const NdContext *context, const NdItem *original, GPtrArray *lit, GPtrArray *dark)
 {
   g_autoptr (NdItem) item = nd_item_new (original->path);
   g_auto (NdPrepared) prepared = { 0 };
@@ -119,6 +104,7 @@ try_item (const NdContext *context, const NdItem *original)
 
   /* What its reader had to say holds for this frame alone. */
   g_ptr_array_remove_range (item->notes, 0, MIN (prepared.source->notes->len, item->notes->len));
+  g_ptr_array_add (nd_mosaic_is_dark (prepared.source->mosaic) ? dark : lit, item);
   return g_steal_pointer (&item);
 }
 
@@ -151,14 +137,28 @@ elect (const GPtrArray *voters)
   return winner;
 }
 
-/* A batch of dumps, or of FITS frames, comes from one sensor. What their files leave open is
+/* Raw files and pictures are a sequence only where they become FITS, which is for stacking. */
+static NdSourceKind
+find_sequence_kind (const NdRequest *request, const NdInputs *inputs)
+{
+  if (inputs->layout.width)
+    return ND_SOURCE_DUMP;
+  for (guint i = 0; i < inputs->items->len; i++)
+    if (((const NdItem *) inputs->items->pdata[i])->kind == ND_SOURCE_FITS)
+      return ND_SOURCE_FITS;
+  return nd_request_get_format (request, ND_SOURCE_PICTURE) == ND_FORMAT_FITS ? ND_SOURCE_PICTURE
+                                                                              : ND_SOURCE_FITS;
+}
+
+/* A batch of dumps, or of a night's frames, comes from one sensor. What their files leave open is
  * decided once. Gain may change from one file to the next, so noise is shared only within one. */
 static void
 decide_sequence (NdContext *context, NdInputs *inputs)
 {
   g_autoptr (GPtrArray) members = g_ptr_array_new ();
   g_autoptr (GPtrArray) voters = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_item_free);
-  const NdSourceKind kind = inputs->layout.width ? ND_SOURCE_DUMP : ND_SOURCE_FITS;
+  g_autoptr (GPtrArray) dark = g_ptr_array_new_with_free_func ((GDestroyNotify) nd_item_free);
+  const NdSourceKind kind = find_sequence_kind (context->request, inputs);
   guint fields = ALL_FIELDS & ~context->request->settings.sensor.known;
 
   for (guint i = 0; i < inputs->items->len; i++)
@@ -178,25 +178,26 @@ decide_sequence (NdContext *context, NdInputs *inputs)
   for (guint i = 0; i < count; i++)
     {
       const guint part = (i + count / 2) % count;
-      NdItem *item =
-          try_item (context, members->pdata[(2 * part + 1) * members->len / (2 * count)]);
-      if (!item)
-        continue;
-      g_ptr_array_add (voters, item);
-      if (nd_values_get_origin (&item->values, ND_FIELD_PATTERN) == ND_ORIGIN_READ)
+      const NdItem *item = try_item (
+          context, members->pdata[(2 * part + 1) * members->len / (2 * count)], voters, dark);
+      if (item && kind != ND_SOURCE_PICTURE
+          && nd_values_get_origin (&item->values, ND_FIELD_PATTERN) == ND_ORIGIN_READ)
         return;
     }
 
   while (voters->len == 0 && inputs->items->len < MAX_READ_AHEAD && nd_inputs_read_ahead (inputs))
-    {
-      NdItem *item = try_item (context, inputs->items->pdata[inputs->items->len - 1]);
-      if (item)
-        g_ptr_array_add (voters, item);
-    }
+    try_item (context, inputs->items->pdata[inputs->items->len - 1], voters, dark);
 
-  const NdItem *winner = elect (voters);
-  if (winner)
-    share_item (&context->sequence, winner, fields & ~winner->values.given);
+  const NdItem *winner = elect (voters->len ? voters : dark);
+  if (!winner)
+    return;
+  if (voters->len == 0 && inputs->items->len == MAX_READ_AHEAD && inputs->pipe)
+    g_ptr_array_add (winner->notes,
+                     g_strdup (_ ("The first frames show nothing, and yet decide the levels and "
+                                  "the balance of all. Give --same-as with a typical frame.")));
+  if (winner->values.kind == ND_SOURCE_RAW)
+    fields &= ND_FIELD_WHITE;
+  share_item (&context->sequence, winner, fields & ~winner->values.given);
 }
 
 NdContext *

@@ -76,7 +76,14 @@ apply_sequence (const NdShared *sequence, const NdSource *source, NdSettings *se
                 NdItem *item)
 {
   const NdValues *first = &sequence->values;
-  guint fields = ~nd_mosaic_get_sensor (source->mosaic)->known;
+  const NdSensor *own = nd_mosaic_get_sensor (source->mosaic);
+  const double ratio = own->white / MAX (first->settings.sensor.white, G_MINFLOAT);
+  guint fields = ~own->known;
+
+  /* A raw file's white follows where its samples clip, and so would the scale. One that is twice as
+   * high is of another bit depth. */
+  if (source->kind == ND_SOURCE_RAW && ratio > 0.55 && ratio < 1 / 0.55)
+    fields |= ND_FIELD_WHITE;
 
   if (first->kind != source->kind || first->width != nd_mosaic_get_width (source->mosaic)
       || first->height != nd_mosaic_get_height (source->mosaic))

@@ -16,14 +16,23 @@
 struct NdCalibration
 {
   NdMaster dark;
-  double dark_level; /* its mean */
   NdFlat flat;
+  GPtrArray *notes; /* about the masters alone */
 };
+
+/* How the masters lie on one light. */
+typedef struct
+{
+  NdMatch dark, flat;
+} Matches;
 
 NdCalibration *
 nd_calibration_new (void)
 {
-  return g_new0 (NdCalibration, 1);
+  NdCalibration *calibration = g_new0 (NdCalibration, 1);
+
+  calibration->notes = g_ptr_array_new_with_free_func (g_free);
+  return calibration;
 }
 
 void
@@ -31,29 +40,23 @@ nd_calibration_free (NdCalibration *calibration)
 {
   nd_master_clear (&calibration->dark);
   nd_flat_clear (&calibration->flat);
+  g_ptr_array_unref (calibration->notes);
   g_free (calibration);
+}
+
+static void
+keep_notes (NdCalibration *calibration, const NdMaster *master, const NdSource *source)
+{
+  for (guint i = 0; i < source->notes->len; i++)
+    g_ptr_array_add (calibration->notes,
+                     g_strconcat (master->name, ": ", source->notes->pdata[i], NULL));
 }
 
 void
 nd_calibration_set_dark (NdCalibration *calibration, const NdSource *dark)
 {
-  const NdMaster *master = &calibration->dark;
-  double sum = 0;
-  double count = 0;
-
   nd_master_init (&calibration->dark, dark);
-  g_autofree float *row = g_new (float, master->width);
-  for (int y = 0; y < master->height; y++)
-    {
-      nd_read_float_row (master->mosaic, y, row);
-      for (int x = 0; x < master->width; x++)
-        if (isfinite (row[x]))
-          {
-            sum += row[x];
-            count++;
-          }
-    }
-  calibration->dark_level = sum / MAX (count, 1);
+  keep_notes (calibration, &calibration->dark, dark);
 }
 
 /* Analyses for those of `fields` that the sensor lacks. A frame that shows no filter counts as
@@ -92,29 +95,63 @@ nd_calibration_set_flat (NdCalibration *calibration, const NdSource *flat, const
   nd_sensor_copy_fields (&sensor, given, fields);
   /* A frame that cannot be analysed is judged by its light, below. */
   measure (flat->mosaic, ND_FIELD_PATTERN, &sensor, NULL);
-  return nd_flat_init (&calibration->flat, flat, dark, &sensor, error);
+  if (!nd_flat_init (&calibration->flat, flat, dark, &sensor, error))
+    return FALSE;
+
+  const NdMaster *master = &calibration->flat.master;
+  keep_notes (calibration, master, flat);
+  if (dark)
+    {
+      g_auto (NdMaster) bias = { 0 };
+
+      nd_master_init (&bias, dark);
+      keep_notes (calibration, &bias, dark);
+      nd_doubt_dark (&bias, master, sensor.black[0], calibration->notes);
+    }
+  else if (flat->bits < 32 && sensor.black[0] == 0 && !(given->known & ND_FIELD_BLACK))
+    g_ptr_array_add (calibration->notes,
+                     g_strdup_printf (_ ("%s has no black level. Give --flat-dark, unless its "
+                                         "offset is subtracted already."),
+                                      master->name));
+  return TRUE;
+}
+
+static void
+add_doubts (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
+            GPtrArray *notes)
+{
+  const NdMaster *dark = calibration->dark.name ? &calibration->dark : NULL;
+  const double black = sensor->known & ND_FIELD_BLACK ? sensor->black[0] : 0;
+
+  for (guint i = 0; i < calibration->notes->len; i++)
+    g_ptr_array_add (notes, g_strdup (calibration->notes->pdata[i]));
+  if (dark)
+    nd_doubt_dark (dark, frame, black, notes);
+  if (calibration->flat.gains)
+    nd_doubt_flat (&calibration->flat.master, dark, frame, black, notes);
 }
 
 /* Fills `light` with the calibrated signal, whose black is 0. */
 static void
 calibrate (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
-           float dark_scale, float *light)
+           const Matches *matches, float *light)
 {
   const NdMosaic *dark = calibration->dark.mosaic;
   g_autofree float *offsets = g_new (float, frame->width);
 
   for (int y = 0; y < frame->height; y++)
     {
-      const gsize start = (gsize) y * frame->width;
+      const gsize start =
+          (gsize) (matches->flat.flipped ? frame->height - 1 - y : y) * frame->width;
       const float *gains = calibration->flat.gains ? calibration->flat.gains + start : NULL;
-      float *row = light + start;
+      float *row = light + (gsize) y * frame->width;
 
       nd_read_float_row (frame->mosaic, y, row);
       if (dark)
-        nd_read_float_row (dark, y, offsets);
+        nd_master_read_row (&calibration->dark, &matches->dark, y, offsets);
       for (int x = 0; x < frame->width; x++)
         {
-          row[x] -= dark ? dark_scale * offsets[x] : (float) sensor->black[nd_site (x, y)];
+          row[x] -= dark ? offsets[x] : (float) sensor->black[nd_site (x, y)];
           row[x] *= gains ? gains[x] : 1;
         }
     }
@@ -124,7 +161,7 @@ calibrate (const NdCalibration *calibration, const NdMaster *frame, const NdSens
  * the sensor's black level. A clipped sample stays at white, so that it is known as such. */
 static void
 to_samples (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
-            float lowest, float dark_scale, float *light)
+            float lowest, const Matches *matches, float *light)
 {
   const NdMosaic *dark = calibration->dark.mosaic;
   const float white = (float) sensor->white;
@@ -138,16 +175,17 @@ to_samples (const NdCalibration *calibration, const NdMaster *frame, const NdSen
 
       nd_read_float_row (frame->mosaic, y, before);
       if (dark)
-        nd_read_float_row (dark, y, offsets);
+        nd_master_read_row (&calibration->dark, &matches->dark, y, offsets);
       if (calibration->flat.gains)
-        nd_flat_smooth_row (&calibration->flat, y, smooth);
+        nd_flat_smooth_row (&calibration->flat, matches->flat.flipped ? frame->height - 1 - y : y,
+                            smooth);
       for (int x = 0; x < frame->width; x++)
         {
           const float above = (row[x] - lowest) / (calibration->flat.gains ? smooth[x] : 1);
           row[x] = (float) sensor->black[nd_site (x, y)] + above;
           /* A pixel that is clipped, and far up in the dark too, has measured nothing. */
           if (before[x] >= white && isfinite (before[x]))
-            row[x] = dark_scale * offsets[x] > white / 2 ? NAN : MAX (row[x], white);
+            row[x] = offsets[x] > white / 2 ? NAN : MAX (row[x], white);
         }
     }
 }
@@ -195,11 +233,11 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
   const gboolean keeps_zero = source->kind == ND_SOURCE_FITS && !(given->known & ND_FIELD_BLACK);
   g_auto (NdMaster) frame = { 0 };
   NdSensor sensor = *nd_mosaic_get_sensor (source->mosaic);
-  float dark_scale = 1;
+  Matches matches = { 0 };
 
   nd_master_init (&frame, source);
-  if ((dark->name && !nd_master_match (dark, &frame, &dark_scale, error))
-      || (flat->gains && !nd_master_match (&flat->master, &frame, &(float) { 0 }, error)))
+  if ((dark->name && !nd_master_match (dark, &frame, &matches.dark, error))
+      || (flat->gains && !nd_master_match (&flat->master, &frame, &matches.flat, error)))
     return FALSE;
 
   nd_sensor_copy_fields (&sensor, given, LEVELS | ND_FIELD_ENCODING | ND_FIELD_PATTERN);
@@ -209,11 +247,12 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
                    _ ("only a linear mosaic can be calibrated"));
       return FALSE;
     }
+  add_doubts (calibration, &frame, &sensor, source->notes);
   *guessed = ~sensor.known & (LEVELS | ND_FIELD_ENCODING);
   if (keeps_zero || (dark->name && *guessed & ND_FIELD_BLACK))
     {
       for (int site = 0; site < 4; site++)
-        sensor.black[site] = keeps_zero ? 0 : calibration->dark_level * dark_scale;
+        sensor.black[site] = keeps_zero ? 0 : dark->level * matches.dark.scale;
       sensor.known |= ND_FIELD_BLACK;
     }
   sensor.encoding = ND_ENCODING_LINEAR;
@@ -228,14 +267,22 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
     return FALSE;
   g_autoptr (GBytes) samples = g_bytes_new_take (light, size);
 
-  calibrate (calibration, &frame, &sensor, dark_scale, light);
+  calibrate (calibration, &frame, &sensor, &matches, light);
   const float lowest = keeps_zero ? nd_fits_find_floor (light, frame.width, frame.height) : 0;
   for (int site = 0; site < 4; site++)
     sensor.black[site] += lowest;
-  to_samples (calibration, &frame, &sensor, lowest, dark_scale, light);
+  to_samples (calibration, &frame, &sensor, lowest, &matches, light);
 
   add_history (source, "Subtracted the dark frame", dark->name);
   add_history (source, "Divided by the flat field", flat->master.name);
+  if (matches.flat.flipped)
+    {
+      const NdGainMap map = nd_flat_flip_map (flat);
+      const gboolean replaced = replace_mosaic (source, &frame, samples, &sensor, &map, error);
+
+      g_bytes_unref (map.gains);
+      return replaced;
+    }
   /* A flat field has measured the vignetting that the file's own gain map would undo. */
   return replace_mosaic (source, &frame, samples, &sensor,
                          flat->gains ? &flat->map : nd_mosaic_get_gain_map (frame.mosaic), error);

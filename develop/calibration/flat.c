@@ -20,11 +20,11 @@ read_light (NdFlat *flat, const NdSource *dark, const double black[4], GError **
   const NdMaster *master = &flat->master;
   g_auto (NdMaster) bias = { 0 };
   g_autofree float *offsets = g_new (float, master->width);
-  float scale = 1;
+  NdMatch match;
 
   if (dark)
     nd_master_init (&bias, dark);
-  if (dark && !nd_master_match (&bias, master, &scale, error))
+  if (dark && !nd_master_match (&bias, master, &match, error))
     return FALSE;
 
   for (int y = 0; y < master->height; y++)
@@ -33,9 +33,9 @@ read_light (NdFlat *flat, const NdSource *dark, const double black[4], GError **
 
       nd_read_float_row (master->mosaic, y, row);
       if (dark)
-        nd_read_float_row (bias.mosaic, y, offsets);
+        nd_master_read_row (&bias, &match, y, offsets);
       for (int x = 0; x < master->width; x++)
-        row[x] -= dark ? scale * offsets[x] : (float) black[nd_site (x, y)];
+        row[x] -= dark ? offsets[x] : (float) black[nd_site (x, y)];
     }
   return TRUE;
 }
@@ -166,6 +166,24 @@ nd_flat_clear (NdFlat *flat)
   nd_master_clear (&flat->master);
   g_clear_pointer (&flat->gains, g_free);
   g_clear_pointer (&flat->map.gains, g_bytes_unref);
+}
+
+NdGainMap
+nd_flat_flip_map (const NdFlat *flat)
+{
+  NdGainMap map = flat->map;
+  const int last = flat->master.height - 1;
+  const float (*from)[4] = g_bytes_get_data (map.gains, NULL);
+  float (*to)[4] = g_malloc (g_bytes_get_size (map.gains));
+
+  for (int y = 0; y < map.rows; y++)
+    for (int x = 0; x < map.columns; x++)
+      for (int site = 0; site < 4; site++)
+        to[y * map.columns + x][site] =
+            from[(map.rows - 1 - y) * map.columns + x][site ^ nd_site (0, last)];
+  map.y = last - map.y - (map.rows - 1) * map.step_y;
+  map.gains = g_bytes_new_take (to, g_bytes_get_size (map.gains));
+  return map;
 }
 
 void

@@ -161,6 +161,7 @@ keep_private_data (NdIfd *kept, const NdTag *tag)
 static void
 describe (NdSource *source, const NdInput *input, const NdIfd *first, const NdIfd *raw)
 {
+  static const guint exif_tags[] = { ND_TAG_EXPOSURE_TIME, ND_TAG_DATE_TAKEN };
   g_autoptr (NdIfd) exif =
       nd_ifd_parse (input->data, input->size, nd_ifd_get_int (first, ND_TAG_EXIF_IFD, 0));
 
@@ -171,6 +172,11 @@ describe (NdSource *source, const NdInput *input, const NdIfd *first, const NdIf
   source->iso = nd_ifd_get_int (exif, ND_TAG_ISO, nd_ifd_get_int (first, ND_TAG_ISO, 0));
   read_geometry (source, first, raw);
 
+  for (gsize i = 0; i < G_N_ELEMENTS (exif_tags); i++)
+    {
+      const NdTag *tag = nd_ifd_find (exif, exif_tags[i]);
+      nd_ifd_copy_tag (source->dng->exif, tag ? tag : nd_ifd_find (first, exif_tags[i]));
+    }
   for (gsize i = 0; i < G_N_ELEMENTS (main_tags); i++)
     nd_ifd_copy_tag (source->dng->main, nd_ifd_find (first, main_tags[i]));
   for (gsize i = 0; i < G_N_ELEMENTS (raw_tags); i++)

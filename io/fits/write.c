@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "io/dng/data.h"
 #include "io/fits/fits.h"
 
 #include <fitsio.h>
@@ -75,6 +76,24 @@ copy_cards (fitsfile *file, GBytes *cards, int *status)
 }
 
 static void
+describe_exposure (fitsfile *file, const NdIfd *exif, int *status)
+{
+  const double seconds = nd_tag_number (nd_ifd_find (exif, ND_TAG_EXPOSURE_TIME), 0);
+  g_autofree char *date = nd_ifd_get_text (exif, ND_TAG_DATE_TAKEN);
+
+  if (seconds > 0)
+    fits_write_key_dbl (file, "EXPTIME", seconds, -8, "[s]", status);
+  if (date
+      && g_regex_match_simple ("^[12][0-9]{3}(:[0-9]{2}){2} [0-9]{2}(:[0-9]{2}){2}$", date, 0, 0))
+    {
+      date[4] = date[7] = '-';
+      date[10] = 'T';
+      fits_write_key_str (file, "DATE-OBS", date, "by the camera's clock, in its time zone",
+                          status);
+    }
+}
+
+static void
 describe_source (fitsfile *file, const NdSource *source, int *status)
 {
   g_autofree char *camera = source->model ? g_str_to_ascii (source->model, "C") : NULL;
@@ -84,6 +103,8 @@ describe_source (fitsfile *file, const NdSource *source, int *status)
     fits_write_key_str (file, "INSTRUME", camera, NULL, status);
   if (source->iso > 0)
     fits_write_key_lng (file, "ISOSPEED", (LONGLONG) source->iso, NULL, status);
+  if (source->dng)
+    describe_exposure (file, source->dng->exif, status);
 }
 
 G_GNUC_PRINTF (3, 4)

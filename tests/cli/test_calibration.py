@@ -106,6 +106,71 @@ def test_masters_that_do_not_fit_are_refused(command, tmp_path, camera, scene):
     assert "master.fits" in command.refuses(light, "--dark", master)
     assert "192×64" in command.refuses(light, "--dark", write(master, camera.dark[:64]))
     assert "no light" in command.refuses(light, "--flat", write(master, camera.dark * 0))
-    write(master, camera.flat(), ROWORDER="BOTTOM-UP")
-    assert "ROWORDER" in command.refuses(light, "--flat", master)
+    write(master, camera.flat())
     assert "input" in command.refuses(light, "--flat", master, "--overwrite", "-o", master)
+
+
+@pytest.mark.parametrize("rows", [128, 123])
+def test_masters_are_turned_to_the_lights_row_order(command, tmp_path, camera, scene, rows):
+    tifffile.imwrite(tmp_path / "light.tif", camera.capture(scene)[:rows])
+    slope = np.linspace(0, 1, rows)[:, None]
+    masters = {"dark": camera.dark[:rows] * slope, "flat": camera.flat()[:rows] * (1 + slope)}
+    masters["flat"][::2] *= 1 + slope[::2]
+    results = []
+    for order, step in (("TOP-DOWN", 1), ("BOTTOM-UP", -1)):
+        flags = ["--pattern", "RGGB", "--white", "65535", "--wb", "1,1,1", "--noise", "0,0"]
+        for name, data in masters.items():
+            floats = (data[::step] / 65535).astype(np.float32)
+            flags += [f"--{name}", write(tmp_path / f"{name}.fits", floats, ROWORDER=order)]
+        command(tmp_path / "light.tif", *flags, "-o", tmp_path / f"{order}.fits")
+        results.append(fits.getdata(tmp_path / f"{order}.fits"))
+    assert np.abs(results[0] - results[1]).max() < 2e-3
+
+
+def test_a_dark_from_0_to_1_fits_lights_of_floats(command, tmp_path, camera, scene):
+    light = camera.capture(scene).astype(np.float32)
+    counts, fractions = (
+        calibrate(
+            command, tmp_path, light, "--dark", write(tmp_path / "d.fits", camera.dark / unit)
+        )
+        for unit in (1, 65535)
+    )
+    assert np.abs(counts - fractions).max() < 1e-3 * counts.max()
+
+
+def test_a_folder_of_darks_is_averaged(command, tmp_path, camera, scene):
+    (tmp_path / "darks").mkdir()
+    for i, shift in enumerate((-300, 100, 200)):
+        write(tmp_path / f"darks/{i}.fits", (camera.dark + shift).astype(np.uint16))
+    mean, master = (
+        calibrate(command, tmp_path, camera.capture(scene), "--dark", dark)
+        for dark in (tmp_path / "darks", write(tmp_path / "dark.fits", camera.dark))
+    )
+    assert np.abs(mean - master).max() < 1e-4
+    write(tmp_path / "darks/3.fits", camera.dark[:64])
+    assert "3.fits" in command.refuses(tmp_path / "light.fits", "--dark", tmp_path / "darks")
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--dark dark --flat flat --flat-dark dark", None),
+        ("--dark flat --flat dark", "swapped"),
+        ("--dark flat", "brighter"),
+        ("--dark gain", "GAIN 0"),
+        ("--dark short", "EXPTIME 30,"),
+        ("--dark dark --flat flat", "--flat-dark"),
+        ("--flat flat --flat-dark dark", "--dark or --black"),
+    ],
+)
+def test_masters_that_cannot_be_right_get_a_note(command, tmp_path, camera, scene, flags, words):
+    cards = {"GAIN": 100, "EXPTIME": 300}
+    write(tmp_path / "light", camera.capture(scene), **cards)
+    write(tmp_path / "flat", (camera.flat() * 2).astype(np.uint16))
+    for name, own in {"dark": {}, "gain": {"GAIN": 0}, "short": {"EXPTIME": 30}}.items():
+        write(tmp_path / name, camera.dark.astype(np.uint16), **cards | own)
+    usual, notes = (
+        command("info", "light", *more, cwd=tmp_path).records[0]["notes"]
+        for more in ([], flags.split())
+    )
+    assert words in " ".join(notes) if words else set(notes) <= set(usual)
