@@ -28,6 +28,9 @@ int nd_platform_close (int fd);
 /* As rename (). errno is EBUSY where another program has the target open and that matters. */
 int nd_platform_replace (const char *from, const char *to);
 
+/* The same in one step, but fails with EEXIST if `to` exists. */
+int nd_platform_claim (const char *from, const char *to);
+
 /* Whether that errno means a full disk or quota. */
 gboolean nd_platform_is_disk_full (int code);
 

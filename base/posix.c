@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -138,6 +139,23 @@ int
 nd_platform_replace (const char *from, const char *to)
 {
   return g_rename (from, to);
+}
+
+int
+nd_platform_claim (const char *from, const char *to)
+{
+  if (renameat2 (AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+    return 0;
+  /* NFS lacks that flag but has links. What has neither can only be looked at first. */
+  if (link (from, to) == 0)
+    {
+      unlink (from);
+      return 0;
+    }
+  if (errno != EEXIST && access (to, F_OK) != 0)
+    return g_rename (from, to);
+  errno = EEXIST;
+  return -1;
 }
 
 gboolean

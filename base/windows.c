@@ -30,6 +30,10 @@ fail (void)
     case ERROR_BAD_NET_NAME:
       errno = ENOENT;
       break;
+    case ERROR_ALREADY_EXISTS:
+    case ERROR_FILE_EXISTS:
+      errno = EEXIST;
+      break;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:
     case ERROR_DISK_QUOTA_EXCEEDED:
@@ -154,13 +158,13 @@ nd_platform_close (int fd)
   return _close (fd);
 }
 
-int
-nd_platform_replace (const char *from, const char *to)
+static int
+move (const char *from, const char *to, DWORD flags)
 {
   g_autofree wchar_t *source = widen (from);
   g_autofree wchar_t *target = widen (to);
 
-  for (int tries = 1; !MoveFileExW (source, target, MOVEFILE_REPLACE_EXISTING); tries++)
+  for (int tries = 1; !MoveFileExW (source, target, flags); tries++)
     {
       fail ();
       /* An open file is refused with the same code as a protected one. */
@@ -171,6 +175,18 @@ nd_platform_replace (const char *from, const char *to)
       Sleep (REPLACE_PAUSE_MS);
     }
   return 0;
+}
+
+int
+nd_platform_replace (const char *from, const char *to)
+{
+  return move (from, to, MOVEFILE_REPLACE_EXISTING);
+}
+
+int
+nd_platform_claim (const char *from, const char *to)
+{
+  return move (from, to, 0);
 }
 
 gboolean

@@ -36,6 +36,7 @@ typedef struct
 
   int threads; /* its share of the processors, or 0 for all that the options allow */
   char *output;
+  int attempt;  /* which of its possible names that is, from 1 */
   char *digest; /* a digest of all that the result depends on, or NULL for a pipe */
 
   NdStatus status;

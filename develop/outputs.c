@@ -136,6 +136,30 @@ read_stamp (const char *path)
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? nd_read_provenance (path) : NULL;
 }
 
+static char *
+explain_name (const char *path)
+{
+  g_autofree char *shown = g_filename_display_name (path);
+
+  return g_strdup_printf (_ ("Another input has the same name, so this one becomes %s."), shown);
+}
+
+/* Takes `path`. */
+static void
+set_output (NdItem *item, char *path, int attempt)
+{
+  g_autofree char *outdated = item->output ? explain_name (item->output) : NULL;
+  guint index;
+
+  if (outdated && g_ptr_array_find_with_equal_func (item->notes, outdated, g_str_equal, &index))
+    g_ptr_array_remove_index (item->notes, index);
+  if (attempt > 1)
+    g_ptr_array_add (item->notes, explain_name (path));
+  g_free (item->output);
+  item->output = path;
+  item->attempt = attempt;
+}
+
 /* Takes the first name that no other input has, in this run or an earlier one. Returns the stamp
  * of the file that is there. */
 static char *
@@ -159,14 +183,7 @@ claim_name (NdOutputs *outputs, NdItem *item)
       /* A pipe's frames cannot meet each other, and may never end. */
       if (item->place && !request->to_file)
         g_hash_table_add (outputs->claimed, g_steal_pointer (&key));
-      if (attempt > 1)
-        {
-          g_autofree char *shown = g_filename_display_name (path);
-          g_ptr_array_add (item->notes, g_strdup_printf (_ ("Another input has the same name, so "
-                                                            "this one becomes %s."),
-                                                         shown));
-        }
-      item->output = g_steal_pointer (&path);
+      set_output (item, g_steal_pointer (&path), attempt);
       return g_steal_pointer (&stamp);
     }
 }
@@ -243,4 +260,19 @@ nd_outputs_assign (NdOutputs *outputs, NdItem *item)
       if (nd_stamp_is_current (stamp, item) && nd_stamp_read_values (stamp, item))
         item->status = ND_STATUS_SKIPPED;
     }
+}
+
+const char *
+nd_outputs_give_way (const NdOutputs *outputs, NdItem *item)
+{
+  const NdRequest *request = outputs->context->request;
+  g_autofree char *stamp = read_stamp (item->output);
+  g_autoptr (GError) refusal = NULL;
+
+  if (request->to_file
+      || (!(stamp && nd_stamp_is_foreign (stamp, item))
+          && may_replace (outputs, item->output, stamp, &refusal)))
+    return NULL;
+  set_output (item, make_path (request, item, item->attempt + 1), item->attempt + 1);
+  return item->output;
 }

@@ -40,6 +40,20 @@ nd_run_next (NdRun *run)
   return item;
 }
 
+typedef struct
+{
+  const NdOutputs *outputs;
+  NdItem *item;
+} Claim;
+
+static const char *
+give_way (gpointer data)
+{
+  const Claim *claim = data;
+
+  return nd_outputs_give_way (claim->outputs, claim->item);
+}
+
 gboolean
 nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes **result)
 {
@@ -66,6 +80,7 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
   item->digest = nd_stamp_digest_request (run->context, item, engine);
 
   g_autofree char *stamp = nd_stamp_new (item);
+  Claim claim = { run->outputs, item };
   const NdDelivery delivery = {
     .request = request,
     .item = item,
@@ -77,6 +92,8 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
       .threads = item->threads ? item->threads : request->engine.threads,
       .buffered = contended,
       .dng = request->dng,
+      .give_way = give_way,
+      .give_way_data = &claim,
       .part = part,
       .long_side = request->resize,
     },

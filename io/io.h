@@ -137,6 +137,10 @@ typedef struct
   /* Neither is for a DNG or FITS. */
   NdRect part;   /* within the source's picture; an empty one is all of it */
   int long_side; /* a larger picture, or part, is reduced to it */
+  /* Asked whenever a file has the finished result's name. It returns another path in that folder,
+   * or NULL to replace the file. */
+  const char *(*give_way) (gpointer data);
+  gpointer give_way_data;
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

@@ -98,17 +98,44 @@ nd_output_write (NdOutput *output, const void *data, gsize size, GError **error)
   return nd_output_write_at (output, nd_output_reserve (output, size), data, size, error);
 }
 
+static int
+take_name (NdOutput *output, const char *(*give_way) (gpointer data), gpointer data)
+{
+  while (give_way)
+    {
+      const int status = nd_platform_claim (output->temporary, output->path);
+      if (status == 0 || errno != EEXIST)
+        return status;
+
+      const char *other = give_way (data);
+      if (!other)
+        break;
+      g_free (output->path);
+      output->path = g_strdup (other);
+    }
+  return nd_platform_replace (output->temporary, output->path);
+}
+
 gboolean
-nd_output_commit (NdOutput *output, GError **error)
+nd_output_claim (NdOutput *output, const char *(*give_way) (gpointer data), gpointer data,
+                 GError **error)
 {
   const int fd = output->fd;
 
-  /* A network disk may report that it is full only now. */
+  /* A network disk may report that it is full only now. Some file systems cannot sync. */
+  if (g_fsync (fd) != 0 && errno != EINVAL && errno != ENOTSUP)
+    return fail (output, errno, error);
   output->fd = -1;
-  if (nd_platform_close (fd) != 0 || nd_platform_replace (output->temporary, output->path) != 0)
+  if (nd_platform_close (fd) != 0 || take_name (output, give_way, data) != 0)
     return fail (output, errno, error);
   g_clear_pointer (&output->temporary, g_free);
   return TRUE;
+}
+
+gboolean
+nd_output_commit (NdOutput *output, GError **error)
+{
+  return nd_output_claim (output, NULL, NULL, error);
 }
 
 void

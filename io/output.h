@@ -17,8 +17,11 @@ gboolean nd_output_write_at (NdOutput *output, guint64 offset, const void *data,
 /* Moves the end on by `size` bytes, for nd_output_write_at (), and returns where it was. Any
  * thread may call it. */
 guint64 nd_output_reserve (NdOutput *output, guint64 size);
-/* Gives the file its name. */
+/* Forces the file to the disk and gives it its name. */
 gboolean nd_output_commit (NdOutput *output, GError **error);
+/* The same, but `give_way` decides while a file has that name; see NdWriteOptions. */
+gboolean nd_output_claim (NdOutput *output, const char *(*give_way) (gpointer data), gpointer data,
+                          GError **error);
 /* Removes the file unless it was committed. */
 void nd_output_free (NdOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdOutput, nd_output_free)

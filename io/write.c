@@ -110,5 +110,5 @@ nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *r
 
   return formats[format].write (&job, error)
          && !(monitor && g_cancellable_set_error_if_cancelled (monitor->cancellable, error))
-         && nd_output_commit (output, error);
+         && nd_output_claim (output, job.options.give_way, job.options.give_way_data, error);
 }

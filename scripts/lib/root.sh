@@ -110,6 +110,8 @@ enter_root() {
   mounts+=(--setenv PATH /usr/local/cuda/bin:/usr/sbin:/usr/bin --setenv CUDA_HOME /usr/local/cuda
     --setenv LD_LIBRARY_PATH /usr/local/lib:/usr/local/cuda/lib64 --chdir "$(pwd -P)")
 
+  # Ctrl-C ends bwrap at once, which would kill the command before it has cleaned up.
+  set -- setpriv --pdeathsig TERM "$@"
   if ((EUID == 0)) || bwrap --dev-bind / / true 2>/dev/null; then
     exec bwrap --die-with-parent "${mounts[@]}" "$@"
   fi
