@@ -137,6 +137,7 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
     .height = nd_mosaic_get_height (source->mosaic),
     .kind = source->kind,
   };
+  const char *doubt = source->notes->len ? source->notes->pdata[0] : NULL;
   const int orientation = upright ? source->orientation : 1;
   settings.threads = threads;
   apply_same_as (&context->same_as, source, &settings, item);
@@ -152,7 +153,12 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
     return FALSE;
   prepared->recipe = nd_analyse (source->mosaic, &settings, error);
   if (!prepared->recipe)
-    return FALSE;
+    {
+      /* A wrong layout leaves no colour cell to find, and is then the better lead. */
+      if (source->kind == ND_SOURCE_DUMP && doubt && error && (*error)->code != ND_ERROR_MEMORY)
+        g_prefix_error (error, "%s ", doubt);
+      return FALSE;
+    }
 
   values.settings = *nd_recipe_get_settings (prepared->recipe);
   nd_sensor_turn_back (&values.settings.sensor, orientation, values.width, values.height);

@@ -116,6 +116,10 @@ def test_swapped_sides_get_the_size(command, tmp_path, mosaic):
     (tmp_path / "in.raw").write_bytes(lay_out(mosaic, 12))
     flags = ("--size", "128x192", "--bits", "12", "--pattern", "RGGB")
     assert "Try --size 192x128." in command("info", tmp_path / "in.raw", *flags).stderr
+    assert (
+        "Try --size 192x128."
+        in command("info", tmp_path / "in.raw", *flags[:4], status=None).stderr
+    )
 
 
 def test_a_ser_video_is_named_with_the_flags_that_read_it(command, tmp_path, mosaic):
