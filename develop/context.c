@@ -137,10 +137,15 @@ elect (const GPtrArray *voters)
   return winner;
 }
 
-/* Raw files and pictures are a sequence only where they become FITS, which is for stacking. */
+/* Raw files and pictures are a sequence only where they are the frames of one file, or become
+ * FITS, which is for stacking. */
 static NdSourceKind
 find_sequence_kind (const NdRequest *request, const NdInputs *inputs)
 {
+  const NdItem *last = inputs->items->len ? inputs->items->pdata[inputs->items->len - 1] : NULL;
+
+  if (last && last->kind == ND_SOURCE_PICTURE && last->number == (int) inputs->items->len)
+    return ND_SOURCE_PICTURE;
   if (inputs->layout.width)
     return ND_SOURCE_DUMP;
   for (guint i = 0; i < inputs->items->len; i++)

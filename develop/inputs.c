@@ -47,7 +47,7 @@ classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
 
   item->kind = nd_is_fits (data, size) ? ND_SOURCE_FITS : ND_SOURCE_PICTURE;
   if (!layout->width || item->kind == ND_SOURCE_FITS || starts_with (content, "\x89PNG\r\n", 6))
-    return 1;
+    return nd_count_pictures (content);
 
   const gboolean has_header = starts_with (content, "II*\0", 4) || starts_with (content, "MM\0*", 4)
                               || starts_with (content, "P5", 2)
@@ -55,7 +55,7 @@ classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
                               || has_ending (item->path, nd_raw_endings ());
   if (has_header && !has_ending (item->path, dump_endings) && !layout->offset
       && (gint64) size % nd_dump_frame_step (layout) != 0)
-    return 1;
+    return nd_count_pictures (content);
 
   item->kind = ND_SOURCE_DUMP;
   return nd_dump_count_frames (layout, content, &item->error);
@@ -294,6 +294,9 @@ nd_inputs_open_one (const char *path, const NdDumpLayout *layout, int *count, GE
     }
 
   g_autoptr (NdItem) item = open_file (path, layout, count);
+  /* Its reader then says that there are more. */
+  if (item->kind == ND_SOURCE_PICTURE)
+    item->number = 0;
   if (!item->error)
     return g_steal_pointer (&item);
   g_propagate_error (error, g_steal_pointer (&item->error));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Turns paths into frames: files, folders, dumps of several frames, and pipes. */
+/* Turns paths into frames: files, folders, files of several frames, and pipes. */
 
 #pragma once
 

@@ -74,7 +74,7 @@ read_dump (const NdItem *item, const NdDumpLayout *layout, GError **error)
 NdSource *
 nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads, GError **error)
 {
-  const NdReadOptions options = { .threads = threads };
+  const NdReadOptions options = { .threads = threads, .picture = item->number };
 
   if (item->kind == ND_SOURCE_DUMP)
     return read_dump (item, layout, error);

@@ -27,7 +27,7 @@ typedef struct
   char *path;        /* as the user spelled it */
   char *subfolder;   /* the way to it from the folder that was named, or NULL */
   NdSourceKind kind; /* all that is no dump or FITS counts as a picture until it is read */
-  int number;        /* from 1 in a dump of several frames or a pipe, else 0 */
+  int number;        /* from 1 in a file of several frames or a pipe, else 0 */
   GBytes *bytes;     /* from a pipe, until they are read */
   gint64 pixels;     /* an estimate */
   /* Digests of the input's place, of a sample of its content, and of its size and time. They are

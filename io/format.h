@@ -72,8 +72,8 @@ NdSource *nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSo
 /* Sets ND_ERROR_INPUT. `detail` is a library's own words, or NULL for a file that ends early. */
 void nd_set_damaged (GError **error, const char *detail);
 
-/* Says that only the first of so many pictures was read, if there are several. */
-void nd_note_pictures (NdSource *source, gint64 count);
+/* Says that only the first of so many pictures was read, unless one was asked for. */
+void nd_note_pictures (NdSource *source, const NdInput *input, gint64 count);
 
 typedef enum
 {
@@ -90,7 +90,9 @@ void nd_refuse_sensor (GError **error, NdSensorKind kind);
 NdSource *nd_read_png (const NdInput *input, GError **error);
 /* Like nd_decode_tiff (). */
 gboolean nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GError **error);
+gboolean nd_is_pnm (const guint8 *data, gsize size);
 NdSource *nd_read_pnm (const NdInput *input, GError **error);
+gint64 nd_count_pnm (const NdInput *input);
 NdSource *nd_read_tiff (const NdInput *input, GError **error);
 /* Decodes the directory at `offset`. `top` gets the largest value that
  * an integer sample can have. `samples->data` is NULL on failure. */

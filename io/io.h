@@ -54,6 +54,7 @@ typedef struct
 typedef struct
 {
   int threads; /* 0 uses every processor that the process may */
+  int picture; /* from 1 to nd_count_pictures (); 0 is the first, with a note about any others */
 } NdReadOptions;
 
 /* Recognises the file by its content. `options` may be NULL. Errors are ND_ERROR_INPUT,
@@ -61,6 +62,8 @@ typedef struct
 NdSource *nd_source_read (const char *path, const NdReadOptions *options, GError **error);
 /* The same for a file in memory. The source has no path. */
 NdSource *nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error);
+/* The pictures that can be read from a TIFF stack or a stream of PGMs; 1 for any other file. */
+int nd_count_pictures (GBytes *file);
 /* About how many pixels a file holds, from its header alone. */
 gint64 nd_estimate_pixels (GBytes *file);
 /* An upright, uncropped source with square pixels. Takes a reference to the mosaic. */

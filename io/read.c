@@ -8,8 +8,11 @@
 #include "io/map.h"
 #include "io/metadata/lens.h"
 #include "io/raw/raw.h"
+#include "io/tiff/pages.h"
 
 #include <string.h>
+
+#define MAX_PICTURES 100000
 
 static gboolean
 has_bytes (const NdInput *input, gsize offset, const char *bytes)
@@ -39,6 +42,26 @@ find_cfa (const GPtrArray *ifds)
   return NULL;
 }
 
+/* Whether the first directory is the picture itself, and of no kind that raw files have. */
+static gboolean
+is_plain (const NdInput *input, const GPtrArray *ifds)
+{
+  const NdIfd *first = ifds->pdata[0];
+  const gboolean branded =
+      has_bytes (input, 8, "CR\2") || has_bytes (input, 8, "IIII") || has_bytes (input, 8, "MMMM");
+
+  return !branded && nd_ifd_find (first, ND_TAG_WIDTH) && !nd_ifd_find (first, ND_TAG_DNG_VERSION)
+         && (nd_ifd_get_int (first, ND_TAG_SUBFILE_TYPE, 0) & 1) == 0 && !find_cfa (ifds)
+         && nd_ifd_get_int (first, ND_TAG_PHOTOMETRIC, 0) != ND_PHOTOMETRIC_LINEAR_RAW;
+}
+
+static gboolean
+is_grey (const NdIfd *ifd)
+{
+  return nd_ifd_get_int (ifd, ND_TAG_PHOTOMETRIC, ND_PHOTOMETRIC_GREY) <= ND_PHOTOMETRIC_GREY
+         && nd_ifd_get_int (ifd, ND_TAG_SAMPLES, 1) <= 2;
+}
+
 /* Most raw formats are TIFFs too. LibRaw would also take a grey TIFF that names a camera for that
  * camera's raw, and apply the wrong levels to it. */
 static NdSource *
@@ -56,13 +79,8 @@ read_tiff_family (const NdInput *input, GError **error)
     return nd_read_dng (input, ifds, error);
 
   const NdIfd *cfa = find_cfa (ifds);
-  const gboolean branded =
-      has_bytes (input, 8, "CR\2") || has_bytes (input, 8, "IIII") || has_bytes (input, 8, "MMMM");
-  const gboolean whole = !branded && nd_ifd_find (first, ND_TAG_WIDTH)
-                         && (nd_ifd_get_int (first, ND_TAG_SUBFILE_TYPE, 0) & 1) == 0;
-  const int photometric = nd_ifd_get_int (first, ND_TAG_PHOTOMETRIC, ND_PHOTOMETRIC_GREY);
-  const gboolean plain = whole && !cfa && photometric != ND_PHOTOMETRIC_LINEAR_RAW;
-  if (plain && photometric <= ND_PHOTOMETRIC_GREY && nd_ifd_get_int (first, ND_TAG_SAMPLES, 1) <= 2)
+  const gboolean plain = is_plain (input, ifds);
+  if (plain && is_grey (first))
     return nd_read_tiff (input, error);
 
   g_autoptr (GError) refusal = NULL;
@@ -90,8 +108,7 @@ read_input (const NdInput *input, GError **error)
 
   if (has_bytes (input, 0, ND_PNG_SIGNATURE))
     return nd_read_png (input, error);
-  if (input->size > 2 && data[0] == 'P' && data[1] && strchr ("2356", data[1])
-      && (g_ascii_isspace (data[2]) || data[2] == '#'))
+  if (nd_is_pnm (data, input->size))
     return nd_read_pnm (input, error);
   if (nd_is_fits (data, input->size))
     return nd_read_fits (input, error);
@@ -149,6 +166,20 @@ read_bytes (const char *path, GBytes *bytes, const NdReadOptions *options, GErro
   if (source && source->dng)
     nd_source_read_lens (source, &input);
   return source;
+}
+
+int
+nd_count_pictures (GBytes *file)
+{
+  const NdInput input = { NULL, g_bytes_get_data (file, NULL), g_bytes_get_size (file) };
+  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input.data, input.size);
+  gint64 count = 1;
+
+  if (nd_is_pnm (input.data, input.size))
+    count = nd_count_pnm (&input);
+  else if (ifds->len > 1 && is_plain (&input, ifds) && is_grey (ifds->pdata[0]))
+    count = nd_tiff_count_stack (&input, nd_tiff_find_picture (ifds));
+  return count <= MAX_PICTURES ? (int) count : 1;
 }
 
 NdSource *

@@ -42,9 +42,9 @@ nd_refuse_sensor (GError **error, NdSensorKind kind)
 }
 
 void
-nd_note_pictures (NdSource *source, gint64 count)
+nd_note_pictures (NdSource *source, const NdInput *input, gint64 count)
 {
-  if (source && count > 1)
+  if (source && count > 1 && input->options.picture == 0)
     g_ptr_array_add (source->notes,
                      g_strdup_printf (_ ("Only the first of the file's %lld pictures is read. "
                                          "Save the others as files of their own."),

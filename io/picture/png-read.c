@@ -156,6 +156,6 @@ nd_read_png (const NdInput *input, GError **error)
   const NdSensor sensor = nd_sensor_with_top (top);
   NdSource *source = nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE,
                                            top > G_MAXUINT8 ? 16 : 8, input, error);
-  nd_note_pictures (source, count_frames (input));
+  nd_note_pictures (source, input, count_frames (input));
   return source;
 }

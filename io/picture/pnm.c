@@ -4,6 +4,8 @@
 #include "base/i18n.h"
 #include "io/format.h"
 
+#include <string.h>
+
 typedef struct
 {
   const guint8 *at, *end;
@@ -31,36 +33,59 @@ next_number (Cursor *cursor)
   return value;
 }
 
-/* The pictures from the cursor on. Text is skipped up to the next signature. */
-static gint64
-count_pictures (Cursor cursor)
+/* Moves from one picture's signature to the next one's, if there is one. */
+static gboolean
+skip_picture (Cursor *cursor)
 {
-  gint64 count = 0;
+  const guint8 kind = cursor->at[1];
 
-  for (;; count++)
-    {
-      while (next_number (&cursor) >= 0)
-        continue;
-      if (cursor.end - cursor.at < 2 || cursor.at[0] != 'P' || !g_ascii_isdigit (cursor.at[1]))
-        return count;
+  cursor->at += 2;
+  const double width = (double) next_number (cursor);
+  const double height = (double) next_number (cursor);
+  const int bytes = next_number (cursor) > G_MAXUINT8 ? 2 : 1;
+  const double size = 1 + width * height * bytes * (kind == '6' ? 3 : 1);
 
-      const guint8 kind = cursor.at[1];
-      cursor.at += 2;
-      const double width = (double) next_number (&cursor);
-      const double height = (double) next_number (&cursor);
-      const int bytes = next_number (&cursor) > G_MAXUINT8 ? 2 : 1;
-      const double size = 1 + width * height * bytes * (kind == '6' ? 3 : 1);
-      if (kind >= '5')
-        cursor.at += (gsize) CLAMP (size, 0, (double) (cursor.end - cursor.at));
-    }
+  skip_comment (cursor);
+  if (kind >= '5')
+    cursor->at += (gsize) CLAMP (size, 0, (double) (cursor->end - cursor->at));
+  while (next_number (cursor) >= 0)
+    continue;
+  return nd_is_pnm (cursor->at, cursor->end - cursor->at);
+}
+
+gboolean
+nd_is_pnm (const guint8 *data, gsize size)
+{
+  return size > 2 && data[0] == 'P' && data[1] && strchr ("2356", data[1])
+         && (g_ascii_isspace (data[2]) || data[2] == '#');
+}
+
+gint64
+nd_count_pnm (const NdInput *input)
+{
+  Cursor cursor = { input->data, input->data + input->size };
+  gint64 count = 1;
+
+  while (skip_picture (&cursor))
+    count++;
+  return count;
 }
 
 NdSource *
 nd_read_pnm (const NdInput *input, GError **error)
 {
-  const gboolean plain = input->data[1] == '2' || input->data[1] == '3';
-  const int channels = input->data[1] == '3' || input->data[1] == '6' ? 3 : 1;
-  Cursor cursor = { input->data + 2, input->data + input->size };
+  Cursor cursor = { input->data, input->data + input->size };
+
+  for (int number = 1; number < input->options.picture; number++)
+    if (!skip_picture (&cursor))
+      {
+        nd_set_damaged (error, NULL);
+        return NULL;
+      }
+
+  const gboolean plain = cursor.at[1] == '2' || cursor.at[1] == '3';
+  const int channels = cursor.at[1] == '3' || cursor.at[1] == '6' ? 3 : 1;
+  cursor.at += 2;
   const gint64 width = next_number (&cursor);
   const gint64 height = next_number (&cursor);
   const gint64 top = next_number (&cursor);
@@ -108,7 +133,6 @@ nd_read_pnm (const NdInput *input, GError **error)
   const NdSensor sensor = nd_sensor_with_top (top);
   NdSource *source =
       nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, 8 * bytes, input, error);
-  cursor.at += plain ? 0 : 1 + count * bytes;
-  nd_note_pictures (source, 1 + count_pictures (cursor));
+  nd_note_pictures (source, input, nd_count_pnm (input));
   return source;
 }

@@ -41,23 +41,62 @@ count_imagej (const NdIfd *picture)
   return word ? g_ascii_strtoll (word + strlen (" images="), NULL, 10) : 1;
 }
 
-gint64
-nd_tiff_count_pictures (const NdInput *input, const NdIfd *picture)
+typedef struct
+{
+  gint64 count;
+  gboolean mixed; /* their sizes differ */
+  guint64 last;   /* its offset */
+} Pages;
+
+static Pages
+walk (const NdInput *input, const NdIfd *picture, gint64 most)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  const gint64 stated = count_imagej (picture);
-  gint64 count = 0;
+  Pages pages = { 0 };
   /* Directories that overlap could take time without bound. */
-  gint64 tags = (gint64) input->size;
+  gint64 bytes = (gint64) input->size;
+  guint64 at = picture->offset;
 
-  for (guint64 at = picture->offset; tags > 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (at));)
+  while (pages.count < most && bytes > 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (at)))
     {
       g_autoptr (NdIfd) ifd = nd_ifd_parse (input->data, input->size, at);
       if (!ifd)
         break;
-      count += count_pixels (ifd) > 0;
-      tags -= 12 * (gint64) ifd->tags->len + 6;
+      if (count_pixels (ifd) > 0)
+        {
+          pages.count++;
+          pages.mixed |= count_pixels (ifd) != count_pixels (picture);
+          pages.last = at;
+        }
+      bytes -= 12 * (gint64) ifd->tags->len + 6;
       at = ifd->next;
     }
-  return MAX (count, stated);
+  return pages;
+}
+
+gint64
+nd_tiff_count_pictures (const NdInput *input, const NdIfd *picture)
+{
+  const gint64 found = walk (input, picture, G_MAXINT64).count;
+  const gint64 stated = count_imagej (picture);
+
+  return MAX (found, stated);
+}
+
+gint64
+nd_tiff_count_stack (const NdInput *input, const NdIfd *picture)
+{
+  const Pages pages = walk (input, picture, G_MAXINT64);
+
+  return pages.mixed || pages.count < count_imagej (picture) ? 1 : MAX (pages.count, 1);
+}
+
+guint64
+nd_tiff_locate (const NdInput *input, const NdIfd *picture)
+{
+  if (input->options.picture <= 1)
+    return picture->offset;
+
+  const Pages pages = walk (input, picture, input->options.picture);
+  return pages.count == input->options.picture ? pages.last : 0;
 }

@@ -212,7 +212,8 @@ decode (NdTiffFile *file, NdSamples *samples, guint *top, GError **error)
 static gboolean
 go_to (NdTiffFile *file, guint64 offset, GError **error)
 {
-  if (offset == TIFFCurrentDirOffset (file->tiff) || TIFFSetSubDirectory (file->tiff, offset))
+  if (offset
+      && (offset == TIFFCurrentDirOffset (file->tiff) || TIFFSetSubDirectory (file->tiff, offset)))
     return TRUE;
   nd_set_damaged (error, file->problem);
   return FALSE;
@@ -247,7 +248,7 @@ nd_read_tiff (const NdInput *input, GError **error)
   g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input->data, input->size);
   const NdIfd *picture = nd_tiff_find_picture (ifds);
   g_return_val_if_fail (picture, NULL);
-  if (!nd_tiff_open (&file, input, error) || !go_to (&file, picture->offset, error)
+  if (!nd_tiff_open (&file, input, error) || !go_to (&file, nd_tiff_locate (input, picture), error)
       || !decode (&file, &samples, &top, error))
     return NULL;
 
@@ -268,6 +269,6 @@ nd_read_tiff (const NdInput *input, GError **error)
   source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
   source->make = get_text (file.tiff, TIFFTAG_MAKE);
   source->model = get_text (file.tiff, TIFFTAG_MODEL);
-  nd_note_pictures (source, nd_tiff_count_pictures (input, picture));
+  nd_note_pictures (source, input, nd_tiff_count_pictures (input, picture));
   return source;
 }

@@ -15,7 +15,7 @@ def mosaic(scene, sensor):
 
 
 @pytest.mark.parametrize("kind", ["plain", "imagej", "one directory", "ome", "pgm", "text", "png"])
-def test_further_pictures_are_named(command, tmp_path, mosaic, kind):
+def test_further_pictures_in_a_pipe_are_named(command, tmp_path, mosaic, kind):
     def notes(count):
         path, frames = tmp_path / "in", [mosaic + i for i in range(count)]
         if kind == "pgm":
@@ -33,10 +33,33 @@ def test_further_pictures_are_named(command, tmp_path, mosaic, kind):
             short = kind == "one directory"
             style = {"imagej": short or kind == "imagej", "ome": kind == "ome", "truncate": short}
             tifffile.imwrite(path, np.stack(frames), photometric="minisblack", **style)
-        return " ".join(command.info(path, "--pattern", "RGGB")["notes"])
+        record = command("info", "-", "--pattern", "RGGB", stdin=path.read_bytes()).records[0]
+        return " ".join(record["notes"])
 
     assert "5 pictures" in notes(5)
     assert "pictures" not in notes(1)
+
+
+@pytest.mark.parametrize("kind", ["plain", "imagej", "ome", "pgm"])
+def test_each_picture_of_a_stack_is_developed(command, tmp_path, scene, sensor, kind):
+    frames = np.stack([sensor.capture(scene * gain) for gain in (0.2, 0.4, 0.6)])
+    path = tmp_path / "in"
+    if kind == "pgm":
+        path.write_bytes(b"".join(b"P5 192 128 4095\n" + f.byteswap().tobytes() for f in frames))
+    else:
+        style = {"imagej": kind == "imagej", "ome": kind == "ome"}
+        tifffile.imwrite(path, frames, photometric="minisblack", **style)
+    result = command(path, "--black", "256", "--space", "camera", "-o", tmp_path / "out.tif")
+    assert "Only the first" not in result.stderr
+    means = np.array([tifffile.imread(tmp_path / f"out-000{n}.tif").mean() for n in (1, 2, 3)])
+    assert means / means[0] == pytest.approx([1, 2, 3], rel=0.03)
+
+
+def test_pages_of_several_sizes_are_named(command, tmp_path, mosaic):
+    with tifffile.TiffWriter(tmp_path / "in.tif") as tiff:
+        tiff.write(mosaic)
+        tiff.write(mosaic[:32])
+    assert "2 pictures" in " ".join(command.info(tmp_path / "in.tif")["notes"])
 
 
 @pytest.mark.parametrize("marked", [0, 1])
