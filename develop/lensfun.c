@@ -9,6 +9,13 @@
 
 #include <lensfun.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define CHECK_LEAKS(on) ((on) ? __lsan_enable () : __lsan_disable ())
+#else
+#define CHECK_LEAKS(on)
+#endif
+
 #define FAR_AWAY 1000
 #define MOST_LISTED 8
 /* A calibration holds for sensors up to so much larger, and for focal lengths so far outside. */
@@ -39,7 +46,15 @@ get_database (void)
 {
   static lfDatabase *database;
 
-  if (!database && lf_db_load (database = lf_db_new ()) != LF_NO_ERROR)
+  if (database)
+    return database;
+
+  database = lf_db_new ();
+  /* Lensfun 0.3.4 leaks a folder's name here, once. */
+  CHECK_LEAKS (FALSE);
+  const lfError failure = lf_db_load (database);
+  CHECK_LEAKS (TRUE);
+  if (failure != LF_NO_ERROR)
     load_carried (database);
   return database;
 }
