@@ -113,6 +113,26 @@ read_cards (Reader *reader)
   return g_string_free_to_bytes (cards);
 }
 
+/* cfitsio goes on with uninitialised sizes where it cannot read those of a table. */
+static gboolean
+next_unit_has_sizes (Reader *reader)
+{
+  LONGLONG start, data, at = 0;
+
+  fits_get_hduaddrll (reader->file, &start, &data, &at, &reader->status);
+  for (; at >= 0 && (guint64) at + 80 <= reader->size; at += 80)
+    {
+      g_autofree char *card = g_strndup ((const char *) reader->memory + at, 80);
+
+      if (g_str_has_prefix (card, "END "))
+        break;
+      if (g_regex_match_simple ("^(NAXIS[12]|[PG]COUNT|TFIELDS)\\b(?! *= *\\+?[0-9]+ *(/|$))", card,
+                                G_REGEX_RAW, 0))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 find_image (Reader *reader, GError **error)
 {
@@ -125,7 +145,9 @@ find_image (Reader *reader, GError **error)
                               &reader->status);
       if (reader->axes >= 2)
         break;
-      if (fits_movrel_hdu (reader->file, 1, &type, &reader->status) == END_OF_FILE)
+      if (!next_unit_has_sizes (reader))
+        reader->status = BAD_NAXES;
+      else if (fits_movrel_hdu (reader->file, 1, &type, &reader->status) == END_OF_FILE)
         {
           g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("this FITS file holds no image"));
           return FALSE;
