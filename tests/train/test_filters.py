@@ -88,7 +88,8 @@ def test_a_quarter_is_monochrome_and_has_no_colour():
     assert len(table.tile[~grey][:200].unique(dim=0)) == 4
     batch = waves_batch(table)
     target = (batch.target + batch.grain)[batch.sites.grey.flatten()]
-    assert torch.equal(target, target[:, 1:2].expand_as(target))
+    # Each channel is blurred on its own, with its own rounding.
+    assert (target - target[:, 1:2]).abs().max() < 1e-6
 
 
 def test_mirrored_samples_keep_their_colours_and_flip_their_shifts():
