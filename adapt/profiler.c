@@ -97,7 +97,7 @@ analyse (const NdSource *source, const NdSettings *asked, GError **error)
 }
 
 static void
-add_banding (NdEvidence *evidence, const NdView *view)
+add_banding (NdEvidence *evidence, const NdDifference *view)
 {
   const NdBanding banding = nd_view_read_banding (view);
 
@@ -109,7 +109,7 @@ add_banding (NdEvidence *evidence, const NdView *view)
 static void
 add_pair (NdEvidence *pairs, const NdRecipe *recipe, const NdRecipe *before)
 {
-  const NdView view = nd_view_difference (recipe, before);
+  const NdDifference view = nd_view_difference (recipe, before);
   const guint start = pairs->points->len;
   const double share = nd_view_read_points (&view, TRUE, pairs->points);
 
@@ -127,7 +127,7 @@ add_frame (NdGroup *group, NdRecipe *recipe)
   const gboolean dark = nd_frame_is_dark (recipe);
   NdEvidence *evidence = &group->evidence[dark ? ND_EVIDENCE_DARK : ND_EVIDENCE_SINGLE];
   const NdSensor *sensor = &nd_recipe_get_settings (recipe)->sensor;
-  const NdView view = { recipe };
+  const NdDifference view = { recipe };
   int x, y;
 
   evidence->frames++;

@@ -177,13 +177,13 @@ nd_frame_is_dark (const NdRecipe *recipe)
   return overview.spread < 1.5 * sigma && (guessed || overview.mean < 0.05 * range);
 }
 
-NdView
+NdDifference
 nd_view_difference (const NdRecipe *recipe, const NdRecipe *before)
 {
   const double black = sensor_of (recipe)->black[0], other = sensor_of (before)->black[0];
   const double gain = look_over (recipe).mean / (look_over (before).mean + other - black);
 
-  return (NdView) { recipe, before, gain > 0.8 && gain < 1.25 ? gain : 1 };
+  return (NdDifference) { recipe, before, gain > 0.8 && gain < 1.25 ? gain : 1 };
 }
 
 static gboolean
@@ -214,7 +214,7 @@ fine_variance (const Patch p)
 
 /* `busy` gets the patch's variance with its texture. */
 static gboolean
-read_patch (const NdView *view, const Grid *grid, int block, double lowest, NdPoint *point,
+read_patch (const NdDifference *view, const Grid *grid, int block, double lowest, NdPoint *point,
             double *busy)
 {
   const NdSensor *sensor = sensor_of (view->recipe);
@@ -239,7 +239,7 @@ read_patch (const NdView *view, const Grid *grid, int block, double lowest, NdPo
 /* The other three sites say whether a patch is flat: they share its texture and motion, and not
  * its noise, so the choice does not lower the result. */
 double
-nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
+nd_view_read_points (const NdDifference *view, gboolean choosy, GArray *points)
 {
   const Grid grid = grid_for (view->recipe);
   const double lowest = look_over (view->recipe).lowest;
@@ -283,7 +283,7 @@ nd_view_read_points (const NdView *view, gboolean choosy, GArray *points)
 /* The mean step from a line to the next of its colours holds the banding of both, and as much
  * white noise as the steps' own scatter predicts. */
 static double
-line_variance (const NdView *view, gboolean rows)
+line_variance (const NdDifference *view, gboolean rows)
 {
   const NdMosaic *mosaic = nd_recipe_get_mosaic (view->recipe);
   const NdMosaic *before = view->before ? nd_recipe_get_mosaic (view->before) : NULL;
@@ -311,7 +311,7 @@ line_variance (const NdView *view, gboolean rows)
 }
 
 NdBanding
-nd_view_read_banding (const NdView *view)
+nd_view_read_banding (const NdDifference *view)
 {
   return (NdBanding) { line_variance (view, TRUE), line_variance (view, FALSE) };
 }

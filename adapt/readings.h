@@ -20,7 +20,7 @@ typedef struct
 {
   const NdRecipe *recipe, *before;
   double gain;
-} NdView;
+} NdDifference;
 
 /* Variances of the offsets that whole rows and whole columns share. */
 typedef struct
@@ -31,8 +31,8 @@ typedef struct
 /* Whether the frame is even and has no colour, as under a lens cap. */
 gboolean nd_frame_is_dark (const NdRecipe *recipe);
 /* The difference of two frames, with a change of the light evened out. */
-NdView nd_view_difference (const NdRecipe *recipe, const NdRecipe *before);
+NdDifference nd_view_difference (const NdRecipe *recipe, const NdRecipe *before);
 /* Adds NdPoints from the blocks that are not clipped and, if `choosy`, show only noise. Returns the
  * share of the unclipped ones that it took. */
-double nd_view_read_points (const NdView *view, gboolean choosy, GArray *points);
-NdBanding nd_view_read_banding (const NdView *view);
+double nd_view_read_points (const NdDifference *view, gboolean choosy, GArray *points);
+NdBanding nd_view_read_banding (const NdDifference *view);

@@ -17,7 +17,7 @@ typedef struct NdStageProgress
 static int
 band_top (const NdFlow *flow, int index, int band)
 {
-  const NdStage *stage = &flow->pipeline->stages[index];
+  const NdPipelineStage *stage = &flow->pipeline->stages[index];
   return MAX (stage->top, stage->bottom - (flow->progress[index].bands - band) * stage->band);
 }
 
@@ -53,7 +53,7 @@ too_far_ahead (const NdFlow *flow, int row, int threads)
 static gboolean
 stage_is_ready (const NdFlow *flow, int index, int threads)
 {
-  const NdStage *stage = &flow->pipeline->stages[index];
+  const NdPipelineStage *stage = &flow->pipeline->stages[index];
   const Progress *progress = &flow->progress[index];
 
   if (progress->started == progress->bands * stage->parts)
@@ -69,7 +69,7 @@ stage_is_ready (const NdFlow *flow, int index, int threads)
 static gboolean
 start_task (NdFlow *flow, int index, NdCpuTask *task)
 {
-  const NdStage *stage = &flow->pipeline->stages[index];
+  const NdPipelineStage *stage = &flow->pipeline->stages[index];
   const int number = flow->progress[index].started++;
 
   *task = (NdCpuTask) { flow, index, number / stage->parts, number % stage->parts };
@@ -97,7 +97,7 @@ nd_flow_take (NdFlow *flow, int threads, NdCpuTask *task)
 static void
 free_rows (NdFlow *flow, int index, int bottom)
 {
-  const NdStage *stage = &flow->pipeline->stages[index];
+  const NdPipelineStage *stage = &flow->pipeline->stages[index];
 
   for (int *row = &flow->progress[index].freed; stage->top + *row < bottom; ++*row)
     if (stage->rows[*row])
@@ -111,7 +111,7 @@ first_needed_row (const NdFlow *flow, int index)
 
   for (int reader = index + 1; reader < flow->pipeline->n_stages; reader++)
     {
-      const NdStage *stage = &flow->pipeline->stages[reader];
+      const NdPipelineStage *stage = &flow->pipeline->stages[reader];
 
       for (const NdLink *link = stage->links; link < stage->links + stage->n_links; link++)
         if (link->stage == index && flow->progress[reader].done < flow->progress[reader].bands)
@@ -123,7 +123,7 @@ first_needed_row (const NdFlow *flow, int index)
 void
 nd_flow_complete (const NdCpuTask *task)
 {
-  const NdStage *stage = &task->flow->pipeline->stages[task->stage];
+  const NdPipelineStage *stage = &task->flow->pipeline->stages[task->stage];
   Progress *progress = &task->flow->progress[task->stage];
 
   task->flow->running--;
@@ -142,7 +142,7 @@ nd_flow_start (const NdPipeline *pipeline, NdRowStore *store)
 
   for (int i = 0; i < pipeline->n_stages; i++)
     {
-      NdStage *stage = &pipeline->stages[i];
+      NdPipelineStage *stage = &pipeline->stages[i];
       progress[i].bands = nd_divide_up (stage->bottom - stage->top, stage->band);
       progress[i].parts_done = g_new0 (int, progress[i].bands);
       stage->rows = g_new0 (float *, stage->bottom - stage->top);
@@ -155,7 +155,7 @@ nd_flow_end (NdFlow *flow)
 {
   for (int i = 0; i < flow->pipeline->n_stages; i++)
     {
-      NdStage *stage = &flow->pipeline->stages[i];
+      NdPipelineStage *stage = &flow->pipeline->stages[i];
       free_rows (flow, i, stage->bottom);
       g_clear_pointer (&stage->rows, g_free);
       g_free (flow->progress[i].parts_done);

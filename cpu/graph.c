@@ -16,7 +16,7 @@ typedef struct
   NdRect rects[ND_MAX_LAYERS + 2];
   int channels[ND_MAX_LAYERS + 2];
   int part_widths[ND_MAX_LAYERS + 2];
-  NdStage stages[ND_MAX_LAYERS + 2];
+  NdPipelineStage stages[ND_MAX_LAYERS + 2];
 } Graph;
 
 typedef struct
@@ -166,7 +166,7 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
 }
 
 static void
-link_layer (const NdLayer *layer, NdStage *stage)
+link_layer (const NdLayer *layer, NdPipelineStage *stage)
 {
   const int span = nd_layer_span (layer);
   const int overlap = MAX (span - layer->stride, 0);
@@ -184,7 +184,7 @@ static void
 plan_stage (Graph *graph, int index)
 {
   const NdRect *rect = &graph->rects[index];
-  NdStage *stage = &graph->stages[index];
+  NdPipelineStage *stage = &graph->stages[index];
 
   stage->band = BAND;
   if (rect->width == 0)

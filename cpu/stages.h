@@ -21,11 +21,11 @@ typedef struct
   int n_links;
   NdLink links[2]; /* to earlier stages */
   float **rows;    /* row y is rows[y - top]; the pipeline sets them, except in the last stage */
-} NdStage;
+} NdPipelineStage;
 
 typedef struct
 {
-  NdStage *stages; /* only the first has no links */
+  NdPipelineStage *stages; /* only the first has no links */
   int n_stages;
   /* The rows of the first stage that the last must see before it can start. It only bounds memory:
    * a wrong value cannot stall the work. */

@@ -6,7 +6,7 @@ endif
 ui_lib = static_library(
   'nd-ui',
   [
-    'analysis.c',
+    'assessment.c',
     'balance.c',
     'controls.c',
     'dialog.c',

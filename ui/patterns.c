@@ -72,7 +72,7 @@ kind_chosen (GtkComboBox *combo, Panel *panel)
 }
 
 static void
-show_candidates (Panel *panel, const NdAnalysis *analysis, const NdCfa *chosen)
+show_candidates (Panel *panel, const NdAssessment *analysis, const NdCfa *chosen)
 {
   for (int i = 0; i < ND_MOST_CANDIDATES; i++)
     {

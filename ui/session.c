@@ -14,7 +14,7 @@ typedef struct
 {
   NdRequest request;
   const NdSubject *subject;
-  const NdAnalysis *earlier;
+  const NdAssessment *earlier;
 } Order;
 
 static void
@@ -22,8 +22,8 @@ run_analysis (GTask *task, gpointer object, gpointer data, GCancellable *cancell
 {
   const Order *order = data;
 
-  g_task_return_pointer (task, nd_analysis_new (&order->request, order->subject, order->earlier),
-                         (GDestroyNotify) nd_analysis_unref);
+  g_task_return_pointer (task, nd_assessment_new (&order->request, order->subject, order->earlier),
+                         (GDestroyNotify) nd_assessment_unref);
 }
 
 static void
@@ -32,7 +32,7 @@ end_analysis (GObject *object, GAsyncResult *result, gpointer data)
   NdSession *self = data;
 
   self->analysing = FALSE;
-  g_clear_pointer (&self->latest, nd_analysis_unref);
+  g_clear_pointer (&self->latest, nd_assessment_unref);
   self->latest = g_task_propagate_pointer (G_TASK (result), NULL);
   queue_update (self);
 }
@@ -65,14 +65,14 @@ update (gpointer data)
 
   /* An analysis cannot be interrupted, so a newer one waits for its turn. */
   self->stale =
-      !self->latest || !nd_analysis_serves (self->latest, &self->request, self->subject.mosaic);
+      !self->latest || !nd_assessment_serves (self->latest, &self->request, self->subject.mosaic);
   if (self->stale && !self->analysing && !self->invalid)
     start_analysis (self);
 
   if (self->latest && self->latest->recipe)
     {
-      g_clear_pointer (&self->analysis, nd_analysis_unref);
-      self->analysis = nd_analysis_ref (self->latest);
+      g_clear_pointer (&self->analysis, nd_assessment_unref);
+      self->analysis = nd_assessment_ref (self->latest);
     }
   g_clear_pointer (&self->recipe, nd_recipe_unref);
   if (self->analysis)
@@ -189,8 +189,8 @@ finalize (GObject *object)
 {
   NdSession *self = ND_SESSION (object);
 
-  g_clear_pointer (&self->analysis, nd_analysis_unref);
-  g_clear_pointer (&self->latest, nd_analysis_unref);
+  g_clear_pointer (&self->analysis, nd_assessment_unref);
+  g_clear_pointer (&self->latest, nd_assessment_unref);
   g_clear_pointer (&self->recipe, nd_recipe_unref);
   g_clear_error (&self->invalid);
   g_free (self->remark);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "ui/analysis.h"
+#include "ui/assessment.h"
 #include "ui/dialog.h"
 #include "ui/renderer.h"
 
@@ -20,19 +20,19 @@ struct _NdSession
   /* Widgets may read these. */
   NdSubject subject;
   GObject *config;
-  NdRequest request;    /* the last that was valid; its depth is float */
-  const Babl *format;   /* of its pixels */
-  GError *invalid;      /* why the config is not valid now, or NULL */
-  NdAnalysis *analysis; /* the last that gave a recipe, or NULL */
-  NdRecipe *recipe;     /* that recipe as requested, or NULL */
-  gboolean stale;       /* the request needs a new analysis */
+  NdRequest request;      /* the last that was valid; its depth is float */
+  const Babl *format;     /* of its pixels */
+  GError *invalid;        /* why the config is not valid now, or NULL */
+  NdAssessment *analysis; /* the last that gave a recipe, or NULL */
+  NdRecipe *recipe;       /* that recipe as requested, or NULL */
+  gboolean stale;         /* the request needs a new analysis */
   NdRenderer *renderer;
   NdRect area; /* that the network is to render */
   gboolean stretch;
   char *remark; /* shown until the settings next change, or NULL */
 
   /* private */
-  NdAnalysis *latest;
+  NdAssessment *latest;
   gboolean analysing;
   guint idle;
 };

@@ -52,7 +52,7 @@ nd_fringe_shift (const double terms[N], const NdMosaic *mosaic, const double pix
 
 void
 nd_fringe_add (NdFringeSums *sums, const NdMosaic *mosaic, const double pixel[2],
-               const NdEvidence *evidence)
+               const NdFringeEvidence *evidence)
 {
   const double *w = evidence->weight;
   double b[2][N];

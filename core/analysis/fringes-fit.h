@@ -19,7 +19,7 @@ typedef struct
 void nd_fringe_shift (const double terms[ND_FRINGE_TERMS], const NdMosaic *mosaic,
                       const double pixel[2], double shift[2]);
 void nd_fringe_add (NdFringeSums *sums, const NdMosaic *mosaic, const double pixel[2],
-                    const NdEvidence *evidence);
+                    const NdFringeEvidence *evidence);
 
 /* The likeliest terms, for sums that were gathered at `terms`. Returns the variance of the first.
  * If `feigned` is above 0, a term is 0 unless the sums prove it, beside an error of that many

@@ -240,7 +240,7 @@ explain (double c[N_TERMS][N_TERMS], int term)
 
 gboolean
 nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour, const double shift[2],
-                          NdEvidence *evidence)
+                          NdFringeEvidence *evidence)
 {
   double c[N_TERMS][N_TERMS];
   Terms terms;
@@ -259,8 +259,8 @@ nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour, cons
 
   const double gain = c[GREEN][COLOUR] / c[GREEN][GREEN], variance = c[COLOUR][COLOUR];
   explain (c, GREEN);
-  NdEvidence found = { { c[SLOPE_X][SLOPE_X], c[SLOPE_X][SLOPE_Y], c[SLOPE_Y][SLOPE_Y] },
-                       { c[SLOPE_X][COLOUR], c[SLOPE_Y][COLOUR] } };
+  NdFringeEvidence found = { { c[SLOPE_X][SLOPE_X], c[SLOPE_X][SLOPE_Y], c[SLOPE_Y][SLOPE_Y] },
+                             { c[SLOPE_X][COLOUR], c[SLOPE_Y][COLOUR] } };
   explain (c, SLOPE_X);
   explain (c, SLOPE_Y);
 

@@ -27,7 +27,7 @@ typedef struct
 {
   double weight[3]; /* xx, xy and yy */
   double pull[2];
-} NdEvidence;
+} NdFringeEvidence;
 
 /* Fills the planes of tiles whose x and y are set. */
 void nd_fringe_tiles_load (NdFringeTile *tiles, int count, const NdMosaic *mosaic,
@@ -35,4 +35,4 @@ void nd_fringe_tiles_load (NdFringeTile *tiles, int count, const NdMosaic *mosai
 void nd_fringe_window_centre (const NdFringeTile *tile, int window, double centre[2]);
 /* Looks for green's edges in `colour`, `shift` (x and y) away. FALSE if the window shows none. */
 gboolean nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour,
-                                   const double shift[2], NdEvidence *evidence);
+                                   const double shift[2], NdFringeEvidence *evidence);

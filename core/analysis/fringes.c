@@ -96,7 +96,7 @@ choose_tiles (const NdMosaic *mosaic, const NdSensor *sensor, int *count, GError
 
 /* Adds `doubt` to the evidence's own error, and lowers its weight if it then still disagrees. */
 static void
-temper (NdEvidence *evidence, double doubt)
+temper (NdFringeEvidence *evidence, double doubt)
 {
   const double *w = evidence->weight, *pull = evidence->pull, v = doubt * doubt;
   const double spread = w[0] * w[2] - w[1] * w[1];
@@ -109,9 +109,10 @@ temper (NdEvidence *evidence, double doubt)
   const double y = soft[1] * shift[0] + soft[2] * shift[1];
   const double trust = 1 / (1 + (x * shift[0] + y * shift[1]) / OUTLIER);
 
-  *evidence = spread > 0 ? (NdEvidence) { { trust * soft[0], trust * soft[1], trust * soft[2] },
-                                          { trust * x, trust * y } }
-                         : (NdEvidence) { 0 };
+  *evidence = spread > 0
+                  ? (NdFringeEvidence) { { trust * soft[0], trust * soft[1], trust * soft[2] },
+                                         { trust * x, trust * y } }
+                  : (NdFringeEvidence) { 0 };
 }
 
 typedef struct
@@ -135,7 +136,7 @@ compare_tile (const Search *search, const NdFringeTile *tile, double doubt, NdFr
   for (int window = 0; window < ND_TILE_WINDOWS; window++)
     {
       double centre[2], shift[2];
-      NdEvidence evidence;
+      NdFringeEvidence evidence;
 
       nd_fringe_window_centre (tile, window, centre);
       nd_fringe_shift (search->terms, search->mosaic, centre, shift);

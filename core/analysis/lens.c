@@ -35,7 +35,7 @@ fit_lens_fringes (const NdMosaic *mosaic, int colour, double terms[ND_FRINGE_TER
       nd_lens_locate (mosaic->lens, ND_GREEN, ideal, green);
       nd_lens_locate (mosaic->lens, colour, ideal, own);
       nd_fringe_add (&sums, mosaic, green,
-                     &(NdEvidence) { { 1, 0, 1 }, { own[0] - green[0], own[1] - green[1] } });
+                     &(NdFringeEvidence) { { 1, 0, 1 }, { own[0] - green[0], own[1] - green[1] } });
     }
   memset (terms, 0, ND_FRINGE_TERMS * sizeof *terms);
   nd_fringe_solve (&sums, 0, terms);

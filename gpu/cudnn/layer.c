@@ -69,10 +69,10 @@ nd_cudnn_layer_alike (const NdCudnnLayer *a, const NdCudnnLayer *b)
          && memcmp (a->routes, b->routes, sizeof a->routes) == 0;
 }
 
-static NdShape
+static NdCudnnShape
 shape_of (NdBatch batch)
 {
-  return (NdShape) { batch.count, batch.height, batch.width, batch.channels };
+  return (NdCudnnShape) { batch.count, batch.height, batch.width, batch.channels };
 }
 
 NdOperation

@@ -50,7 +50,7 @@ nd_operation_count_slots (const NdOperation *operation)
 
 /* An id beyond the slots makes a tensor that lives only inside a fused kernel. */
 static NdDescriptor
-tensor (NdBuilder *b, const NdOperation *operation, int id, NdShape shape)
+tensor (NdBuilder *b, const NdOperation *operation, int id, NdCudnnShape shape)
 {
   const bool is_virtual = id >= ND_N_SLOTS;
   const cudnnDataType_t type = is_virtual || !operation->half ? sum_type : CUDNN_DATA_HALF;
@@ -100,8 +100,8 @@ static NdDescriptor
 convolution (NdBuilder *b, const NdOperation *operation, NdDescriptor y)
 {
   /* cuDNN tells the groups from the channels. */
-  const NdShape filter = { operation->y.channels, operation->kernel, operation->kernel,
-                           operation->x.channels / operation->groups };
+  const NdCudnnShape filter = { operation->y.channels, operation->kernel, operation->kernel,
+                                operation->x.channels / operation->groups };
   const NdDirection i = operation->direction;
   NdDescriptor d = nd_builder_create (b, directions[i].type);
 
@@ -140,9 +140,9 @@ pointwise (NdBuilder *b, cudnnPointwiseMode_t mode, NdDescriptor x, NdDescriptor
 static int
 fused_chain (NdBuilder *b, const NdOperation *operation, NdDescriptor *nodes)
 {
-  const NdShape y = operation->y;
+  const NdCudnnShape y = operation->y;
   NdDescriptor z = tensor (b, operation, ND_SLOT_Z, y);
-  NdDescriptor bias = tensor (b, operation, ND_SLOT_BIAS, (NdShape) { 1, 1, 1, y.channels });
+  NdDescriptor bias = tensor (b, operation, ND_SLOT_BIAS, (NdCudnnShape) { 1, 1, 1, y.channels });
   NdDescriptor convolved = tensor (b, operation, ND_N_SLOTS, y);
   NdDescriptor added = tensor (b, operation, ND_N_SLOTS + 1, y);
   NdDescriptor biased = tensor (b, operation, ND_N_SLOTS + 2, y);

@@ -34,7 +34,7 @@ enum
 typedef struct
 {
   int batch, height, width, channels;
-} NdShape;
+} NdCudnnShape;
 
 /* x and y are the forward convolution's input and output, whatever the direction. The weights are
  * [y's channel][row][column][x's channel in its group]. */
@@ -44,7 +44,7 @@ typedef struct
   NdFusion fusion;
   gboolean half;
   gboolean repeatable; /* whether every run must give the same bits */
-  NdShape x, y;
+  NdCudnnShape x, y;
   int kernel, stride, dilation, groups;
   int padding_y, padding_x; /* on both sides */
 } NdOperation;

@@ -38,7 +38,7 @@ nd_suspects_copy (const NdMosaic *mosaic)
   gsize count = 0;
   const int *places = nd_mosaic_get_suspects (mosaic, &count);
 
-  return places ? g_bytes_new (places, count * sizeof (NdPoint)) : NULL;
+  return places ? g_bytes_new (places, count * sizeof (NdLandmark)) : NULL;
 }
 
 void
@@ -62,8 +62,8 @@ void
 nd_suspects_place (GBytes *suspects, const NdPlacement *placement, NdMosaic *mosaic)
 {
   gsize size = 0;
-  const NdPoint *first = suspects ? g_bytes_get_data (suspects, &size) : NULL;
-  g_autofree NdPoint *places = g_malloc (size);
+  const NdLandmark *first = suspects ? g_bytes_get_data (suspects, &size) : NULL;
+  g_autofree NdLandmark *places = g_malloc (size);
   gsize count = 0;
 
   for (gsize i = 0; first && i < size / sizeof *first; i++)

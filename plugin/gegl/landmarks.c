@@ -41,13 +41,13 @@ lay_out (const NdLandmarks *landmarks, const NdMosaic *mosaic)
                     columns * ((landmarks->height + step - SIDE) / step) };
 }
 
-static NdPoint
-turn_point (int turn, NdPoint p, int width, int height)
+static NdLandmark
+turn_point (int turn, NdLandmark p, int width, int height)
 {
   const int u = turn & FLIP_X ? width - 1 - p.x : p.x;
   const int v = turn & FLIP_Y ? height - 1 - p.y : p.y;
 
-  return turn & TRANSPOSE ? (NdPoint) { v, u } : (NdPoint) { u, v };
+  return turn & TRANSPOSE ? (NdLandmark) { v, u } : (NdLandmark) { u, v };
 }
 
 static int
@@ -60,43 +60,43 @@ turn_of (const NdPlacement *placement)
   return turn;
 }
 
-NdPoint
-nd_placement_to_layer (const NdPlacement *placement, NdPoint first)
+NdLandmark
+nd_placement_to_layer (const NdPlacement *placement, NdLandmark first)
 {
-  const NdPoint p = turn_point (turn_of (placement), first, placement->width, placement->height);
+  const NdLandmark p = turn_point (turn_of (placement), first, placement->width, placement->height);
 
-  return (NdPoint) { p.x - placement->x, p.y - placement->y };
+  return (NdLandmark) { p.x - placement->x, p.y - placement->y };
 }
 
-NdPoint
-nd_placement_to_first (const NdPlacement *placement, NdPoint layer)
+NdLandmark
+nd_placement_to_first (const NdPlacement *placement, NdLandmark layer)
 {
   const int turn = turn_of (placement);
-  const NdPoint p = { layer.x + placement->x, layer.y + placement->y };
+  const NdLandmark p = { layer.x + placement->x, layer.y + placement->y };
 
   return turn_point (turn & ~TRANSPOSE, turn_point (turn & TRANSPOSE, p, 0, 0), placement->width,
                      placement->height);
 }
 
-static NdPoint
+static NdLandmark
 place_of (const Search *search, int turn, int index)
 {
-  const NdPoint own = { index % search->columns * search->step,
-                        index / search->columns * search->step };
+  const NdLandmark own = { index % search->columns * search->step,
+                           index / search->columns * search->step };
 
   return turn_point (turn, own, search->landmarks->width, search->landmarks->height);
 }
 
 /* Of the square that began at `corner` before it was turned. FALSE if that leaves the mosaic. */
 static gboolean
-hash_square (const NdMosaic *mosaic, int turn, NdPoint corner, guint32 *hash)
+hash_square (const NdMosaic *mosaic, int turn, NdLandmark corner, guint32 *hash)
 {
   const gboolean floats = nd_mosaic_get_sample_type (mosaic) == ND_SAMPLE_FLOAT;
 
   *hash = 0;
   for (int i = 0; i < SIDE * SIDE; i++)
     {
-      const NdPoint away = turn_point (turn, (NdPoint) { i % SIDE, i / SIDE }, 1, 1);
+      const NdLandmark away = turn_point (turn, (NdLandmark) { i % SIDE, i / SIDE }, 1, 1);
       const int x = corner.x + away.x, y = corner.y + away.y;
       if (x < 0 || y < 0 || x >= nd_mosaic_get_width (mosaic) || y >= nd_mosaic_get_height (mosaic))
         return FALSE;
@@ -134,19 +134,19 @@ look_up (const Search *search, guint32 hash)
 }
 
 static gboolean
-holds (const Search *search, int turn, NdPoint origin)
+holds (const Search *search, int turn, NdLandmark origin)
 {
   const guint32 *hashes = g_bytes_get_data (search->landmarks->hashes, NULL);
   int found = 0, missing = 0;
 
   for (int i = 0; i < search->count; i++)
     {
-      const NdPoint place = place_of (search, turn, i);
+      const NdLandmark place = place_of (search, turn, i);
       guint32 hash;
 
       if (look_up (search, hashes[i]) == i
           && hash_square (search->mosaic, turn,
-                          (NdPoint) { place.x - origin.x, place.y - origin.y }, &hash))
+                          (NdLandmark) { place.x - origin.x, place.y - origin.y }, &hash))
         *(hash == hashes[i] ? &found : &missing) += 1;
     }
   return found > MAX (missing, 1);
@@ -154,20 +154,20 @@ holds (const Search *search, int turn, NdPoint origin)
 
 /* A window of one step by one holds a landmark's corner. */
 static gboolean
-search_window (const Search *search, NdPoint start, NdPlacement *placement)
+search_window (const Search *search, NdLandmark start, NdPlacement *placement)
 {
   for (int turn = 0; turn < (int) G_N_ELEMENTS (orientations); turn++)
     for (int i = 0; i < search->step * search->step; i++)
       {
-        const NdPoint corner = { start.x + i % search->step, start.y + i / search->step };
+        const NdLandmark corner = { start.x + i % search->step, start.y + i / search->step };
         guint32 hash;
         const int index =
             hash_square (search->mosaic, turn, corner, &hash) ? look_up (search, hash) : -1;
         if (index < 0)
           continue;
 
-        const NdPoint place = place_of (search, turn, index);
-        const NdPoint origin = { place.x - corner.x, place.y - corner.y };
+        const NdLandmark place = place_of (search, turn, index);
+        const NdLandmark origin = { place.x - corner.x, place.y - corner.y };
         if (holds (search, turn, origin))
           {
             *placement = (NdPlacement) { orientations[turn], origin.x, origin.y,
@@ -197,12 +197,12 @@ nd_landmarks_find (const NdLandmarks *landmarks, const NdMosaic *mosaic, NdPlace
                            GINT_TO_POINTER (g_hash_table_contains (unique, key) ? 0 : i + 1));
     }
 
-  const NdPoint room = { nd_mosaic_get_width (mosaic) - search.step,
-                         nd_mosaic_get_height (mosaic) - search.step };
+  const NdLandmark room = { nd_mosaic_get_width (mosaic) - search.step,
+                            nd_mosaic_get_height (mosaic) - search.step };
   for (int i = 0; i < WINDOWS * WINDOWS; i++)
     if (search_window (&search,
-                       (NdPoint) { room.x * (i % WINDOWS) / (WINDOWS - 1),
-                                   room.y * (i / WINDOWS) / (WINDOWS - 1) },
+                       (NdLandmark) { room.x * (i % WINDOWS) / (WINDOWS - 1),
+                                      room.y * (i / WINDOWS) / (WINDOWS - 1) },
                        placement))
       return TRUE;
   return FALSE;

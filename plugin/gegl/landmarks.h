@@ -24,10 +24,10 @@ typedef struct
 typedef struct
 {
   int x, y;
-} NdPoint;
+} NdLandmark;
 
-NdPoint nd_placement_to_layer (const NdPlacement *placement, NdPoint first);
-NdPoint nd_placement_to_first (const NdPlacement *placement, NdPoint layer);
+NdLandmark nd_placement_to_layer (const NdPlacement *placement, NdLandmark first);
+NdLandmark nd_placement_to_first (const NdPlacement *placement, NdLandmark layer);
 
 NdLandmarks nd_landmarks_new (const NdMosaic *mosaic);
 /* FALSE unless most of the landmarks that would lie in this mosaic are there. */

@@ -32,7 +32,7 @@ nd_restore_mosaic (const NdMosaic *layer, const NdPlacement *placement, GError *
   for (int y = 0; y < placement->height; y++)
     for (int x = 0; x < placement->width; x++)
       {
-        const NdPoint p = nd_placement_to_layer (placement, (NdPoint) { x, y });
+        const NdLandmark p = nd_placement_to_layer (placement, (NdLandmark) { x, y });
         *next++ =
             ((const float *) nd_mosaic_get_row (layer, fold (p.y, height)))[fold (p.x, width)];
       }
@@ -41,19 +41,21 @@ nd_restore_mosaic (const NdMosaic *layer, const NdPlacement *placement, GError *
 }
 
 /* A layer may have grown, too. */
-static NdPoint
+static NdLandmark
 find_pixel (const NdPlacement *placement, int x, int y)
 {
-  const NdPoint p = nd_placement_to_first (placement, (NdPoint) { x, y });
+  const NdLandmark p = nd_placement_to_first (placement, (NdLandmark) { x, y });
 
-  return (NdPoint) { CLAMP (p.x, 0, placement->width - 1), CLAMP (p.y, 0, placement->height - 1) };
+  return (NdLandmark) { CLAMP (p.x, 0, placement->width - 1),
+                        CLAMP (p.y, 0, placement->height - 1) };
 }
 
 NdRect
 nd_restore_area (const NdPlacement *placement, const NdRect *area)
 {
-  const NdPoint a = find_pixel (placement, area->x, area->y);
-  const NdPoint b = find_pixel (placement, area->x + area->width - 1, area->y + area->height - 1);
+  const NdLandmark a = find_pixel (placement, area->x, area->y);
+  const NdLandmark b =
+      find_pixel (placement, area->x + area->width - 1, area->y + area->height - 1);
 
   return nd_rect_between (MIN (a.x, b.x), MIN (a.y, b.y), MAX (a.x, b.x) + 1, MAX (a.y, b.y) + 1);
 }
@@ -66,7 +68,7 @@ nd_restore_pixels (const NdPlacement *placement, const NdRect *area, const float
   for (int y = area->y; y < area->y + area->height; y++)
     for (int x = area->x; x < area->x + area->width; x++, rgb += 3)
       {
-        const NdPoint p = find_pixel (placement, x, y);
+        const NdLandmark p = find_pixel (placement, x, y);
         memcpy (rgb, first + 3 * ((gsize) (p.y - part.y) * part.width + p.x - part.x),
                 3 * sizeof *rgb);
       }

@@ -5,7 +5,7 @@
 
 #include "develop/run.h"
 
-struct NdBatch
+struct NdBatchRun
 {
   NdRequest request;
   GStrv paths;
@@ -21,7 +21,7 @@ struct NdBatch
 static NdEngine *
 get_engine (gpointer batch)
 {
-  return ((NdBatch *) batch)->engine;
+  return ((NdBatchRun *) batch)->engine;
 }
 
 static NdEngine *
@@ -33,7 +33,7 @@ take_engine (gpointer batch, gboolean *contended)
 static void
 note_progress (double fraction, gpointer data)
 {
-  NdBatch *batch = data;
+  NdBatchRun *batch = data;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&batch->lock);
 
   batch->state.fraction = fraction;
@@ -41,7 +41,7 @@ note_progress (double fraction, gpointer data)
 
 /* Returns whether the next frame is worth trying. */
 static gboolean
-note_outcome (NdBatch *batch, const NdItem *item)
+note_outcome (NdBatchRun *batch, const NdItem *item)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&batch->lock);
   g_autofree char *path = nd_item_get_name (item);
@@ -60,7 +60,7 @@ note_outcome (NdBatch *batch, const NdItem *item)
 }
 
 static void
-develop_all (NdBatch *batch, NdRun *run)
+develop_all (NdBatchRun *batch, NdRun *run)
 {
   const NdWorker worker = { take_engine, { note_progress, batch, batch->cancellable } };
 
@@ -80,7 +80,7 @@ develop_all (NdBatch *batch, NdRun *run)
 static gpointer
 work (gpointer data)
 {
-  NdBatch *batch = data;
+  NdBatchRun *batch = data;
   g_autoptr (GError) error = NULL;
   g_autoptr (NdEngine) engine = batch->engine = nd_engine_new (&batch->request.engine, &error);
   g_autoptr (NdRun) run =
@@ -97,10 +97,10 @@ work (gpointer data)
   return NULL;
 }
 
-NdBatch *
+NdBatchRun *
 nd_batch_start (const NdRequest *request, const char *const *paths)
 {
-  NdBatch *batch = g_new0 (NdBatch, 1);
+  NdBatchRun *batch = g_new0 (NdBatchRun, 1);
 
   batch->request = *request;
   batch->paths = g_strdupv ((char **) paths);
@@ -112,13 +112,13 @@ nd_batch_start (const NdRequest *request, const char *const *paths)
 }
 
 void
-nd_batch_cancel (NdBatch *batch)
+nd_batch_cancel (NdBatchRun *batch)
 {
   g_cancellable_cancel (batch->cancellable);
 }
 
 void
-nd_batch_free (NdBatch *batch)
+nd_batch_free (NdBatchRun *batch)
 {
   nd_batch_cancel (batch);
   g_thread_join (batch->thread);
@@ -130,7 +130,7 @@ nd_batch_free (NdBatch *batch)
 }
 
 NdBatchState
-nd_batch_poll (NdBatch *batch, GString *failures)
+nd_batch_poll (NdBatchRun *batch, GString *failures)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&batch->lock);
 

@@ -5,7 +5,7 @@
 
 #include "develop/request.h"
 
-typedef struct NdBatch NdBatch;
+typedef struct NdBatchRun NdBatchRun;
 
 typedef struct
 {
@@ -16,10 +16,10 @@ typedef struct
 } NdBatchState;
 
 /* Results that are up to date are kept. */
-NdBatch *nd_batch_start (const NdRequest *request, const char *const *paths);
-void nd_batch_cancel (NdBatch *batch);
+NdBatchRun *nd_batch_start (const NdRequest *request, const char *const *paths);
+void nd_batch_cancel (NdBatchRun *batch);
 /* Cancels, and waits for the thread. */
-void nd_batch_free (NdBatch *batch);
+void nd_batch_free (NdBatchRun *batch);
 
 /* Appends a line to `failures` for each that has come since the last call. */
-NdBatchState nd_batch_poll (NdBatch *batch, GString *failures);
+NdBatchState nd_batch_poll (NdBatchRun *batch, GString *failures);

@@ -19,7 +19,7 @@ typedef struct
   GtkWidget *dialog, *form;
   GtkWidget *inputs, *subfolders, *preset, *format, *quality, *long_side, *output;
   GtkWidget *progress, *failures;
-  NdBatch *batch; /* NULL unless it is at work */
+  NdBatchRun *batch; /* NULL unless it is at work */
 } Window;
 
 static gboolean

@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  NdStage stages[3];
+  NdPipelineStage stages[3];
   int delivered;    /* parts of rows */
   int lead;         /* the most rows by which the first stage was ahead */
   GHashTable *rows; /* the addresses that were used */

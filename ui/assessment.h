@@ -25,15 +25,15 @@ typedef struct
   NdMosaic *proxies[ND_PROXY_COUNT];
   NdRecipe *overviews[ND_PROXY_COUNT];      /* of the proxies */
   NdRecipe *candidates[ND_MOST_CANDIDATES]; /* of the small proxy: the filters to choose from */
-} NdAnalysis;
+} NdAssessment;
 
 /* Takes the proxies from `earlier`, which may be NULL. */
-NdAnalysis *nd_analysis_new (const NdRequest *request, const NdSubject *subject,
-                             const NdAnalysis *earlier);
-NdAnalysis *nd_analysis_ref (NdAnalysis *analysis);
-void nd_analysis_unref (NdAnalysis *analysis);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdAnalysis, nd_analysis_unref)
+NdAssessment *nd_assessment_new (const NdRequest *request, const NdSubject *subject,
+                                 const NdAssessment *earlier);
+NdAssessment *nd_assessment_ref (NdAssessment *analysis);
+void nd_assessment_unref (NdAssessment *analysis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdAssessment, nd_assessment_unref)
 
 /* Whether analysing for this request would find the same. */
-gboolean nd_analysis_serves (const NdAnalysis *analysis, const NdRequest *request,
-                             const NdMosaic *mosaic);
+gboolean nd_assessment_serves (const NdAssessment *analysis, const NdRequest *request,
+                               const NdMosaic *mosaic);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A mosaic's analysis, with reduced copies that are quick enough to follow a slider. */
 
-#include "ui/analysis.h"
+#include "ui/assessment.h"
 
 #include <math.h>
 
@@ -124,7 +124,7 @@ list_candidates (const NdCfa *cfa, NdCfa candidates[ND_MOST_CANDIDATES])
 }
 
 static void
-analyse_proxies (NdAnalysis *analysis, const NdRect *crop)
+analyse_proxies (NdAssessment *analysis, const NdRect *crop)
 {
   NdSettings settings = *nd_recipe_get_settings (analysis->recipe);
   const NdCfa cfa = nd_sensor_get_cfa (&settings.sensor);
@@ -152,10 +152,10 @@ analyse_proxies (NdAnalysis *analysis, const NdRect *crop)
     }
 }
 
-NdAnalysis *
-nd_analysis_new (const NdRequest *request, const NdSubject *subject, const NdAnalysis *earlier)
+NdAssessment *
+nd_assessment_new (const NdRequest *request, const NdSubject *subject, const NdAssessment *earlier)
 {
-  NdAnalysis *analysis = g_atomic_rc_box_new0 (NdAnalysis);
+  NdAssessment *analysis = g_atomic_rc_box_new0 (NdAssessment);
   const NdRect *crop = &subject->crop;
   NdSettings settings = request->settings;
 
@@ -190,8 +190,8 @@ nd_analysis_new (const NdRequest *request, const NdSubject *subject, const NdAna
   return analysis;
 }
 
-NdAnalysis *
-nd_analysis_ref (NdAnalysis *analysis)
+NdAssessment *
+nd_assessment_ref (NdAssessment *analysis)
 {
   return g_atomic_rc_box_acquire (analysis);
 }
@@ -199,7 +199,7 @@ nd_analysis_ref (NdAnalysis *analysis)
 static void
 clear (gpointer data)
 {
-  NdAnalysis *analysis = data;
+  NdAssessment *analysis = data;
 
   g_clear_error (&analysis->problem);
   g_ptr_array_unref (analysis->notes);
@@ -214,13 +214,14 @@ clear (gpointer data)
 }
 
 void
-nd_analysis_unref (NdAnalysis *analysis)
+nd_assessment_unref (NdAssessment *analysis)
 {
   g_atomic_rc_box_release_full (analysis, clear);
 }
 
 gboolean
-nd_analysis_serves (const NdAnalysis *analysis, const NdRequest *request, const NdMosaic *mosaic)
+nd_assessment_serves (const NdAssessment *analysis, const NdRequest *request,
+                      const NdMosaic *mosaic)
 {
   const NdSettings *had = &analysis->request.settings, *wanted = &request->settings;
 
