@@ -93,7 +93,7 @@ build_gexiv2() {
 
 build_lensfun() {
   with_cmake -DBUILD_STATIC=ON -DBUILD_TESTS=OFF -DINSTALL_HELPER_SCRIPTS=OFF -DPYTHON=OFF \
-    -DCMAKE_INSTALL_DATAROOTDIR=share
+    -DCMAKE_INSTALL_DATAROOTDIR=share -DCMAKE_C_FLAGS=-D_inline=__inline
   cp docs/{lgpl,gpl,cc-by-sa}-3.0.txt "$windows/licences/lensfun"
   describe lensfun 0.3.4 '-llensfun -ltre_regex' "-I$prefix/include/lensfun -DCONF_LENSFUN_STATIC"
 }
