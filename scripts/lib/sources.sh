@@ -10,21 +10,22 @@ source_apt() {
     -o "Dir::State::Lists=$sources/apt/lists" -o "Dir::Cache=$sources/apt" "$@"
 }
 
+# list_sources SUITE
 list_sources() {
-  local mirror suite keys=/usr/share/keyrings/debian-archive-keyring.gpg
+  local mirror keys=/usr/share/keyrings/debian-archive-keyring.gpg
   mirror=$(debian_mirror)
   mkdir -p "$sources/apt/lists/partial"
-  for suite in bookworm trixie; do
-    echo "deb-src [signed-by=$keys] ${mirror:-http://deb.debian.org/debian} $suite main"
-  done >"$sources/apt/sources.list"
-  logged sources source_apt --error-on=any update || die "Debian's lists of sources did not arrive."
+  echo "deb-src [signed-by=$keys] ${mirror:-http://deb.debian.org/debian} $1 main" \
+    >"$sources/apt/sources.list"
+  logged sources source_apt --error-on=any --no-list-cleanup update ||
+    die "the list of sources of Debian's $1 did not arrive."
 }
 
 # source_archive NAME SUITE: prints the path of the archive. The lists' signature vouches for it.
 source_archive() {
   local folder=$sources/$1-$2 address name sum
   if ! compgen -G "$folder/*.tar.*" >/dev/null; then
-    list_sources
+    list_sources "$2"
     read -r address name _ sum < <(
       source_apt source --print-uris --only-source "$1/$2" | grep -E "^'.*\.orig\.tar\.[a-z0-9]+' "
     ) || die "Debian's $2 has no source of $1."

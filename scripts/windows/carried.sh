@@ -63,6 +63,9 @@ build_libpng1_6() {
 
 build_tiff() {
   with_cmake -Dtiff-{tools,tests,contrib,docs}=OFF -Dcxx=OFF
+  # It would silently do without them.
+  grep -x '#define JPEG_SUPPORT 1' "$prefix/include/tiffconf.h"
+  grep -x '#define ZIP_SUPPORT 1' "$prefix/include/tiffconf.h"
   describe libtiff-4 "$(<VERSION)" '-ltiff -ljpeg -lz'
 }
 
@@ -102,7 +105,7 @@ build_libraw() {
   local flags='-DLIBRAW_NODLL -DLIBRAW_WIN32_UNICODEPATHS'
   mkdir -p lib object
   make -f Makefile.dist -j "$jobs" lib/libraw_r.a CXX="$mingw-g++" \
-    CFLAGS="-O1 -w -I. -I$prefix/include $flags -DUSE_ZLIB -DUSE_JPEG -DUSE_JPEG8"
+    CFLAGS="-O2 -w -I. -I$prefix/include $flags -DUSE_ZLIB -DUSE_JPEG -DUSE_JPEG8"
   "$mingw-ranlib" lib/libraw_r.a
   cp lib/libraw_r.a "$prefix/lib"
   cp -R libraw "$prefix/include"

@@ -6,13 +6,15 @@
 # shellcheck source=scripts/lib/sources.sh
 source "$top/scripts/lib/sources.sh"
 
-windows=$(realpath -m "$cache/windows")
-prefix=$windows/prefix
 mingw=x86_64-w64-mingw32ucrt
 jobs=${ND_JOBS:-$(nproc)}
-cross_files=(--cross-file "$top/packaging/windows/cross.ini" --cross-file "$windows/prefix.ini")
+archives=()
 
+# begin_cross FOLDER: what follows is built there. Sets $windows, $prefix and $cross_files.
 begin_cross() {
+  windows=$(realpath -m "$1")
+  prefix=$windows/prefix
+  cross_files=(--cross-file "$top/packaging/windows/cross.ini" --cross-file "$windows/prefix.ini")
   [[ $windows != *[[:space:]]* ]] || die "some libraries do not build in a path with a space."
   mkdir -p "$prefix"/{bin,include,lib/pkgconfig} "$windows"/{built,licences}
   cat >"$windows/prefix.ini" <<EOF
@@ -63,10 +65,11 @@ describe() {
 }
 
 # cross_build NAME ARCHIVE: unpacks it and calls the function build_NAME there. It does so again
-# only when that function or the archive changes.
+# only when that function or the archive changes. $archives gathers them all.
 cross_build() {
   local recipe=build_${1//[-+.]/_} folder=$windows/work/$1 state status
   state="$(declare -f "$recipe") $(cksum <"$2")"
+  archives+=("$2")
   ! holds "$windows/built/$1" "$state" || return 0
   say "Building $1 for Windows."
   rm -rf "$folder" "$windows/licences/$1"
