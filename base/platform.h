@@ -37,6 +37,10 @@ gboolean nd_platform_is_disk_full (int code);
 /* Whether both exist and are one file, through whatever links. */
 gboolean nd_platform_same_file (const char *a, const char *b);
 
+/* The names in a folder, without "." and "..", or NULL with errno set. GDir takes no long path on
+ * Windows. */
+char **nd_platform_list_folder (const char *folder);
+
 /* A path for the file that standard input comes from. */
 const char *nd_platform_input_path (void);
 

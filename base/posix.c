@@ -5,6 +5,7 @@
 
 #include "base/platform.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -172,6 +173,22 @@ nd_platform_same_file (const char *a, const char *b)
 
   return g_stat (a, &first) == 0 && g_stat (b, &second) == 0 && first.st_dev == second.st_dev
          && first.st_ino == second.st_ino;
+}
+
+char **
+nd_platform_list_folder (const char *folder)
+{
+  DIR *dir = opendir (folder);
+
+  if (!dir)
+    return NULL;
+
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  for (const struct dirent *entry; (entry = readdir (dir));)
+    if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, ".."))
+      g_strv_builder_add (names, entry->d_name);
+  closedir (dir);
+  return g_strv_builder_end (names);
 }
 
 const char *

@@ -223,6 +223,37 @@ nd_platform_same_file (const char *a, const char *b)
          && CompareFileTime (&first.ftLastWriteTime, &second.ftLastWriteTime) == 0;
 }
 
+char **
+nd_platform_list_folder (const char *folder)
+{
+  /* "C:" is that drive's current folder. */
+  const gboolean open_ended = !*folder || strchr ("\\/:", folder[strlen (folder) - 1]);
+  g_autofree char *all = g_strconcat (folder, open_ended ? "*" : "\\*", NULL);
+  g_autofree wchar_t *wide = widen (all);
+  WIN32_FIND_DATAW entry;
+  HANDLE listing = FindFirstFileW (wide, &entry);
+
+  /* An empty drive has not even ".". */
+  if (listing == INVALID_HANDLE_VALUE && GetLastError () == ERROR_FILE_NOT_FOUND)
+    return g_new0 (char *, 1);
+  if (listing == INVALID_HANDLE_VALUE)
+    {
+      fail ();
+      return NULL;
+    }
+
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  do
+    {
+      g_autofree char *name = g_utf16_to_utf8 (entry.cFileName, -1, NULL, NULL, NULL);
+      if (name && !g_str_equal (name, ".") && !g_str_equal (name, ".."))
+        g_strv_builder_add (names, name);
+    }
+  while (FindNextFileW (listing, &entry));
+  FindClose (listing);
+  return g_strv_builder_end (names);
+}
+
 const char *
 nd_platform_input_path (void)
 {
@@ -264,25 +295,14 @@ add_matches (GPtrArray *found, const char *pattern, gsize fixed)
   const char *rest = start + strcspn (start, "\\/");
   g_autofree char *before = g_strndup (pattern, start - pattern);
   g_autofree char *part = g_strndup (start, rest - start);
-  g_autofree char *all = g_strconcat (before, "*", NULL);
-  g_autofree wchar_t *wide = widen (all);
-  WIN32_FIND_DATAW entry;
+  g_auto (GStrv) names = nd_platform_list_folder (before);
 
-  /* GDir takes no long path. */
-  HANDLE listing = FindFirstFileW (wide, &entry);
-  if (listing == INVALID_HANDLE_VALUE)
-    return;
-  do
-    {
-      g_autofree char *name = g_utf16_to_utf8 (entry.cFileName, -1, NULL, NULL, NULL);
-      if (name && name[strspn (name, ".")] && name_matches (part, name))
-        {
-          g_autofree char *path = g_strconcat (before, name, rest, NULL);
-          add_matches (found, path, strlen (before) + strlen (name));
-        }
-    }
-  while (FindNextFileW (listing, &entry));
-  FindClose (listing);
+  for (char **name = names; name && *name; name++)
+    if (name_matches (part, *name))
+      {
+        g_autofree char *path = g_strconcat (before, *name, rest, NULL);
+        add_matches (found, path, strlen (before) + strlen (*name));
+      }
 }
 
 char **

@@ -5,11 +5,13 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "develop/digest.h"
 #include "io/fits/fits.h"
 #include "io/map.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define SAMPLE_SIZE 32768
@@ -168,15 +170,15 @@ add_failure (NdInputs *inputs, const char *path, const char *message)
 static void
 search (NdInputs *inputs, const char *folder, const char *subfolder)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, &error);
-  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_auto (GStrv) all = nd_platform_list_folder (folder);
 
-  if (!dir)
-    add_failure (inputs, folder, error->message);
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
-    if (name[0] != '.')
-      g_ptr_array_add (names, g_strdup (name));
+  if (!all)
+    add_failure (inputs, folder, g_strerror (errno));
+
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  for (char **name = all; name && *name; name++)
+    if (**name != '.')
+      g_ptr_array_add (names, *name);
   g_ptr_array_sort (names, compare_paths);
 
   for (guint i = 0; i < names->len; i++)

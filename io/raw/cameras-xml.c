@@ -161,9 +161,13 @@ static gpointer
 load (gpointer unused)
 {
   static const char *const elsewhere[] = {
+#ifdef G_OS_WIN32
+    "C:/Program Files/darktable/share",
+#else
     "/opt/darktable/share",
     "/var/lib/flatpak/app/org.darktable.Darktable/current/active/files/share",
     "/snap/darktable/current/usr/share",
+#endif
     NULL,
   };
   const char *const own[] = { g_get_user_data_dir (), NULL };
