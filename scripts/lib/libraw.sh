@@ -25,7 +25,7 @@ build_libraw() {
   cp -R "$1" "$2/source"
   mkdir -p "$2"/source/{lib,object}
   logged libraw make -C "$2/source" -f Makefile.dist --always-make -j "$(nproc)" lib/libraw_r.a \
-    CFLAGS='-O2 -fPIC -I. -w -DUSE_ZLIB -DUSE_JPEG -DUSE_JPEG8' || die "LibRaw does not build."
+    CFLAGS='-O2 -fPIC -fopenmp -I. -w -DUSE_ZLIB -DUSE_JPEG -DUSE_JPEG8' || die "LibRaw does not build."
   cp "$2/source/lib/libraw_r.a" "$2/lib"
   cp -R "$1/libraw" "$2/include"
   cp "$1"/{COPYRIGHT,LICENSE.*} "$2/share/doc/libraw"

@@ -12,6 +12,26 @@ debian_mirror() {
     grep -m 1 -E '^https?://' || true
 }
 
+# own_apt FOLDER ARGUMENT...: apt-get, with the sources in FOLDER/list and its state beside them. It
+# refuses an expired suite even where the system's settings do not.
+own_apt() {
+  mkdir -p "$1/lists/partial"
+  apt-get -o Dir::Etc::SourceList="$1/list" -o Dir::Etc::SourceParts=/nonexistent \
+    -o Dir::State::Lists="$1/lists" -o Dir::Cache="$1" -o Acquire::Languages=none \
+    -o Acquire::Check-Date=true -o Acquire::Check-Valid-Until=true "${@:2}"
+}
+
+# list_suites FOLDER SUITE...: gets their lists for own_apt, or shows why apt refuses them.
+list_suites() {
+  local mirror suite keys=/usr/share/keyrings/debian-archive-keyring.gpg
+  mirror=$(debian_mirror)
+  mkdir -p "$1"
+  for suite in "${@:2}"; do
+    echo "deb [signed-by=$keys] ${mirror:-http://deb.debian.org/debian} $suite main"
+  done >"$1/list"
+  logged suites own_apt "$1" --error-on=any update || die "apt does not accept Debian's ${*: -1}."
+}
+
 # make_root SUITE
 make_root() {
   # The root gets its name only when it is whole.
@@ -19,6 +39,8 @@ make_root() {
   [[ ! -e $root ]] || rmdir "$root" || die "$root is no Debian root. Point ND_ROOT elsewhere."
   have apt-get || die "making a Debian root needs apt. See docs/install.md."
   install_packages '' bubblewrap debian-archive-keyring debootstrap
+  # debootstrap does not look whether a suite has expired. Only the rolling ones can.
+  [[ $1 != sid ]] || list_suites "$root.partial/apt" sid
 
   mapfile -t mirror < <(debian_mirror)
   eval "$(apt-config shell proxy Acquire::http::Proxy)"
