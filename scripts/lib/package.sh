@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 # shellcheck shell=bash
-# What the two packaging scripts share. Each builds from nothing, in a folder that it then removes.
+# What the packaging scripts share. Each builds from nothing, in a folder that it then removes.
 
 : "${top:?}" "${cache:?}"
 
@@ -23,3 +23,7 @@ finish_package() {
   mv "$dist/.$name" "$dist/$name"
   echo "$dist/$name"
 }
+
+# source_of PACKAGE: prints NAME=VERSION.
+# shellcheck disable=SC2016 # The fields are dpkg-query's.
+source_of() { dpkg-query --show --showformat '${source:Package}=${source:Version}\n' "$1"; }

@@ -4,6 +4,7 @@
 
 : "${top:?}" "${cache:?}"
 root=
+debian_keys=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # The Debian mirror that the host's apt uses. On Ubuntu there is none, and debootstrap has a default.
 debian_mirror() {
@@ -23,11 +24,11 @@ own_apt() {
 
 # list_suites FOLDER SUITE...: gets their lists for own_apt, or shows why apt refuses them.
 list_suites() {
-  local mirror suite keys=/usr/share/keyrings/debian-archive-keyring.gpg
+  local mirror suite
   mirror=$(debian_mirror)
   mkdir -p "$1"
   for suite in "${@:2}"; do
-    echo "deb [signed-by=$keys] ${mirror:-http://deb.debian.org/debian} $suite main"
+    echo "deb [signed-by=$debian_keys] ${mirror:-http://deb.debian.org/debian} $suite main"
   done >"$1/list"
   logged suites own_apt "$1" --error-on=any update || die "apt does not accept Debian's ${*: -1}."
 }

@@ -34,8 +34,8 @@ def hide_darktables_cameras(home):
 
 
 class Root:
-    def __init__(self, repo, folder, suite):
-        self.repo, self.folder, self.suite = repo, folder / "root", suite
+    def __init__(self, repo, folder, suite, give_up):
+        self.repo, self.folder, self.suite, self.give_up = repo, folder / "root", suite, give_up
         self.patience = MIRROR_PATIENCE
         self.download("make_root", suite)
         self.download("administer_root", *APT, "--error-on=any", "update")
@@ -61,7 +61,7 @@ class Root:
         status, output = self.call(*argv, timeout=max(self.patience, 1))
         self.patience -= time.monotonic() - started
         if status:
-            pytest.skip(f"Debian {self.suite} could not be downloaded: {output[-300:]}")
+            self.give_up(f"Debian {self.suite} could not be downloaded: {output[-500:]}")
 
     def administer(self, *argv):
         status, output = self.call("administer_root", *argv, timeout=1200)

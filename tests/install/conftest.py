@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What every way of installing must lead to: a raw, developed by the command and in GIMP."""
 
+import functools
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +13,7 @@ import pytest
 import tifffile
 from bare import Root, hide_darktables_cameras, need, output
 from support.dng import write_raw
+from support.lens import ZOOM
 
 FILE_OPEN = "gimp-file-load RUN-NONINTERACTIVE"
 # Opens the raw, and then runs the filter on what that gave.
@@ -41,6 +44,15 @@ class Raw:
     def through_command(self, folder, run, command="neural-demosaic"):
         flags = ["--device", "cpu", "--overwrite", "-o", "command.tif"]
         self.check(folder, run, "command.tif", command, "raw.nef", *flags)
+
+    def with_a_lens(self, folder, run, command="neural-demosaic"):
+        """Needs Lensfun's data, and all the libraries that write files."""
+        for name in ("lens.jpg", "lens.png", "lens.fits", "lens.dng"):
+            flags = ["--lens", ZOOM] if name == "lens.jpg" else []
+            said = run(command, "raw.nef", *flags, "--json", "--overwrite", "-o", name)
+            assert (folder / name).stat().st_size > 1000
+            if flags:
+                assert json.loads(said.splitlines()[-1])["develop"]["lens"] == ZOOM
 
     def through_gimp(self, folder, run, editable=False, loader=FILE_OPEN):
         """With `editable`, it is the GEGL operation that makes the pixels."""
@@ -88,10 +100,13 @@ def newest_libraw(repo):
 
 
 @pytest.fixture
-def bare(repo, tmp_path):
+def bare(repo, tmp_path, request):
     """bare("trixie") makes a root of that Debian, with nothing but the base system."""
     need("debootstrap", "bwrap")
+    # ./check hosts was asked for these very tests, so it may not pass without them.
+    strict = request.node.get_closest_marker("hosts")
+    give_up = functools.partial(pytest.fail, pytrace=False) if strict else pytest.skip
     if os.geteuid() != 0 or 'VERSION_ID="13"' not in Path("/etc/os-release").read_text():
-        pytest.skip("this needs root's rights, and packages that were built for Debian 13")
-    yield lambda suite: Root(repo, tmp_path, suite)
+        give_up("this needs root's rights, and packages that were built for Debian 13")
+    yield lambda suite: Root(repo, tmp_path, suite, give_up)
     subprocess.run(["rm", "-rf", "--one-file-system", tmp_path])

@@ -14,6 +14,15 @@ def archive(package):
     return package("archive")
 
 
+def test_all_that_it_carries_has_a_licence_and_a_named_source(archive, tmp_path):
+    output("tar", "-xf", archive, "-C", tmp_path)
+    notes = tmp_path / "neural-demosaic/share/doc/neural-demosaic"
+    licences = {path.name for path in (notes / "licences").iterdir()}
+    assert licences >= {"libc6", "liblensfun-data-v1", "libraw", "common-licenses"}
+    sources = {line.split("=")[0] for line in (notes / "debian-sources").read_text().split()}
+    assert sources >= {"exiv2", "glib2.0", "glibc", "lensfun"}
+
+
 @pytest.mark.parametrize("suite", ["bookworm", "trixie", "sid"])
 def test_the_archive(suite, archive, bare, raw, has_cuda, newest_libraw):
     root = bare(suite)
@@ -24,6 +33,11 @@ def test_the_archive(suite, archive, bare, raw, has_cuda, newest_libraw):
 
     run("a download/neural-demosaic/install")
     raw.through_command(home, run, command)
+    raw.with_a_lens(home, run, command)
+    # Graphics drivers need the system's glibc, so it serves wherever it is new enough.
+    loaded = run("env", "LD_DEBUG=libs", command, "--version")
+    libc = re.findall(r"calling init: (.*)/libc\.so\.6", loaded)[-1]
+    assert ("neural-demosaic" in libc) == (suite == "bookworm")
     devices = run(command, "devices")
     assert bool(re.search(NO_DRIVER, devices)) == has_cuda
     assert f"LibRaw {newest_libraw}" in devices

@@ -40,6 +40,7 @@ def test_the_package_in_a_bare_root(deb, bare, raw, has_cuda, newest_libraw):
     root.install(f"/tmp/{deb.name}")
     try:
         raw.through_command(home, run)
+        raw.with_a_lens(home, run)
         devices = run("neural-demosaic", "devices")
         assert bool(re.search(NO_DRIVER, devices)) == has_cuda
         assert f"LibRaw {newest_libraw}" in devices
