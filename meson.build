@@ -27,6 +27,7 @@ add_project_arguments(
 )
 
 on_windows = host_machine.system() == 'windows'
+on_macos = host_machine.system() == 'darwin'
 if on_windows
   add_project_arguments('-DND_API=__declspec(dllexport)', language: 'c')
   # GCC spills AVX registers as if Windows' stack were aligned for them.
@@ -38,13 +39,17 @@ module_dir = get_option(on_windows ? 'bindir' : 'libdir') / meson.project_name()
 command_dir = get_option('prefix') / get_option('bindir')
 library_dir = get_option('prefix') / get_option('libdir')
 # Given the way from a binary to the library, this lets an installation be moved as a whole.
-rpath_form = get_option('prefix') == '/usr' ? '' : '$ORIGIN/@0@'
+origin = on_macos ? '@loader_path' : '$ORIGIN'
+rpath_form = get_option('prefix') == '/usr' ? '' : origin + '/@0@'
 
 config = configuration_data()
 config.set_quoted('ND_VERSION', meson.project_version())
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('ND_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
-config.set_quoted('ND_MODULE_SUFFIX', on_windows ? 'dll' : 'so')
+config.set_quoted(
+  'ND_MODULE_SUFFIX',
+  {'windows': 'dll', 'darwin': 'dylib'}.get(host_machine.system(), 'so'),
+)
 configure_file(output: 'config.h', configuration: config)
 
 common_dep = declare_dependency(

@@ -5,6 +5,17 @@
 
 #include <glib.h>
 
+/* What other people's software is called on this system, and where it lies. */
+typedef struct
+{
+  const char *cuda_driver;
+  const char *cudnn;
+  const char *vulkan_loader;
+  const char *darktable_data[4]; /* besides GLib's data folders; ends in NULL */
+} NdPlatformNames;
+
+const NdPlatformNames *nd_platform_names (void);
+
 /* The processors' worth of time that the process's cgroup allows, or 0 without a limit. */
 int nd_platform_cpu_quota (void);
 

@@ -18,6 +18,21 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const NdPlatformNames *
+nd_platform_names (void)
+{
+  static const NdPlatformNames names = {
+    .cuda_driver = "libcuda.so.1",
+    .cudnn = "libcudnn.so.9",
+    .vulkan_loader = "libvulkan.so.1",
+    .darktable_data = { "/opt/darktable/share",
+                        "/var/lib/flatpak/app/org.darktable.Darktable/current/active/files/share",
+                        "/snap/darktable/current/usr/share" },
+  };
+
+  return &names;
+}
+
 static char *
 read_in (const char *folder, const char *name)
 {

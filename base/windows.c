@@ -79,6 +79,19 @@ open_shared (const char *path, DWORD access)
                       NULL);
 }
 
+const NdPlatformNames *
+nd_platform_names (void)
+{
+  static const NdPlatformNames names = {
+    .cuda_driver = "nvcuda.dll",
+    .cudnn = "cudnn64_9.dll",
+    .vulkan_loader = "vulkan-1.dll",
+    .darktable_data = { "C:/Program Files/darktable/share" },
+  };
+
+  return &names;
+}
+
 int
 nd_platform_cpu_quota (void)
 {

@@ -9,16 +9,15 @@ if libraw_archive.found()
   libraw_linked = declare_dependency(
     dependencies: [
       libraw_archive,
-      cc.find_library('stdc++'),
+      cc.find_library(on_macos ? 'c++' : 'stdc++'),
       cc.find_library('gomp', required: false),
       cc.find_library('ws2_32', required: false),
     ],
     link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,libraw_r.a'),
   )
 else
-  libraw_linked = declare_dependency(
-    link_args: ['-L' + libraw_dir, '-Wl,--push-state,--no-as-needed,-lraw_r,-lraw,--pop-state'],
-  )
+  both = '-Wl,--push-state,--no-as-needed,-lraw_r,-lraw,--pop-state'
+  libraw_linked = declare_dependency(link_args: ['-L' + libraw_dir, on_macos ? '-lraw_r' : both])
 endif
 
 gexiv2_dep = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14')

@@ -4,14 +4,9 @@
 #include "gpu/cudnn/library.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 
 #include <gmodule.h>
-
-#ifdef G_OS_WIN32
-#define LIBRARY "cudnn64_9.dll"
-#else
-#define LIBRARY "libcudnn.so.9"
-#endif
 
 NdCudnnLibrary nd_cudnn;
 
@@ -19,7 +14,8 @@ NdCudnnLibrary nd_cudnn;
 static gpointer
 load (gpointer unused)
 {
-  GModule *module = g_module_open (LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  GModule *module =
+      g_module_open (nd_platform_names ()->cudnn, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   gboolean found = module != NULL;
 
 #define RESOLVE(name) found = found && g_module_symbol (module, #name, (gpointer *) &nd_cudnn.name);
@@ -32,7 +28,7 @@ load (gpointer unused)
   return g_error_new (ND_ERROR, ND_ERROR_DEVICE,
                       _ ("%s cannot be loaded. Install cuDNN 9, or add its folder to "
                          "LD_LIBRARY_PATH."),
-                      LIBRARY);
+                      nd_platform_names ()->cudnn);
 }
 
 gboolean

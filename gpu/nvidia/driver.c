@@ -4,14 +4,9 @@
 #include "gpu/nvidia/driver.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 
 #include <gmodule.h>
-
-#ifdef G_OS_WIN32
-#define DRIVER_LIBRARY "nvcuda.dll"
-#else
-#define DRIVER_LIBRARY "libcuda.so.1"
-#endif
 
 /* A driver loads the machine code of every toolkit with its own major version or an older one. */
 #define CUDA_MAJOR (CUDA_VERSION / 1000)
@@ -22,7 +17,7 @@ NdDriver nd_driver;
 static gpointer
 load (gpointer unused)
 {
-  GModule *module = g_module_open (DRIVER_LIBRARY, G_MODULE_BIND_LOCAL);
+  GModule *module = g_module_open (nd_platform_names ()->cuda_driver, G_MODULE_BIND_LOCAL);
   gboolean complete = TRUE;
   int version = 0;
 

@@ -4,14 +4,9 @@
 #include "gpu/vulkan/loader.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 
 #include <gmodule.h>
-
-#ifdef G_OS_WIN32
-#define LOADER "vulkan-1.dll"
-#else
-#define LOADER "libvulkan.so.1"
-#endif
 
 NdVulkan nd_vk;
 
@@ -45,13 +40,14 @@ nd_vk_check (VkResult result, const char *call, GError **error)
 gboolean
 nd_vk_load (GError **error)
 {
-  GModule *loader = g_module_open (LOADER, G_MODULE_BIND_LOCAL | G_MODULE_BIND_LAZY);
+  GModule *loader =
+      g_module_open (nd_platform_names ()->vulkan_loader, G_MODULE_BIND_LOCAL | G_MODULE_BIND_LAZY);
   PFN_vkGetInstanceProcAddr find;
 
   if (!loader || !g_module_symbol (loader, "vkGetInstanceProcAddr", (gpointer *) &find))
     {
       g_set_error (error, ND_ERROR, ND_ERROR_DEVICE, _ ("Vulkan is not installed: %s is missing"),
-                   LOADER);
+                   nd_platform_names ()->vulkan_loader);
       return FALSE;
     }
   g_module_make_resident (loader);

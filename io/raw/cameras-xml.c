@@ -3,6 +3,7 @@
 
 #include "io/raw/cameras-xml.h"
 
+#include "base/platform.h"
 #include "io/raw/camera-key.h"
 
 #include <string.h>
@@ -160,16 +161,7 @@ load_from (const char *folder, GPtrArray *cameras)
 static gpointer
 load (gpointer unused)
 {
-  static const char *const elsewhere[] = {
-#ifdef G_OS_WIN32
-    "C:/Program Files/darktable/share",
-#else
-    "/opt/darktable/share",
-    "/var/lib/flatpak/app/org.darktable.Darktable/current/active/files/share",
-    "/snap/darktable/current/usr/share",
-#endif
-    NULL,
-  };
+  const char *const *elsewhere = nd_platform_names ()->darktable_data;
   const char *const own[] = { g_get_user_data_dir (), NULL };
   const char *const *const lists[] = { own, g_get_system_data_dirs (), elsewhere };
   GPtrArray *cameras = g_ptr_array_new ();

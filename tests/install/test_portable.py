@@ -5,19 +5,22 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
 from bare import need, output
 
 SYSTEM = re.compile(
     r"#include <(sys/.*|arpa/.*|unistd|fcntl|dlfcn|pthread|sched|poll|dirent|strings|termios"
     r"|glib-unix|gio/gunix.*|windows|io)\.h>"
 )
+SYSTEMS_NAME = re.compile(r'"/(dev|etc|opt|proc|sys|tmp|usr|var)\b|\.(so[.\d]*|dll)"|__linux')
 MINGW = "x86_64-w64-mingw32ucrt"
 PRODUCT = ["adapt", "base", "cli", "core", "cpu", "develop", "gpu", "io", "net", "plugin", "ui"]
 
 
-def test_only_the_platform_files_include_a_systems_headers(repo):
+@pytest.mark.parametrize("pattern", [SYSTEM, SYSTEMS_NAME], ids=["headers", "names"])
+def test_only_the_platform_files_know_the_system(repo, pattern):
     sources = [path for folder in PRODUCT for path in (repo / folder).rglob("*.[ch]")]
-    found = {path for path in sources if SYSTEM.search(path.read_text())}
+    found = {path for path in sources if pattern.search(path.read_text())}
     assert found == {repo / "base/posix.c", repo / "base/windows.c"}
 
 

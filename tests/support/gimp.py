@@ -51,7 +51,7 @@ def make_profile(folder, build, *preferences, stock=STOCK):
         shutil.copytree(stock_plug_ins() / name, folder / "stock" / name, copy_function=os.symlink)
     lines = [
         f'(plug-in-path "{build}/plugin/gimp:{folder}/stock")',
-        '(config-version "3.0.99")',
+        '(config-version "3.98.0")',
         "(check-updates no)",
         "(show-welcome-dialog no)",
         *preferences,
