@@ -9,7 +9,6 @@
 #include "core/engine/registry.h"
 #include "core/engine/trial.h"
 #include "core/recipe.h"
-#include "net/stages/detail.h"
 
 #define SMALLEST_TILE 128
 
@@ -197,7 +196,7 @@ nd_engine_get_margin (NdEngine *engine)
   const NdModel *model = nd_models_pick (engine->models, NULL, NULL);
 
   /* The halo is that of an aligned tile, and a pixel may lie anywhere in its cell of the grid. */
-  return model->halo + model->align + ND_DEFECT_REACH + ND_DETAIL_REACH;
+  return model->halo + model->align + ND_DEFECT_REACH + nd_chain_reach ();
 }
 
 /* Each lack of memory first halves the lanes, then the tile's longer side. Returns FALSE once

@@ -131,7 +131,7 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
   const NdRect needed = nd_chain_needs (&chain, &patch->area);
   if (!nd_rect_holds (&patch->held, &needed))
     return FALSE;
-  if (!chain.staged)
+  if (!nd_chain_is_staged (&chain))
     {
       finish_part (patch, passes, &chain.first, &needed, pixels, stride);
       return TRUE;

@@ -158,7 +158,8 @@ static gboolean
 take_buffers (Piece *piece, NdLane *lane, GError **error)
 {
   const Run *run = piece->run;
-  const int margin = run->job->chain.staged ? 2 * (ND_DETAIL_REACH + run->align) : 0;
+  const int margin =
+      nd_chain_is_staged (&run->job->chain) ? 2 * (nd_chain_reach () + run->align) : 0;
   const NdRect full = { 0, 0, MAX (run->tile_width + margin, piece->tile.area.width),
                         MAX (run->tile_height + margin, piece->tile.area.height) };
   const NdRect source = nd_rect_grow (&full, run->device->model->halo);
@@ -208,7 +209,7 @@ run_tile (const Run *run, NdLane *lane, int index, GError **error)
                         run->tile_height };
 
   const NdRect part = nd_rect_intersect (&full, &run->covered);
-  const gboolean staged = run->job->chain.staged;
+  const gboolean staged = nd_chain_is_staged (&run->job->chain);
   NdTileStages stages;
 
   piece.finished = part;
@@ -364,7 +365,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
 {
   const NdRect rest = { job->area.x, job->area.y + job->rows_done, job->area.width,
                         job->area.height - job->rows_done };
-  const gboolean staged = job->chain.staged;
+  const gboolean staged = nd_chain_is_staged (&job->chain);
   const NdRect needed = nd_chain_needs (&job->chain, &rest);
   Run run = {
     .device = device,

@@ -21,6 +21,16 @@
 static const NdStage *const all_stages[] = { &nd_flux_stage, &nd_detail_stage, &nd_frame_stage };
 G_STATIC_ASSERT (G_N_ELEMENTS (all_stages) <= ND_MAX_STAGES);
 
+int
+nd_chain_reach (void)
+{
+  int reach = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (all_stages); i++)
+    reach += all_stages[i]->reach;
+  return reach;
+}
+
 static void
 split_finish (NdChain *chain)
 {
@@ -50,8 +60,7 @@ nd_chain_new (const NdRecipe *recipe, guint passes)
       chain.y = recipe->framing.crop.y;
     }
   chain.dither = recipe->settings.develop.dither && chain.first.depth == ND_DEPTH_8;
-  chain.staged = chain.count > 0 || chain.dither;
-  if (chain.staged)
+  if (nd_chain_is_staged (&chain))
     split_finish (&chain);
   return chain;
 }

@@ -15,12 +15,20 @@ typedef struct
   int count;
   int x, y; /* from the picture to the last stage's output: a crop that needs no stage */
   gboolean dither;
-  gboolean staged; /* there are stages, or dithering, which no engine's own finish does */
   /* What an engine does to the network's result. Unless staged it is the whole finish; else
    * it gives the stages' input, and `last` does the rest. */
   NdFinish first, last;
 } NdChain;
 
+/* No engine's own finish runs stages or dithers. */
+static inline gboolean
+nd_chain_is_staged (const NdChain *chain)
+{
+  return chain->count > 0 || chain->dither;
+}
+
+/* The most pixels that any chain reads on each side of a pixel's place in the mosaic. */
+int nd_chain_reach (void);
 /* `passes` are the NdPass bits that will be run. */
 NdChain nd_chain_new (const NdRecipe *recipe, guint passes);
 /* The part of the mosaic that an area of the picture depends on. */

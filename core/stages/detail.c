@@ -22,7 +22,6 @@
 #define CLEAR_IN_NOISE 30
 
 static const double balanced_luma[3] = { 0.3, 0.55, 0.15 };
-static const double srgb_luminance[3] = { 0.2126, 0.7152, 0.0722 };
 
 /* A pixel knows only its own site's gain, which must stand for all three colours. */
 gboolean
@@ -93,7 +92,7 @@ set_grain (NdDetail *detail, const NdSensor *sensor, const NdDevelop *develop)
       double weight = 0;
 
       for (int row = 0; row < 3; row++)
-        weight += srgb_luminance[row] * sensor->matrix[3 * row + c];
+        weight += nd_space_luminance (ND_SPACE_SRGB)[row] * sensor->matrix[3 * row + c];
       /* The matrix's negative entries would make the grain stronger than the noise was. */
       weight = MAX (weight, 1e-3);
       sum += weight;
@@ -163,4 +162,5 @@ detail_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output,
 }
 
 /* The samples and the kernel's row fit in one more plane. */
-const NdStage nd_detail_stage = { detail_applies, detail_needs, ND_DETAIL_PLANES + 1, detail_run };
+const NdStage nd_detail_stage = { detail_applies, detail_needs, ND_DETAIL_REACH,
+                                  ND_DETAIL_PLANES + 1, detail_run };

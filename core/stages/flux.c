@@ -193,4 +193,4 @@ flux_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output, f
   return TRUE;
 }
 
-const NdStage nd_flux_stage = { flux_applies, flux_needs, 6, flux_run };
+const NdStage nd_flux_stage = { flux_applies, flux_needs, REACH + 1, 6, flux_run };

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define TAPS ND_WARP_TAPS
+#define REACH (TAPS / 2 + 2)
 /* Pixels whose places and weights are worked out together, in loops that can be vectorised. */
 #define RUN 64
 /* An area's edge is so nearly straight in the mosaic that every such pixel of it will do. */
@@ -182,7 +183,7 @@ frame_needs (const NdRecipe *recipe, const NdRect *output)
         under = nd_rect_union (&under, &pixel);
       }
 
-  const NdRect reached = nd_rect_grow (&under, TAPS / 2 + 2);
+  const NdRect reached = nd_rect_grow (&under, REACH);
   return nd_rect_intersect (&reached, bounds);
 }
 
@@ -198,4 +199,4 @@ frame_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output, 
   return TRUE;
 }
 
-const NdStage nd_frame_stage = { frame_applies, frame_needs, 0, frame_run };
+const NdStage nd_frame_stage = { frame_applies, frame_needs, REACH, 0, frame_run };

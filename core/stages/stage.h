@@ -54,6 +54,8 @@ typedef struct
   /* The input that `output` depends on. A stage that does not apply names what it would need if a
    * slider turned it on, so that a patch can hold that. */
   NdRect (*needs) (const NdRecipe *recipe, const NdRect *output);
+  /* The most pixels that this adds on each side, beside moving them. */
+  int reach;
   /* Floats of scratch memory for each pixel that it needs. */
   int scratch;
   /* `input` is what it needs, cut off at the mosaic's edges. */

@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 from sidecar import write_edits, write_lens_edits
 from support import lens
+from support.darktable import LEFT, TOP, exported, write_raws
 from support.desktop import HEIGHT, WIDTH, locate
 from support.dng import LinearDng, write_dng
 from support.scene import XTRANS, make_scene
-from test_module import LEFT, TOP, exported, write_raws
 
 WORK = """
 local function develop(key, images)

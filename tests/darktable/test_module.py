@@ -9,12 +9,12 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 from sidecar import write_edits, write_lens_edits
 from support import lens
+from support.darktable import LEFT, TOP, exported, write_raws
 from support.dng import write_dng
 from support.scene import make_scene
 
 AWKWARD = """-it's $(touch ran) `touch ran` "é" \\n; %s"""
 SHOOT = 12
-LEFT, TOP = 32, 16
 
 WORK = """
 local edited, awkward, jpeg = import "edited.dng", import(AWKWARD .. ".dng"), import "snap.jpg"
@@ -67,19 +67,6 @@ end)
 done, problems = neural.process(shoot)
 note("cancelled", done, #problems)
 """
-
-
-def write_raws(folder, sensor, *names, size=(256, 384)):
-    (folder / "raws").mkdir(exist_ok=True)
-    samples = np.pad(sensor.capture(make_scene(*size)), [(TOP, 0), (LEFT, 0)])
-    area = (TOP, LEFT, *samples.shape)
-    return [write_dng(folder / f"raws/{n}.dng", samples, sensor, ActiveArea=area) for n in names]
-
-
-def exported(folder, name):
-    """Blurred a little, since the two differ in noise and in how they were demosaiced."""
-    picture = np.asarray(Image.open(folder / f"{name}.png").convert("RGB"), float)
-    return gaussian_filter(picture, (2, 2, 0))
 
 
 def assert_alike(folder, size=(160, 240)):
