@@ -22,7 +22,7 @@ SMEARED_SHARE = 0.15
 MOST_SMEAR = 0.3
 MONO_WEIGHT = 1 / 3  # against 1 for each other sensor of a model: it has no colours to learn
 # The share of patches with a picture's edge along each axis. Bayer's cell survives a mirror.
-EDGE_SHARE = {"packed-sqrt": 0.1, "masked-sqrt": 0.25}
+EDGE_SHARE = {"packed-sqrt": 0.1, "masked-sqrt": 0.35}
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Mix:
         return math.ceil(batch * self.wide)
 
 
-USUAL = Mix(wide=3 / 16, simple=0.24)
+USUAL = Mix(wide=1 / 4, simple=0.3, smoothed=0.15)
 MENDING = Mix(wide=0.5, simple=0.7, hold=4, smoothed=0.2)
 
 

@@ -5,11 +5,14 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from train import imaging
 from train.simulate import Batch
 
 MARGIN = 4
+RIM = 2
+RIM_PULL = 10.0  # a picture's outer pixels are too few to be learnt otherwise
 ERROR_FLOOR = 4e-5
 LEVEL_WEIGHT = 0.03
 # Zhao, Gallo, Frosio and Kautz, "Loss Functions for Image Restoration with Neural Networks".
@@ -73,6 +76,8 @@ LOSSES: dict[str, Loss] = {"recipe": recipe, "l1": l1, "l2": l2, "mix": mix}
 def within_margin(loss: Loss, result: Tensor, target: Tensor, batch: Batch) -> Tensor:
     """The library mirrors a picture's edges, so a network need not learn to cope with a patch's."""
     if batch.inside is not None:
+        beside_edge = functional.max_pool2d((~batch.inside).float(), 2 * RIM + 1, 1, RIM)
+        result = result + (RIM_PULL - 1) * beside_edge * (result - result.detach())
         result, target = (torch.where(batch.inside, p, batch.target) for p in (result, target))
     result, target, truth, grain = (
         picture[..., MARGIN:-MARGIN, MARGIN:-MARGIN]

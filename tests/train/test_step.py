@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The training step: that it learns, and that a CUDA graph could capture it."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -9,11 +11,12 @@ from torch.utils._pytree import tree_leaves
 from train import architectures, conditions, whitening
 from train.convert import convert
 from train.encoding import PACKED_1, PACKED_2, for_sensors
-from train.losses import LOSSES
+from train.losses import LOSSES, within_margin
 from train.optimiser import turns_after
 from train.photos import CROP
-from train.simulate import Simulator
+from train.simulate import Batch, Simulator
 from train.step import Step
+from train.transform import Analysis
 
 TINY = "8,16/1,1/1"
 
@@ -147,6 +150,17 @@ def test_neither_the_rim_of_a_patch_nor_its_mirrored_part_counts():
     counted = torch.nn.functional.pad(batch.inside[..., 4:-4, 4:-4], [4] * 4)
     assert not batch.inside.all()
     assert torch.equal(pulls > 0, counted)
+
+
+def test_the_two_pixels_beside_an_edge_pull_ten_times_as_hard():
+    truth = torch.zeros(1, 3, 32, 32)
+    inside = (torch.arange(32) >= 10).expand(1, 1, 32, 32)
+    batch = Batch(truth[:, :1], Analysis.of(None, 0, 0), truth, truth, torch.eye(3)[None])
+    result = (truth + 0.01).requires_grad_()
+    loss = within_margin(LOSSES["l2"], result, truth, replace(batch, inside=inside))
+    pulls = torch.autograd.grad(loss, result)[0][0, 0, 16]
+    assert (pulls[9:14] / pulls[20]).tolist() == pytest.approx([0, 10, 10, 1, 1])
+    assert loss.item() == pytest.approx(1e-4 * 18 / 24)
 
 
 def test_mending_keeps_to_the_teacher_but_for_wide_rows():
