@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Remakes the manual's comparisons from the sample mosaic: python3 -m bench.pictures
 
-darktable exports every panel, ours from a linear DNG, so that they differ only in the method.
+darktable exports every panel, ours from a linear DNG, so that they differ only in the method. Only
+the README's shows the command's own picture, with its sharpening and grain.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy.ndimage import gaussian_filter
 
 from bench import darktable, peers, raws
 from bench.cpu_command import run
@@ -23,7 +25,9 @@ TOP = Path(__file__).parents[1]
 ZOOM, GAP, CAPTION = 2, 4, 26
 # Left, top, right and bottom, in the sample's pixels.
 DETAILS = ((440, 205, 560, 295), (430, 555, 550, 645), (900, 585, 1020, 675))
-HEADLINE = (420, 510, 640, 650)
+CORNER = (60, 150, 280, 290)
+# The lens and the noise of the score condition fringe6400.
+BLUR, RED, BLUE, SHOT = 0.6, 2.0, -1.4, 2.5e-3
 # The sample's scene is traced again for X-Trans, at half its size.
 XTRANS_DETAIL = (205, 245, 325, 335)
 SENSOR = raws.scene.Sensor(
@@ -74,10 +78,20 @@ def draw_bayer(build: Path, folder: Path, output: Path) -> None:
     mosaic = np.asarray(Image.open(TOP / "samples/still-life.png"), np.uint16)
     raw = raws.dng.write_dng(folder / "sample.dng", mosaic, SENSOR)
     peer = {"RCD": [darktable.RCD], "RCD, profiled denoise": [darktable.PROFILED_DENOISE]}
-    pictures = develop(build, raw, peer)
-    sheet(pictures, DETAILS).save(output / "comparison.png", optimize=True)
-    pair = {"Before: RCD": pictures["RCD"], "After": pictures["Neural Demosaic, best"]}
-    sheet(pair, (HEADLINE,)).save(output / "before-after.png", optimize=True)
+    sheet(develop(build, raw, peer), DETAILS).save(output / "comparison.png", optimize=True)
+
+
+def draw_corner(build: Path, folder: Path, output: Path) -> None:
+    sensor = replace(SENSOR, shot=SHOT)
+    light = render(still_life(), sample.WIDTH, sample.HEIGHT, sample.RAYS_A_PIXEL)
+    light = gaussian_filter(raws.lens.with_fringes(light, RED, BLUE), (BLUR, BLUR, 0))
+    raw = raws.dng.write_dng(folder / "sample.dng", sensor.capture(light.clip(0)), sensor)
+    ours, theirs = folder / "ours.tif", folder / "theirs.tif"
+    run(build / "neural-demosaic", raw, "-o", ours, "--model", "best", "--look", "none")
+    peers.by_darktable(raw, [darktable.RCD], theirs, darktable.PLAIN)
+    pair = {"Before: darktable's RCD": theirs, "After: Neural Demosaic": ours}
+    pictures = {name: to_image(peers.read(path)) for name, path in pair.items()}
+    sheet(pictures, (CORNER,)).save(output / "before-after.png", optimize=True)
 
 
 def draw_xtrans(build: Path, folder: Path, output: Path) -> None:
@@ -91,7 +105,7 @@ def draw_xtrans(build: Path, folder: Path, output: Path) -> None:
 
 
 def main() -> int:
-    drawings = {"bayer": draw_bayer, "x-trans": draw_xtrans}
+    drawings = {"bayer": draw_bayer, "corner": draw_corner, "x-trans": draw_xtrans}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--output", type=Path, default=TOP / "docs/images")

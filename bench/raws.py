@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-colour, dng, ljpeg, scene = (
-    importlib.import_module(f"support.{name}") for name in ("colour", "dng", "ljpeg", "scene")
+colour, dng, lens, ljpeg, scene = (
+    importlib.import_module(f"support.{name}")
+    for name in ("colour", "dng", "lens", "ljpeg", "scene")
 )
 
 BITS = 14
