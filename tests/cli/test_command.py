@@ -96,7 +96,7 @@ def test_devices_and_version(command):
 
 
 def test_the_manual_names_every_flag(command, repo):
-    manual = "".join(page.read_text() for page in (repo / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (repo / "docs").rglob("*.md"))
     flags = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", command("--help").stdout, re.M))
     assert len(flags) > 30
     assert {flag for flag in flags if not re.search(rf"{flag}(?![a-z-])", manual)} == set()
