@@ -42,6 +42,15 @@ int nd_platform_replace (const char *from, const char *to);
 /* The same in one step, but fails with EEXIST if `to` exists. */
 int nd_platform_claim (const char *from, const char *to);
 
+/* Locks a byte beyond the end of a file that is open to read, until it is closed or the process
+ * dies. FALSE only if another descriptor, of any process or host, holds that byte or is just asking
+ * for it; where the file system has no locks, all get it. */
+gboolean nd_platform_lock_byte (int fd, guint64 offset);
+
+/* Called once. From here on, a fault in reading a mapped file calls `give_up`, in a signal handler.
+ * If that returns the mapping's start and size, the part that is lost reads as zeros. */
+void nd_platform_catch_lost_pages (void *(*give_up) (const void *address, gsize *size));
+
 /* Whether that errno means a full disk or quota. */
 gboolean nd_platform_is_disk_full (int code);
 

@@ -174,6 +174,53 @@ nd_platform_claim (const char *from, const char *to)
   return -1;
 }
 
+/* A file that is open to read takes only shared locks, but may be asked about those of others. */
+gboolean
+nd_platform_lock_byte (int fd, guint64 offset)
+{
+  struct flock own = { .l_type = F_RDLCK, .l_start = (off_t) offset, .l_len = 1 };
+  struct flock other = { .l_type = F_WRLCK, .l_start = (off_t) offset, .l_len = 1 };
+
+  return fcntl (fd, F_OFD_SETLK, &own) != 0 || fcntl (fd, F_OFD_GETLK, &other) != 0
+         || other.l_type == F_UNLCK || other.l_len != 1;
+}
+
+static void *(*on_lost_page) (const void *address, gsize *size);
+static struct sigaction earlier_bus_action;
+static gsize page_size;
+
+static void
+on_bus_error (int number, siginfo_t *info, void *context)
+{
+  const int code = errno;
+  const gboolean is_fault = info->si_code > 0;
+  gsize size = 0;
+  char *start = is_fault ? on_lost_page (info->si_addr, &size) : NULL;
+  const gsize kept = start ? ((char *) info->si_addr - start) / page_size * page_size : 0;
+
+  if (!start
+      || mmap (start + kept, size - kept, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0)
+             == MAP_FAILED)
+    {
+      /* A fault comes again by itself. */
+      sigaction (number, &earlier_bus_action, NULL);
+      if (!is_fault)
+        raise (number);
+    }
+  errno = code;
+}
+
+void
+nd_platform_catch_lost_pages (void *(*give_up) (const void *address, gsize *size))
+{
+  const struct sigaction action = { .sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO };
+
+  on_lost_page = give_up;
+  page_size = sysconf (_SC_PAGESIZE);
+  sigaction (SIGBUS, &action, &earlier_bus_action);
+}
+
 gboolean
 nd_platform_is_disk_full (int code)
 {

@@ -203,6 +203,65 @@ nd_platform_claim (const char *from, const char *to)
 }
 
 gboolean
+nd_platform_lock_byte (int fd, guint64 offset)
+{
+  OVERLAPPED place = { .Offset = (DWORD) offset, .OffsetHigh = (DWORD) (offset >> 32) };
+
+  return LockFileEx ((HANDLE) _get_osfhandle (fd),
+                     LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place)
+         || GetLastError () != ERROR_LOCK_VIOLATION;
+}
+
+static void *(*on_lost_page) (const void *address, gsize *size);
+
+/* A view is replaced only as a whole, and by another view, so that it can be unmapped as usual. */
+static gboolean
+replace_view (void *start, gsize size)
+{
+  HANDLE zeros = CreateFileMappingW (INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE,
+                                     (DWORD) ((guint64) size >> 32), (DWORD) size, NULL);
+
+  if (!zeros)
+    return FALSE;
+  const gboolean replaced =
+      UnmapViewOfFile (start) && MapViewOfFileEx (zeros, FILE_MAP_WRITE, 0, 0, size, start);
+  CloseHandle (zeros);
+  return replaced;
+}
+
+/* Other threads that read a view while it is replaced get an access violation, and wait here. */
+static LONG WINAPI
+on_exception (EXCEPTION_POINTERS *exception)
+{
+  static SRWLOCK lock = SRWLOCK_INIT;
+  static void *replaced;
+  const EXCEPTION_RECORD *record = exception->ExceptionRecord;
+  const gboolean lost = record->ExceptionCode == EXCEPTION_IN_PAGE_ERROR;
+  gsize size;
+
+  if (!lost && record->ExceptionCode != EXCEPTION_ACCESS_VIOLATION)
+    return EXCEPTION_CONTINUE_SEARCH;
+
+  void *start = on_lost_page ((void *) record->ExceptionInformation[1], &size);
+  if (!start)
+    return EXCEPTION_CONTINUE_SEARCH;
+
+  AcquireSRWLockExclusive (&lock);
+  if (lost)
+    replaced = replace_view (start, size) ? start : NULL;
+  const gboolean mended = replaced == start;
+  ReleaseSRWLockExclusive (&lock);
+  return mended ? EXCEPTION_CONTINUE_EXECUTION : EXCEPTION_CONTINUE_SEARCH;
+}
+
+void
+nd_platform_catch_lost_pages (void *(*give_up) (const void *address, gsize *size))
+{
+  on_lost_page = give_up;
+  AddVectoredExceptionHandler (TRUE, on_exception);
+}
+
+gboolean
 nd_platform_is_disk_full (int code)
 {
   return code == ENOSPC;

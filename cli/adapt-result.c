@@ -39,7 +39,7 @@ nd_adapt_check_output (NdAdaptation *run, GError **error)
     return refuse (options->request.output, _ ("it exists. Use --overwrite or another name."),
                    error);
 
-  g_autoptr (NdOutput) trial = nd_output_new (options->request.output, error);
+  g_autoptr (NdOutput) trial = nd_output_new (options->request.output, NULL, error);
   return trial != NULL;
 }
 

@@ -40,18 +40,23 @@ run_clear (Run *run)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
 static void
-plan (Run *run, const NdInputs *inputs, NdOutputs *outputs)
+plan (Run *run, NdRun *frames)
 {
+  const NdInputs *inputs = frames->inputs;
+
   run->endless = inputs->pipe && !nd_pipe_has_ended (inputs->pipe);
-  run->total = (int) inputs->items->len;
   run->first_name = g_filename_display_basename (((NdItem *) inputs->items->pdata[0])->path);
 
-  for (int i = 0; i < run->total; i++)
+  for (guint i = 0; i < inputs->items->len; i++)
     {
       NdItem *item = inputs->items->pdata[i];
       NdSettings settings;
 
-      nd_outputs_assign (outputs, item);
+      /* The other shards' frames get their names too, so that all shards agree on them. */
+      nd_outputs_assign (frames->outputs, item);
+      if (!nd_request_takes (&run->options->request, i))
+        continue;
+      run->total++;
       if (item->status != ND_STATUS_PENDING)
         {
           item->pixels = 0;
@@ -277,7 +282,7 @@ nd_command_develop (const NdOptions *options)
 
   if (!frames)
     return nd_console_fail (error);
-  plan (&run, frames->inputs, frames->outputs);
+  plan (&run, frames);
 
   NdWorkers *workers = nd_workers_new (frames, engines);
   /* Where the work ends early, a worker may be waiting for a pipe, so none is waited for. */

@@ -24,6 +24,7 @@ static const GOptionEntry flags[] = {
   FLAG ("format", 0, "tif|png|jpg|dng|fits", N_("The format for a folder; a file's name decides by itself")),
   FLAG ("suffix", 0, "TEXT", N_("Put this between each result's name and its ending")),
   SWITCH ("overwrite", 0, N_("Replace other programs' files, and redo results that are up to date")),
+  FLAG ("shard", 0, "K/N", N_("Develop only the Kth of every N pictures, as one of N jobs")),
   SWITCH ("json", 0, N_("Print a JSON line for each picture")),
   SWITCH ("quiet", 'q', N_("Print only errors")),
   FLAG ("arguments", 0, "FILE", N_("Read more arguments from it, parted by zero bytes; removing it stops the run")),

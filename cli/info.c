@@ -19,13 +19,15 @@ nd_command_info (const NdOptions *options)
   if (!context)
     return nd_console_fail (error);
 
-  for (;;)
+  for (guint index = 0;; index++)
     {
       g_autoptr (NdItem) item = nd_inputs_next (inputs);
       g_auto (NdPrepared) prepared = { 0 };
 
       if (!item)
         return status;
+      if (!nd_request_takes (&options->request, index))
+        continue;
 
       g_autofree char *name = nd_item_get_name (item);
       if (item->error || !nd_prepare (context, item, FALSE, &prepared, &item->error))

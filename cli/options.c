@@ -74,6 +74,23 @@ read_output (NdOptions *options, GError **error)
   return FALSE;
 }
 
+static gboolean
+read_shard (const char *text, NdRequest *request, GError **error)
+{
+  g_auto (GStrv) parts = text ? g_strsplit (text, "/", 2) : NULL;
+  gint64 shard, shards;
+
+  if (!text)
+    return TRUE;
+  if (g_strv_length (parts) != 2
+      || !g_ascii_string_to_signed (parts[1], 10, 1, G_MAXINT, &shards, NULL)
+      || !g_ascii_string_to_signed (parts[0], 10, 1, shards, &shard, NULL))
+    return nd_usage_error (error, _ ("--shard takes K/N, such as 3/8, with K from 1 to N"));
+  request->shard = (int) shard - 1;
+  request->shards = (int) shards;
+  return TRUE;
+}
+
 gboolean
 nd_options_read_count (const NdOptions *options, const char *flag, int low, int high, int *count,
                        GError **error)
@@ -104,8 +121,9 @@ nd_options_new (char **argv, GError **error)
   request->suffix = g_intern_string (get (options, "suffix"));
   request->overwrite = nd_options_has (options, "overwrite");
 
-  const gboolean valid =
-      read_output (options, error) && nd_request_check (request, ND_SOURCE_PICTURE, error);
+  const gboolean valid = read_output (options, error)
+                         && read_shard (get (options, "shard"), request, error)
+                         && nd_request_check (request, ND_SOURCE_PICTURE, error);
   return valid ? g_steal_pointer (&options) : NULL;
 }
 

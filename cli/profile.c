@@ -92,7 +92,7 @@ merge_earlier (JsonNode *profile, const char *path, const char *plot_path, GErro
 static gboolean
 write_text (const char *path, const char *text, GError **error)
 {
-  g_autoptr (NdOutput) output = nd_output_new (path, error);
+  g_autoptr (NdOutput) output = nd_output_new (path, NULL, error);
 
   return output && nd_output_write (output, text, strlen (text), error)
          && nd_output_commit (output, error);

@@ -73,7 +73,7 @@ take_task (NdWorkers *workers)
   const gboolean needed = !workers->stopped && workers->running <= workers->wanted;
   g_mutex_unlock (&workers->mutex);
 
-  NdItem *item = needed ? nd_run_next (workers->run) : NULL;
+  NdItem *item = needed ? nd_run_next (workers->run, workers->cancellable) : NULL;
   Task *task = item ? g_memdup2 (&(Task) { workers, item }, sizeof (Task)) : NULL;
 
   g_mutex_lock (&workers->mutex);

@@ -6,15 +6,13 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#define DIGEST_LENGTH 16
-
 char *
 nd_digest (const void *data, gssize size)
 {
   g_autofree char *whole =
       g_compute_checksum_for_data (G_CHECKSUM_MD5, data, size < 0 ? strlen (data) : (gsize) size);
 
-  return g_strndup (whole, DIGEST_LENGTH);
+  return g_strndup (whole, ND_DIGEST_LENGTH);
 }
 
 char *

@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+#define ND_DIGEST_LENGTH 16
+
 /* A short digest in hexadecimal. */
 char *nd_digest (const void *data, gssize size);
 /* A digest that changes when a file is written, or NULL if there is no such file. */

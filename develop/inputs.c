@@ -87,15 +87,16 @@ open_file (const char *path, const NdDumpLayout *layout, int *count)
   g_autoptr (GBytes) content = nd_map_file (path, &item->error);
 
   *count = content ? classify (item, content, layout) : 0;
-  if (*count == 0)
+  if (*count > 0)
     {
-      item->status = ND_STATUS_FAILED;
-      return item;
+      identify (item, content);
+      item->pixels = item->kind == ND_SOURCE_DUMP ? (gint64) layout->width * layout->height
+                                                  : nd_estimate_pixels (content);
     }
-  identify (item, content);
+  if (content && !nd_map_check (content, &item->error))
+    *count = 0;
   item->number = *count > 1;
-  item->pixels = item->kind == ND_SOURCE_DUMP ? (gint64) layout->width * layout->height
-                                              : nd_estimate_pixels (content);
+  item->status = *count ? ND_STATUS_PENDING : ND_STATUS_FAILED;
   return item;
 }
 

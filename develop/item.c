@@ -4,6 +4,7 @@
 #include "develop/item.h"
 
 #include "base/i18n.h"
+#include "develop/lease.h"
 #include "develop/profiles.h"
 #include "develop/request.h"
 #include "io/map.h"
@@ -14,6 +15,7 @@ nd_item_new (const char *path)
   NdItem *item = g_new0 (NdItem, 1);
 
   item->path = g_strdup (path);
+  item->lease = -1;
   item->notes = g_ptr_array_new_with_free_func (g_free);
   return item;
 }
@@ -21,12 +23,15 @@ nd_item_new (const char *path)
 void
 nd_item_free (NdItem *item)
 {
+  nd_lease_release (item);
+  g_free (item->tag);
   g_free (item->path);
   g_free (item->subfolder);
   g_clear_pointer (&item->bytes, g_bytes_unref);
   g_free (item->place);
   g_free (item->content);
   g_free (item->state);
+  g_free (item->moment);
   g_free (item->output);
   g_free (item->digest);
   g_clear_error (&item->error);
@@ -68,7 +73,8 @@ read_dump (const NdItem *item, const NdDumpLayout *layout, GError **error)
   const gsize start = layout->offset + MAX (item->number - 1, 0) * nd_dump_frame_step (layout);
   g_autoptr (GBytes) rest =
       g_bytes_new_from_bytes (dump, MIN (start, size), size - MIN (start, size));
-  return nd_dump_read_frame (layout, rest, item->path, error);
+  g_autoptr (NdSource) source = nd_dump_read_frame (layout, rest, item->path, error);
+  return nd_map_check (dump, error) ? g_steal_pointer (&source) : NULL;
 }
 
 NdSource *

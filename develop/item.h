@@ -33,10 +33,13 @@ typedef struct
   /* Digests of the input's place, of a sample of its content, and of its size and time. They are
    * NULL for a pipe. */
   char *place, *content, *state;
+  char *moment; /* a digest of the time at which a raw was taken, once it is read, or NULL */
 
   int threads; /* its share of the processors, or 0 for all that the options allow */
   char *output;
   int attempt;  /* which of its possible names that is, from 1 */
+  char *tag;    /* names its work among all processes; see develop/lease.h. NULL for a pipe */
+  int lease;    /* a descriptor while this process has the frame to itself, else -1 */
   char *digest; /* a digest of all that the result depends on, or NULL for a pipe */
 
   NdStatus status;

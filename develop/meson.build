@@ -9,6 +9,8 @@ develop_lib = static_library(
     'digest.c',
     'inputs.c',
     'item.c',
+    'lease.c',
+    'leftovers.c',
     'lens.c',
     'lensfun.c',
     'options.c',

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "base/platform.h"
+#include "develop/lease.h"
 #include "develop/stamp.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ struct NdOutputs
   const NdContext *context;
   NdEngineFunc resume;
   gpointer data;
+  gint64 began;
   GHashTable *protected; /* the identities of all files that the run reads */
   GHashTable *claimed;   /* the outputs so far, in lower case, as many file systems see them */
   GHashTable *named;     /* the frames so far, by place and number */
@@ -52,6 +54,7 @@ nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngineFunc r
     .context = context,
     .resume = resume,
     .data = data,
+    .began = g_get_real_time (),
     .protected = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
@@ -160,6 +163,27 @@ set_output (NdItem *item, char *path, int attempt)
   item->attempt = attempt;
 }
 
+/* Whether one of the names after that attempt holds a result of the frame's very file. */
+static gboolean
+has_later_result (const NdRequest *request, const NdItem *item, int attempt)
+{
+  for (;;)
+    {
+      g_autofree char *path = make_path (request, item, ++attempt);
+      g_autofree char *stamp = read_stamp (path);
+
+      if (!stamp || nd_stamp_has_content (stamp, item))
+        return stamp != NULL;
+    }
+}
+
+static gboolean
+belongs_to_another (const NdRequest *request, const char *stamp, const NdItem *item, int attempt)
+{
+  return !request->to_file && stamp && !nd_stamp_has_content (stamp, item)
+         && (nd_stamp_is_foreign (stamp, item) || has_later_result (request, item, attempt));
+}
+
 /* Takes the first name that no other input has, in this run or an earlier one. Returns the stamp
  * of the file that is there. */
 static char *
@@ -177,7 +201,7 @@ claim_name (NdOutputs *outputs, NdItem *item)
         continue;
 
       g_autofree char *stamp = read_stamp (path);
-      if (!request->to_file && stamp && nd_stamp_is_foreign (stamp, item))
+      if (belongs_to_another (request, stamp, item, attempt))
         continue;
 
       /* A pipe's frames cannot meet each other, and may never end. */
@@ -224,6 +248,17 @@ may_replace (const NdOutputs *outputs, const char *path, const char *stamp, GErr
   return FALSE;
 }
 
+static void
+skip_if_current (NdOutputs *outputs, NdItem *item, const char *stamp)
+{
+  const gboolean resumes = stamp && !outputs->context->request->overwrite && outputs->resume;
+  NdEngine *engine = resumes ? outputs->resume (outputs->data) : NULL;
+
+  if (engine && nd_stamp_is_current (stamp, outputs->context, item, engine)
+      && nd_stamp_read_values (stamp, item))
+    item->status = ND_STATUS_SKIPPED;
+}
+
 void
 nd_outputs_assign (NdOutputs *outputs, NdItem *item)
 {
@@ -251,15 +286,51 @@ nd_outputs_assign (NdOutputs *outputs, NdItem *item)
     }
   if (key)
     g_hash_table_insert (outputs->named, g_steal_pointer (&key), g_strdup (item->output));
-
-  NdEngine *engine =
-      stamp && !request->overwrite && outputs->resume ? outputs->resume (outputs->data) : NULL;
-  if (engine)
+  if (item->place)
     {
-      item->digest = nd_stamp_digest_request (outputs->context, item, engine);
-      if (nd_stamp_is_current (stamp, item) && nd_stamp_read_values (stamp, item))
-        item->status = ND_STATUS_SKIPPED;
+      g_autofree char *first = make_path (request, item, 1);
+      item->tag = nd_lease_make_tag (item, first);
     }
+  skip_if_current (outputs, item, stamp);
+}
+
+void
+nd_outputs_look_again (NdOutputs *outputs, NdItem *item)
+{
+  const NdRequest *request = outputs->context->request;
+  g_autofree char *stamp = read_stamp (item->output);
+
+  while (belongs_to_another (request, stamp, item, item->attempt))
+    {
+      set_output (item, make_path (request, item, item->attempt + 1), item->attempt + 1);
+      g_free (stamp);
+      stamp = read_stamp (item->output);
+    }
+  skip_if_current (outputs, item, stamp);
+}
+
+static gboolean
+is_younger (const char *path, gint64 time)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInfo) info = g_file_query_info (file, "time::modified,time::modified-usec",
+                                                  G_FILE_QUERY_INFO_NONE, NULL, NULL);
+  g_autoptr (GDateTime) written = info ? g_file_info_get_modification_date_time (info) : NULL;
+  const gint64 when = written ? g_date_time_to_unix (written) * G_USEC_PER_SEC
+                                    + g_date_time_get_microsecond (written)
+                              : 0;
+
+  /* A time in the future is that of a wrong clock. */
+  return when > time && when <= g_get_real_time () + G_USEC_PER_SEC;
+}
+
+/* Two pipes, or two hosts' files with one path, pass for one input that has changed. They are told
+ * apart only where their runs overlap. */
+static gboolean
+has_rival (const NdOutputs *outputs, const char *stamp, const NdItem *item)
+{
+  return stamp && !nd_stamp_has_content (stamp, item)
+         && (nd_stamp_is_foreign (stamp, item) || is_younger (item->output, outputs->began));
 }
 
 const char *
@@ -270,7 +341,7 @@ nd_outputs_give_way (const NdOutputs *outputs, NdItem *item)
   g_autoptr (GError) refusal = NULL;
 
   if (request->to_file
-      || (!(stamp && nd_stamp_is_foreign (stamp, item))
+      || (!has_rival (outputs, stamp, item)
           && may_replace (outputs, item->output, stamp, &refusal)))
     return NULL;
   set_output (item, make_path (request, item, item->attempt + 1), item->attempt + 1);

@@ -19,6 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdOutputs, nd_outputs_free)
 
 /* Sets a pending frame's output, and may skip or fail it. */
 void nd_outputs_assign (NdOutputs *outputs, NdItem *item);
+/* For a frame that has just been leased: skips it if another process has made its result. */
+void nd_outputs_look_again (NdOutputs *outputs, NdItem *item);
 /* For a finished frame whose name a file has, which another process may just have written. Moves
  * the frame to its next name and returns that, or NULL if the file may be replaced. Any thread. */
 const char *nd_outputs_give_way (const NdOutputs *outputs, NdItem *item);

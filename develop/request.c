@@ -132,6 +132,12 @@ nd_request_says (const NdRequest *request, const char *setting)
   g_return_val_if_reached (FALSE);
 }
 
+gboolean
+nd_request_takes (const NdRequest *request, guint index)
+{
+  return !request->shards || (int) (index % request->shards) == request->shard;
+}
+
 NdFormat
 nd_request_get_format (const NdRequest *request, NdSourceKind kind)
 {

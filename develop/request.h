@@ -33,6 +33,7 @@ typedef struct
   gboolean has_format;
   NdFormat format;
   gboolean overwrite;
+  int shard, shards; /* it takes one frame in `shards`, from index `shard` on; 0 takes all */
 
   const char *prefix; /* what stands before an option's name in messages: "--" or "" */
 } NdRequest;
@@ -42,6 +43,8 @@ typedef struct
 gboolean nd_request_init (NdRequest *request, GHashTable *texts, const char *prefix,
                           GError **error);
 gboolean nd_request_says (const NdRequest *request, const char *setting);
+/* Whether the frame at that index among all inputs falls to this run's shard. */
+gboolean nd_request_takes (const NdRequest *request, guint index);
 
 NdFormat nd_request_get_format (const NdRequest *request, NdSourceKind kind);
 /* What was said, over the defaults for that kind of input. */

@@ -2,11 +2,16 @@
 /* The way from a file to a recipe and a safely named result. */
 
 #include "develop/run.h"
-#include "develop/lens.h"
 
 #include "develop/context.h"
 #include "develop/crop.h"
+#include "develop/digest.h"
+#include "develop/lease.h"
+#include "develop/lens.h"
 #include "develop/stamp.h"
+#include "io/dng/data.h"
+
+#define LONGEST_PAUSE (200 * G_TIME_SPAN_MILLISECOND)
 
 NdRun *
 nd_run_new (const NdRequest *request, const char *const *paths, NdEngineFunc resume, gpointer data,
@@ -14,6 +19,7 @@ nd_run_new (const NdRequest *request, const char *const *paths, NdEngineFunc res
 {
   g_autoptr (NdRun) run = g_new0 (NdRun, 1);
 
+  run->leftovers = nd_leftovers_new ();
   run->inputs = nd_inputs_new (paths, request, error);
   run->context = run->inputs ? nd_context_new (request, run->inputs, error) : NULL;
   run->outputs =
@@ -24,20 +30,60 @@ nd_run_new (const NdRequest *request, const char *const *paths, NdEngineFunc res
 void
 nd_run_free (NdRun *run)
 {
+  g_queue_clear_full (&run->waiting, (GDestroyNotify) nd_item_free);
+  nd_leftovers_remove (run->leftovers);
   g_clear_pointer (&run->outputs, nd_outputs_free);
   g_clear_pointer (&run->context, nd_context_free);
   g_clear_pointer (&run->inputs, nd_inputs_free);
   g_free (run);
 }
 
-NdItem *
-nd_run_next (NdRun *run)
+/* FALSE while another process has the frame. */
+static gboolean
+take (NdRun *run, NdItem *item)
 {
-  NdItem *item = nd_inputs_next (run->inputs);
+  if (item->status != ND_STATUS_PENDING || !item->tag)
+    return TRUE;
+  if (!nd_lease_take (item))
+    return FALSE;
+  nd_outputs_look_again (run->outputs, item);
+  if (item->status != ND_STATUS_PENDING)
+    nd_lease_release (item);
+  return TRUE;
+}
 
-  if (item && !item->output)
-    nd_outputs_assign (run->outputs, item);
-  return item;
+static NdItem *
+wait_for_others (NdRun *run, GCancellable *cancellable)
+{
+  while (run->waiting.length > 0 && !g_cancellable_is_cancelled (cancellable))
+    {
+      for (guint i = 0; i < run->waiting.length; i++)
+        if (take (run, g_queue_peek_nth (&run->waiting, i)))
+          return g_queue_pop_nth (&run->waiting, i);
+      /* Two that ask at the same moment may both be refused. */
+      g_usleep (g_random_int_range (LONGEST_PAUSE / 4, LONGEST_PAUSE));
+    }
+  return NULL;
+}
+
+NdItem *
+nd_run_next (NdRun *run, GCancellable *cancellable)
+{
+  for (NdItem *item; (item = nd_inputs_next (run->inputs));)
+    {
+      if (!item->output)
+        nd_outputs_assign (run->outputs, item);
+      if (!nd_request_takes (run->context->request, run->seen++))
+        {
+          nd_item_free (item);
+          continue;
+        }
+      nd_leftovers_watch (run->leftovers, item);
+      if (take (run, item))
+        return item;
+      g_queue_push_tail (&run->waiting, item);
+    }
+  return wait_for_others (run, cancellable);
 }
 
 typedef struct
@@ -54,8 +100,17 @@ give_way (gpointer data)
   return nd_outputs_give_way (claim->outputs, claim->item);
 }
 
-gboolean
-nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes **result)
+static char *
+digest_moment (const NdSource *source)
+{
+  g_autofree char *date =
+      source->dng ? nd_ifd_get_text (source->dng->exif, ND_TAG_DATE_TAKEN) : NULL;
+
+  return date ? nd_digest (date, -1) : NULL;
+}
+
+static gboolean
+develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes **result)
 {
   const NdRequest *request = run->context->request;
   const NdFormat format = nd_request_get_format (request, item->kind);
@@ -76,8 +131,8 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
   if (unaligned)
     g_ptr_array_add (item->notes, g_strdup (unaligned));
   item->model = g_strdup (nd_engine_get_model (engine, prepared.recipe));
-  g_free (item->digest);
   item->digest = nd_stamp_digest_request (run->context, item, engine);
+  item->moment = item->place ? digest_moment (prepared.source) : NULL;
 
   g_autofree char *stamp = nd_stamp_new (item);
   Claim claim = { run->outputs, item };
@@ -94,6 +149,7 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
       .dng = request->dng,
       .give_way = give_way,
       .give_way_data = &claim,
+      .tag = item->tag,
       .part = part,
       .long_side = request->resize,
     },
@@ -102,6 +158,15 @@ nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes *
   const gboolean done = nd_deliver (&delivery, result, &item->error);
 
   item->device = nd_engine_get_device (engine);
+  return done;
+}
+
+gboolean
+nd_run_develop (const NdRun *run, NdItem *item, const NdWorker *worker, GBytes **result)
+{
+  const gboolean done = develop (run, item, worker, result);
+
+  nd_lease_release (item);
   return done;
 }
 

@@ -122,6 +122,8 @@ nd_stamp_new (const NdItem *item)
   if (item->digest)
     g_string_append_printf (text, " place=%s content=%s request=%s", item->place, item->content,
                             item->digest);
+  if (item->moment)
+    g_string_append_printf (text, " moment=%s", item->moment);
   return g_string_free (text, FALSE);
 }
 
@@ -149,17 +151,29 @@ gboolean
 nd_stamp_is_foreign (const char *stamp, const NdItem *item)
 {
   g_autofree char *place = get_value (stamp, "place");
-  g_autofree char *content = get_value (stamp, "content");
+  g_autofree char *moment = get_value (stamp, "moment");
 
-  return g_strcmp0 (place, item->place) != 0 && g_strcmp0 (content, item->content) != 0;
+  return !nd_stamp_has_content (stamp, item)
+         && (g_strcmp0 (place, item->place) != 0
+             || (moment && item->moment && !g_str_equal (moment, item->moment)));
 }
 
 gboolean
-nd_stamp_is_current (const char *stamp, const NdItem *item)
+nd_stamp_has_content (const char *stamp, const NdItem *item)
 {
-  g_autofree char *digest = get_value (stamp, "request");
+  g_autofree char *content = get_value (stamp, "content");
 
-  return digest && g_strcmp0 (digest, item->digest) == 0;
+  return content && g_strcmp0 (content, item->content) == 0;
+}
+
+gboolean
+nd_stamp_is_current (const char *stamp, const NdContext *context, const NdItem *item,
+                     NdEngine *engine)
+{
+  g_autofree char *stored = get_value (stamp, "request");
+  g_autofree char *digest = nd_stamp_digest_request (context, item, engine);
+
+  return stored && g_strcmp0 (stored, digest) == 0;
 }
 
 gboolean

@@ -14,9 +14,13 @@ char *nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdE
 /* For a frame that is analysed and has its model. */
 char *nd_stamp_new (const NdItem *item);
 
-/* Whether the stamp is that of another input than the frame's: both moved and changed. */
+/* Whether the stamp is that of another input than the frame's: both moved and changed, or a raw
+ * that was taken at another time, as when one card follows another in the reader. */
 gboolean nd_stamp_is_foreign (const char *stamp, const NdItem *item);
-gboolean nd_stamp_is_current (const char *stamp, const NdItem *item);
+/* Whether the frame's file was the stamp's input, wherever it lay. Never so for a pipe. */
+gboolean nd_stamp_has_content (const char *stamp, const NdItem *item);
+gboolean nd_stamp_is_current (const char *stamp, const NdContext *context, const NdItem *item,
+                              NdEngine *engine);
 /* Fills the frame's values and model, or returns FALSE. */
 gboolean nd_stamp_read_values (const char *stamp, NdItem *item);
 /* Whether a later release wrote it, in a way that this one cannot read. */

@@ -34,6 +34,7 @@ typedef struct
 {
   NdSourceKind kind;
   char *path;
+  gsize file_size;  /* of a file whose metadata is read once more for the result, else 0 */
   NdMosaic *mosaic; /* the active area. Its NdSensor holds only what the file records. */
   char *make;       /* NULL if not recorded */
   char *model;      /* NULL if not recorded */
@@ -144,6 +145,7 @@ typedef struct
    * or NULL to replace the file. */
   const char *(*give_way) (gpointer data);
   gpointer give_way_data;
+  const char *tag; /* goes into the temporary file's name, or NULL */
 } NdWriteOptions;
 
 /* Renders a recipe made from `source->mosaic` into a file, with the source's metadata. The file

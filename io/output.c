@@ -38,11 +38,12 @@ fail (const NdOutput *output, int code, GError **error)
 }
 
 NdOutput *
-nd_output_new (const char *path, GError **error)
+nd_output_new (const char *path, const char *tag, GError **error)
 {
   g_autoptr (NdOutput) output = g_new0 (NdOutput, 1);
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *temporary = g_build_filename (folder, ".neural-demosaic-XXXXXX", NULL);
+  g_autofree char *hidden = g_strconcat (ND_TEMPORARY_PREFIX, tag ? tag : "", "XXXXXX", NULL);
+  g_autofree char *temporary = g_build_filename (folder, hidden, NULL);
 
   output->path = g_strdup (path);
   output->fd = -1;

@@ -7,8 +7,11 @@
 
 typedef struct NdOutput NdOutput;
 
-/* Opens a temporary file in the folder of `path`. */
-NdOutput *nd_output_new (const char *path, GError **error);
+/* A temporary file's name is this, its tag, and six random letters. */
+#define ND_TEMPORARY_PREFIX ".neural-demosaic-"
+
+/* Opens a temporary file in the folder of `path`. `tag` may be NULL. */
+NdOutput *nd_output_new (const char *path, const char *tag, GError **error);
 /* Adds to the end. */
 gboolean nd_output_write (NdOutput *output, const void *data, gsize size, GError **error);
 /* Writes at an offset. Several threads may, if their ranges differ. */

@@ -186,8 +186,11 @@ NdSource *
 nd_source_read (const char *path, const NdReadOptions *options, GError **error)
 {
   g_autoptr (GBytes) bytes = nd_map_file (path, error);
+  g_autoptr (NdSource) source = bytes ? read_bytes (path, bytes, options, error) : NULL;
 
-  return bytes ? read_bytes (path, bytes, options, error) : NULL;
+  if (source)
+    source->file_size = g_bytes_get_size (bytes);
+  return bytes && nd_map_check (bytes, error) ? g_steal_pointer (&source) : NULL;
 }
 
 NdSource *

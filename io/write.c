@@ -3,6 +3,7 @@
 
 #include "base/i18n.h"
 #include "io/fits/fits.h"
+#include "io/map.h"
 
 #include <string.h>
 
@@ -98,7 +99,8 @@ nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *r
       develop.depth = ND_DEPTH_8;
       recipe = adjusted = nd_recipe_adjust (recipe, &develop, error);
     }
-  g_autoptr (NdOutput) output = recipe ? nd_output_new (path, error) : NULL;
+  g_autoptr (NdOutput) output =
+      recipe ? nd_output_new (path, options ? options->tag : NULL, error) : NULL;
   if (!output)
     return FALSE;
 
@@ -108,7 +110,9 @@ nd_write (const char *path, NdFormat format, NdEngine *engine, const NdRecipe *r
   if (job.options.quality == 0)
     job.options.quality = DEFAULT_QUALITY;
 
+  /* Without its file, the result would lack the metadata. */
   return formats[format].write (&job, error)
+         && (!source->file_size || nd_file_check_size (source->path, source->file_size, error))
          && !(monitor && g_cancellable_set_error_if_cancelled (monitor->cancellable, error))
          && nd_output_claim (output, job.options.give_way, job.options.give_way_data, error);
 }

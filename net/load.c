@@ -28,17 +28,18 @@ static GBytes *
 read_file (const char *path, GError **error)
 {
   GStatBuf status;
-  g_autoptr (GMappedFile) file = NULL;
+  char *content;
+  gsize size;
 
   if (g_stat (path, &status) == 0
       && (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || status.st_size > ND_MAX_MODEL_SIZE))
     g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("a model is a file of at most %d MB"),
                  ND_MAX_MODEL_SIZE >> 20);
-  else if (!(file = g_mapped_file_new (path, FALSE, NULL)))
+  else if (!g_file_get_contents (path, &content, &size, NULL))
     g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("cannot read the model: %s"),
                  g_strerror (errno));
   else
-    return g_mapped_file_get_bytes (file);
+    return g_bytes_new_take (content, size);
   return NULL;
 }
 

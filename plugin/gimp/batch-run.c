@@ -69,7 +69,7 @@ develop_all (NdBatchRun *batch, NdRun *run)
   g_mutex_unlock (&batch->lock);
   for (gboolean going = TRUE; going;)
     {
-      g_autoptr (NdItem) item = nd_run_next (run);
+      g_autoptr (NdItem) item = nd_run_next (run, batch->cancellable);
 
       if (item && !item->error && item->status == ND_STATUS_PENDING)
         nd_run_develop (run, item, &worker, NULL);

@@ -75,7 +75,7 @@ develop_all (Batch *batch, GError **error)
   gimp_progress_init_printf (_ ("Developing on %s"), nd_engine_get_device_name (batch->engine));
   for (; batch->progress.index < batch->progress.count; batch->progress.index++)
     {
-      g_autoptr (NdItem) item = nd_run_next (batch->run);
+      g_autoptr (NdItem) item = nd_run_next (batch->run, NULL);
       g_autofree char *name = nd_item_get_name (item);
 
       if (!item->error && nd_run_develop (batch->run, item, &worker, NULL))

@@ -4,6 +4,7 @@
  *   full     tiles of more than 128×128 pixels lack memory
  *   crash    the third tile fails, and all after it
  *   kill     the process is killed at the fortieth tile
+ *   stop     it is stopped there instead
  *   old      the card is refused
  */
 
@@ -36,6 +37,8 @@ run (gpointer lane, const NdTile *tile, GError **error)
 {
   if (has_fault ("kill") && g_atomic_int_add (&tiles_run, 1) >= 39)
     raise (SIGKILL);
+  if (has_fault ("stop") && g_atomic_int_add (&tiles_run, 1) == 39)
+    raise (SIGSTOP);
   if (has_fault ("full") && tile->area.width * tile->area.height > 128 * 128)
     g_set_error (error, ND_ERROR, ND_ERROR_MEMORY, "the card is full");
   else if (has_fault ("crash") && g_atomic_int_add (&tiles_run, 1) >= 2)

@@ -1,5 +1,6 @@
 if get_option('b_sanitize') == 'none'
   shared_module('scarce', 'scarce.c')
+  shared_module('shrink', 'shrink.c')
 elif get_option('b_sanitize') == 'thread'
   race = executable('race', 'race.c', dependencies: base_dep)
   test('locked', race, args: 'locked', suite: 'trust')

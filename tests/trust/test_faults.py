@@ -79,6 +79,7 @@ def test_a_kill_in_mid_write(command, build, flags, earlier):
 
     command(*arguments, env=card(build, ""))
     assert earlier.path.read_bytes() != earlier.content
+    assert not partial.exists()
 
 
 @every_format
