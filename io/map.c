@@ -178,5 +178,6 @@ nd_file_check_size (const char *path, gsize least, GError **error)
 {
   g_autoptr (GBytes) content = nd_map_file (path, NULL);
 
-  return (content && g_bytes_get_size (content) >= least) || set_lost (error);
+  return content && g_bytes_get_size (content) >= least ? nd_map_check (content, error)
+                                                        : set_lost (error);
 }

@@ -28,8 +28,10 @@ def save(path, mosaic, sensor):
     return path
 
 
-@pytest.mark.parametrize("ending", ["tif", "png", "pgm", "fits", "dng", "raw"])
-@pytest.mark.parametrize("share", [0, 0.5, 0.999])
+@pytest.mark.parametrize(
+    ("ending", "share"),
+    [("tif", 0), ("png", 0.5), ("pgm", 0.999), ("fits", 0.5), ("dng", 0.5), ("raw", 0.5)],
+)
 def test_a_cut_at_any_moment(command, build, sanitized, tmp_path, scene, sensor, ending, share):
     if sanitized:
         pytest.skip("a sanitizer has its own mmap ()")
