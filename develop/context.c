@@ -98,6 +98,7 @@ try_item (const NdContext *context, const NdItem *original, GPtrArray *lit, GPtr
 
   item->kind = original->kind;
   item->number = original->number;
+  item->alone = original->alone;
   item->bytes = original->bytes ? g_bytes_ref (original->bytes) : NULL;
   if (original->error || !nd_prepare (context, item, FALSE, &prepared, NULL))
     return NULL;

@@ -8,7 +8,6 @@
 #include "base/platform.h"
 #include "base/text.h"
 #include "develop/digest.h"
-#include "io/fits/fits.h"
 #include "io/map.h"
 
 #include <errno.h>
@@ -17,7 +16,8 @@
 #define SAMPLE_SIZE 32768
 
 static const char *const picture_endings[] = {
-  "tif", "tiff", "png", "pgm", "pnm", "ppm", "fits", "fit", "fts", "fz", NULL,
+  "tif", "tiff", "png",  "pgm", "pnm", "ppm", "fits", "fit",
+  "fts", "fz",   "apng", "btf", "tf8", "ser", "xisf", NULL,
 };
 static const char *const photo_endings[] = { "jpg", "jpeg", NULL };
 static const char *const dump_endings[] = {
@@ -44,11 +44,11 @@ starts_with (GBytes *content, const char *magic, gsize length)
 static int
 classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
 {
-  gsize size;
-  const guint8 *data = g_bytes_get_data (content, &size);
+  const gsize size = g_bytes_get_size (content);
 
-  item->kind = nd_is_fits (data, size) ? ND_SOURCE_FITS : ND_SOURCE_PICTURE;
-  if (!layout->width || item->kind == ND_SOURCE_FITS || starts_with (content, "\x89PNG\r\n", 6))
+  item->kind = nd_guess_kind (content);
+  if (!layout->width || item->kind == ND_SOURCE_FITS || starts_with (content, "\x89PNG\r\n", 6)
+      || (!layout->offset && nd_is_container (content)))
     return nd_count_pictures (content);
 
   const gboolean has_header = starts_with (content, "II*\0", 4) || starts_with (content, "MM\0*", 4)
@@ -122,13 +122,20 @@ add_file (NdInputs *inputs, const char *path, const char *subfolder)
     }
 }
 
+static gboolean
+is_packed_fits (const char *path)
+{
+  return g_regex_match_simple ("\\.f(its?|ts)\\.gz$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 /* Our own results may lie among the inputs, from an earlier run. */
 static gboolean
 is_wanted (const NdInputs *inputs, const char *path)
 {
   NdFormat format;
 
-  if (!has_ending (path, picture_endings) && !has_ending (path, nd_raw_endings ())
+  if (!has_ending (path, picture_endings) && !is_packed_fits (path)
+      && !has_ending (path, nd_raw_endings ())
       && !(inputs->photos && has_ending (path, photo_endings))
       && !(inputs->layout.width && has_ending (path, dump_endings)))
     return FALSE;
@@ -298,7 +305,7 @@ nd_inputs_open_one (const char *path, const NdDumpLayout *layout, int *count, GE
 
   g_autoptr (NdItem) item = open_file (path, layout, count);
   /* Its reader then says that there are more. */
-  if (item->kind == ND_SOURCE_PICTURE)
+  if (item->kind != ND_SOURCE_DUMP)
     item->number = 0;
   if (!item->error)
     return g_steal_pointer (&item);

@@ -80,7 +80,7 @@ read_dump (const NdItem *item, const NdDumpLayout *layout, GError **error)
 NdSource *
 nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads, GError **error)
 {
-  const NdReadOptions options = { .threads = threads, .picture = item->number };
+  const NdReadOptions options = { .threads = threads, .picture = item->alone ? 0 : item->number };
 
   if (item->kind == ND_SOURCE_DUMP)
     return read_dump (item, layout, error);

@@ -29,6 +29,7 @@ typedef struct
   NdSourceKind kind; /* all that is no dump or FITS counts as a picture until it is read */
   int number;        /* from 1 in a file of several frames or a pipe, else 0 */
   GBytes *bytes;     /* from a pipe, until they are read */
+  gboolean alone;    /* those bytes hold no earlier frame */
   gint64 pixels;     /* an estimate */
   /* Digests of the input's place, of a sample of its content, and of its size and time. They are
    * NULL for a pipe. */

@@ -115,7 +115,8 @@ make_path (const NdRequest *request, const NdItem *item, int attempt)
 
   if (request->to_file && !item->number)
     return g_strdup (request->output);
-  if (!request->to_file && g_ascii_strcasecmp (ending, "fz") == 0)
+  if (!request->to_file
+      && (!g_ascii_strcasecmp (ending, "fz") || !g_ascii_strcasecmp (ending, "gz")))
     cut_ending (stem);
   if (!request->to_file || !*ending)
     ending = nd_format_get_ending (nd_request_get_format (request, item->kind));

@@ -5,12 +5,12 @@
 
 #include "base/i18n.h"
 #include "develop/request.h"
-#include "io/fits/fits.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 
 #define CHUNK_SIZE (1 << 20)
+#define MAX_HEADER_SIZE 4096
 #define MAX_FILE_SIZE ((gint64) 1 << 32)
 
 struct NdPipe
@@ -20,6 +20,8 @@ struct NdPipe
   FILE *file;
   int count;
   gboolean ended;
+  GBytes *whole; /* a file of any format that has arrived, or NULL */
+  int pictures;  /* in that file */
 };
 
 gboolean
@@ -44,6 +46,7 @@ nd_pipe_free (NdPipe *pipe)
 {
   if (pipe->file && pipe->file != stdin)
     fclose (pipe->file);
+  g_clear_pointer (&pipe->whole, g_bytes_unref);
   g_free (pipe->path);
   g_free (pipe);
 }
@@ -54,12 +57,12 @@ nd_pipe_has_ended (const NdPipe *pipe)
   return pipe->ended;
 }
 
-/* It grows with what arrives, so that a wrong --size allocates nothing. Sets errno on failure. */
+/* It grows with what arrives, so that a wrong --size allocates nothing. `head` has the bytes
+ * that were `filled` before. Sets errno on failure. */
 static GBytes *
-read_up_to (FILE *file, gsize size)
+read_up_to (FILE *file, const guint8 *head, gsize filled, gsize size)
 {
-  g_autofree guint8 *data = NULL;
-  gsize filled = 0;
+  g_autofree guint8 *data = g_memdup2 (head, filled);
 
   while (filled < size && !feof (file))
     {
@@ -75,6 +78,47 @@ read_up_to (FILE *file, gsize size)
   return g_bytes_new_take (g_steal_pointer (&data), filled);
 }
 
+/* The next character that is no blank, or EOF. */
+static int
+peek (FILE *file)
+{
+  int next = getc (file);
+
+  while (next != EOF && g_ascii_isspace (next))
+    next = getc (file);
+  return ungetc (next, file);
+}
+
+/* A binary PGM ends where its header says, and so a stream of them is passed on as it comes. */
+static GBytes *
+read_picture (NdPipe *pipe)
+{
+  guint8 head[MAX_HEADER_SIZE];
+  gsize filled = 0;
+  gint64 length = 0;
+
+  if (pipe->count > 0)
+    peek (pipe->file);
+  while (length == 0 && filled < sizeof head && fread (head + filled, 1, 1, pipe->file) == 1)
+    length = nd_pnm_get_length (head, ++filled);
+
+  GBytes *bytes = read_up_to (pipe->file, head, filled, length > 0 ? length : MAX_FILE_SIZE);
+  if (bytes && length <= 0 && pipe->count == 0)
+    {
+      pipe->whole = g_bytes_ref (bytes);
+      pipe->pictures = nd_count_pictures (bytes);
+    }
+  return bytes;
+}
+
+static gboolean
+has_more_pictures (NdPipe *pipe)
+{
+  if (pipe->whole)
+    return pipe->count < pipe->pictures;
+  return pipe->count > 1 || peek (pipe->file) == 'P';
+}
+
 static GBytes *
 read_bytes (NdPipe *pipe)
 {
@@ -85,14 +129,14 @@ read_bytes (NdPipe *pipe)
   if (!pipe->file)
     return NULL;
   if (!layout->width)
-    return read_up_to (pipe->file, MAX_FILE_SIZE);
+    return pipe->whole ? g_bytes_ref (pipe->whole) : read_picture (pipe);
 
   /* Padding is skipped before the next frame, so that no frame waits for it. */
   gint64 gap =
       pipe->count ? nd_dump_frame_step (layout) - nd_dump_frame_size (layout) : layout->offset;
   while (gap > 0 && getc (pipe->file) != EOF)
     gap--;
-  return read_up_to (pipe->file, nd_dump_frame_size (layout));
+  return read_up_to (pipe->file, NULL, 0, nd_dump_frame_size (layout));
 }
 
 NdItem *
@@ -106,11 +150,11 @@ nd_pipe_next (NdPipe *pipe)
   g_autoptr (NdItem) item = nd_item_new (pipe->path);
   item->bytes = read_bytes (pipe);
   const int cause = errno;
-  gsize size = 0;
-  const guint8 *data = item->bytes ? g_bytes_get_data (item->bytes, &size) : NULL;
+  const gsize size = item->bytes ? g_bytes_get_size (item->bytes) : 0;
 
   pipe->count++;
-  pipe->ended = !layout->width || size == 0 || pipe->count == layout->frames;
+  pipe->ended =
+      size == 0 || (layout->width ? pipe->count == layout->frames : !has_more_pictures (pipe));
   if (item->bytes && size == 0 && pipe->count > 1)
     return NULL;
 
@@ -122,7 +166,11 @@ nd_pipe_next (NdPipe *pipe)
       item->number = layout->frames == 1 ? 0 : pipe->count;
       item->pixels = (gint64) layout->width * layout->height;
     }
-  else if (nd_is_fits (data, size))
-    item->kind = ND_SOURCE_FITS;
+  else
+    {
+      item->kind = nd_guess_kind (item->bytes);
+      item->number = pipe->count == 1 && pipe->ended ? 0 : pipe->count;
+      item->alone = !pipe->whole;
+    }
   return g_steal_pointer (&item);
 }

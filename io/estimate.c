@@ -2,6 +2,7 @@
 /* A file's pixel count without decoding it, for planning disk space, memory and time. */
 
 #include "io/fits/fits.h"
+#include "io/picture/ser.h"
 #include "io/raw/libraw-handle.h"
 #include "io/tiff/ifd.h"
 
@@ -50,23 +51,30 @@ nd_estimate_pixels (GBytes *file)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (file, &size);
+  g_autoptr (GBytes) cards = nd_fits_peek (data, size);
   double pixels = 0;
 
   if (size < 24)
     return 0;
   if (memcmp (data, ND_PNG_SIGNATURE, 8) == 0)
     pixels = area ((double) nd_load (data + 16, 4, TRUE), (double) nd_load (data + 20, 4, TRUE));
-  else if (nd_is_fits (data, size))
-    pixels = from_fits (file);
-  else if (data[0] != 'P')
+  else if (cards)
+    pixels = from_fits (cards);
+  else if (nd_is_ser (data, size))
+    pixels = nd_ser_get_pixels (data);
+  else if (nd_is_pnm (data, size))
+    pixels = nd_pnm_get_pixels (data, size);
+  else
     {
       /* Some raws state the size of their thumbnail alone. */
       pixels = nd_is_tiff (data, size) ? from_tiff (data, size) : 0;
-      if (pixels < (double) size / 4)
+      if (pixels < (double) size / 4 && nd_count_pictures (file) == 1)
         {
           const double stated = from_raw (data, size);
           pixels = MAX (pixels, stated);
         }
     }
-  return pixels > 0 && pixels <= ND_MAX_PIXELS ? (gint64) pixels : (gint64) size / 2;
+  if (pixels > 0 && pixels <= ND_MAX_PIXELS)
+    return (gint64) pixels;
+  return (gint64) size / 2 / nd_count_pictures (file);
 }

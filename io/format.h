@@ -17,7 +17,10 @@ typedef struct
   const guint8 *data;
   gsize size;
   NdReadOptions options;
+  gboolean packed; /* the bytes came out of gzip */
 } NdInput;
+
+gboolean nd_input_has (const NdInput *input, gsize offset, const char *bytes);
 
 /* Samples that a reader fills. Rows follow each other without gaps. */
 typedef struct
@@ -72,8 +75,16 @@ NdSource *nd_samples_to_source (NdSamples *samples, const NdSensor *sensor, NdSo
 /* Sets ND_ERROR_INPUT. `detail` is a library's own words, or NULL for a file that ends early. */
 void nd_set_damaged (GError **error, const char *detail);
 
-/* Says that only the first of so many pictures was read, unless one was asked for. */
-void nd_note_pictures (NdSource *source, const NdInput *input, gint64 count);
+/* What a file holds. */
+typedef struct
+{
+  gint64 count;  /* pictures that can be asked for */
+  gint64 others; /* pictures that cannot, besides previews */
+  gboolean cut;  /* more should follow */
+} NdPictures;
+
+/* Tells with a file's first picture what of the file is not read. `source` may be NULL. */
+void nd_note_pictures (NdSource *source, const NdInput *input, const NdPictures *pictures);
 
 typedef enum
 {
@@ -93,6 +104,10 @@ gboolean nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GE
 gboolean nd_is_pnm (const guint8 *data, gsize size);
 NdSource *nd_read_pnm (const NdInput *input, GError **error);
 gint64 nd_count_pnm (const NdInput *input);
+/* The length of the binary picture whose header the bytes begin with. 0 if the header is not whole
+ * yet, and -1 if they begin with none. */
+gint64 nd_pnm_get_length (const guint8 *data, gsize size);
+double nd_pnm_get_pixels (const guint8 *data, gsize size);
 NdSource *nd_read_tiff (const NdInput *input, GError **error);
 /* Decodes the directory at `offset`. `top` gets the largest value that
  * an integer sample can have. `samples->data` is NULL on failure. */

@@ -21,7 +21,7 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  ND_SOURCE_PICTURE, /* a mosaic saved as TIFF, PNG or PGM */
+  ND_SOURCE_PICTURE, /* a mosaic saved as TIFF, PNG, PGM or SER */
   ND_SOURCE_RAW,     /* a camera's raw file, DNG included */
   ND_SOURCE_FITS,
   ND_SOURCE_DUMP,
@@ -63,9 +63,13 @@ typedef struct
 NdSource *nd_source_read (const char *path, const NdReadOptions *options, GError **error);
 /* The same for a file in memory. The source has no path. */
 NdSource *nd_source_read_bytes (GBytes *bytes, const NdReadOptions *options, GError **error);
-/* The pictures that can be read from a TIFF stack or a stream of PGMs; 1 for any other file. */
+/* ND_SOURCE_FITS, or else ND_SOURCE_PICTURE, which may turn out to be a raw file. */
+NdSourceKind nd_guess_kind (GBytes *file);
+/* Whether it is SER or XISF, whose frames can also be read as a dump behind an offset. */
+gboolean nd_is_container (GBytes *file);
+/* The pictures that can be asked of a stack, a cube or a video; 1 for any other file. */
 int nd_count_pictures (GBytes *file);
-/* About how many pixels a file holds, from its header alone. */
+/* About how many pixels each of a file's pictures has, from its header alone. */
 gint64 nd_estimate_pixels (GBytes *file);
 /* An upright, uncropped source with square pixels. Takes a reference to the mosaic. */
 NdSource *nd_source_new (NdSourceKind kind, const char *path, NdMosaic *mosaic);

@@ -10,6 +10,8 @@ NdSource *nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **err
 /* Sets the sensor's colour filter, or refuses the file by what it is. */
 gboolean nd_dng_read_filter (NdSensor *sensor, const NdIfd *first, const NdIfd *raw,
                              GError **error);
+/* The same from the pattern's tags alone. */
+gboolean nd_dng_read_cell (NdSensor *sensor, const NdIfd *raw, GError **error);
 /* Decodes the samples, runs the first list of opcodes, and linearises them. */
 gboolean nd_dng_decode (NdFrame *frame, const NdInput *input, const NdIfd *raw, GError **error);
 /* Sets the sensor's matrix and white balance, and fills `kept` with the sound colour tags. */

@@ -31,8 +31,8 @@ set_grey (NdSensor *sensor)
   return nd_sensor_set_filter (sensor, 1, 1, (const guint8[]) { ND_GREEN });
 }
 
-static gboolean
-read_cell (NdSensor *sensor, const NdIfd *raw, GError **error)
+gboolean
+nd_dng_read_cell (NdSensor *sensor, const NdIfd *raw, GError **error)
 {
   const NdTag *cells = nd_ifd_find (raw, ND_TAG_CFA_PATTERN);
   const NdTag *planes = nd_ifd_find (raw, ND_TAG_CFA_COLOURS);
@@ -81,5 +81,5 @@ nd_dng_read_filter (NdSensor *sensor, const NdIfd *first, const NdIfd *raw, GErr
                         : refuse (is_foveon (first) ? ND_KIND_FOVEON : ND_KIND_DEMOSAICED, error);
   if (nd_ifd_get_int (raw, ND_TAG_CFA_LAYOUT, 1) > 1 || samples != 1)
     return refuse (ND_KIND_SUPER_CCD, error);
-  return read_cell (sensor, raw, error);
+  return nd_dng_read_cell (sensor, raw, error);
 }

@@ -56,6 +56,18 @@ find_raw (const GPtrArray *ifds)
   return linear;
 }
 
+/* A pixel-shift capture has one for each exposure. */
+static int
+count_mosaics (const GPtrArray *ifds)
+{
+  int count = 0;
+
+  for (guint i = 0; i < ifds->len; i++)
+    count += nd_ifd_get_int (ifds->pdata[i], ND_TAG_SUBFILE_TYPE, 0) == 0
+             && nd_ifd_get_int (ifds->pdata[i], ND_TAG_PHOTOMETRIC, 0) == ND_PHOTOMETRIC_CFA;
+  return count;
+}
+
 static int
 to_pixels (double value)
 {
@@ -268,5 +280,6 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
 
   nd_ifd_copy_all (source->dng->colour, colour);
   describe (source, input, first, raw);
+  nd_note_pictures (source, input, &(NdPictures) { count_mosaics (ifds) });
   return g_steal_pointer (&source);
 }

@@ -2,7 +2,6 @@
 /* Counts a dump's frames, and says what is likely wrong when its length does not fit. */
 
 #include "base/i18n.h"
-#include "io/dump/ser.h"
 #include "io/dump/survey.h"
 
 /* The most bytes that are taken for a header, or for the padding of a row. */
@@ -174,8 +173,6 @@ nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error)
   const gint64 count = frames_in (layout, length, &exact);
   g_autofree char *fix = NULL;
 
-  if (!layout->offset && nd_refuse_ser (data, size, error))
-    return 0;
   if (layout->frames && count >= layout->frames)
     return layout->frames;
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "io/io.h"
+#include "io/format.h"
 
 G_BEGIN_DECLS
 
@@ -43,6 +43,10 @@ gboolean nd_dump_layout_parse (NdDumpLayout *layout, const char *name, const cha
 /* The functions below need a layout with a size that passes this. */
 gboolean nd_dump_layout_check (const NdDumpLayout *layout, GError **error);
 
+/* Whether a row goes on in the bytes in which the last one ended, as GenICam's and GigE's do unless
+ * there is a stride. The next two functions then tell of a row that stands alone. */
+gboolean nd_dump_rows_run_on (const NdDumpLayout *layout);
+
 /* The bytes of a row's samples, from row to row, of a frame up to its last sample, and from frame
  * to frame. */
 gint64 nd_dump_row_size (const NdDumpLayout *layout);
@@ -54,7 +58,10 @@ gint64 nd_dump_frame_step (const NdDumpLayout *layout);
  * fix. */
 int nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error);
 
-void nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row);
+/* `frame` holds a whole frame. */
+void nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *frame, int y, guint16 *row);
+gboolean nd_dump_unpack (const NdDumpLayout *layout, const guint8 *frame, NdSamples *samples,
+                         GError **error);
 
 /* Unpacks the frame at the start of `frame`, which is past any offset. */
 NdSource *nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,

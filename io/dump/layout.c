@@ -105,13 +105,20 @@ nd_dump_layout_parse (NdDumpLayout *layout, const char *name, const char *text, 
   return !wanted;
 }
 
+gboolean
+nd_dump_rows_run_on (const NdDumpLayout *layout)
+{
+  return !layout->stride
+         && (layout->packing == ND_PACKING_GENICAM || layout->packing == ND_PACKING_GIGE);
+}
+
 gint64
 nd_dump_row_size (const NdDumpLayout *layout)
 {
   if (layout->packing == ND_PACKING_GENICAM)
     return ((gint64) layout->width * layout->bits + 7) / 8;
   if (layout->packing == ND_PACKING_GIGE)
-    return (gint64) (layout->width + 1) / 2 * 3;
+    return ((gint64) layout->width * 3 + 1) / 2;
   if (layout->packing == ND_PACKING_NONE)
     return (gint64) layout->width * (layout->bits > 8 ? 2 : 1);
 
@@ -129,13 +136,19 @@ nd_dump_row_step (const NdDumpLayout *layout)
 gint64
 nd_dump_frame_size (const NdDumpLayout *layout)
 {
+  const int bits = layout->packing == ND_PACKING_GIGE ? 12 : layout->bits;
+
+  if (nd_dump_rows_run_on (layout))
+    return ((gint64) layout->width * layout->height * bits + 7) / 8;
   return nd_dump_row_step (layout) * (layout->height - 1) + nd_dump_row_size (layout);
 }
 
 gint64
 nd_dump_frame_step (const NdDumpLayout *layout)
 {
-  return layout->frame_stride ? layout->frame_stride : nd_dump_row_step (layout) * layout->height;
+  if (layout->frame_stride)
+    return layout->frame_stride;
+  return layout->stride ? layout->stride * layout->height : nd_dump_frame_size (layout);
 }
 
 gboolean
@@ -152,11 +165,6 @@ nd_dump_layout_check (const NdDumpLayout *layout, GError **error)
     problem = g_strdup (_ ("packed samples have 10, 12 or 14 bits, and GigE's 10 or 12"));
   else if (layout->packing && (layout->big_endian || layout->align_high))
     problem = g_strdup (_ ("packed samples have no byte order or alignment to choose"));
-  else if (layout->packing == ND_PACKING_GENICAM && !layout->stride
-           && layout->width * layout->bits % 8 != 0)
-    problem =
-        g_strdup (_ ("rows of this width end inside a byte. Give --stride if they are padded, "
-                     "or capture a width that 4 divides."));
   else if (nd_dump_row_step (layout) < nd_dump_row_size (layout))
     problem = g_strdup_printf (_ ("the stride counts bytes, and a row needs %lld"),
                                (long long) nd_dump_row_size (layout));

@@ -29,12 +29,15 @@ unpack_mipi (const guint8 *bytes, int bits, int width, guint16 *row)
     }
 }
 
+/* `first` counts the samples before the row. */
 static void
-unpack_genicam (const guint8 *bytes, int bits, int width, guint16 *row)
+unpack_genicam (const guint8 *bytes, gint64 first, int bits, int width, guint16 *row)
 {
-  guint32 held = 0;
-  int count = 0;
+  const int skipped = (int) (first * bits % 8);
 
+  bytes += first * bits / 8;
+  guint32 held = *bytes++ >> skipped;
+  int count = 8 - skipped;
   for (int x = 0; x < width; x++, held >>= bits, count -= bits)
     {
       for (; count < bits; count += 8)
@@ -45,35 +48,48 @@ unpack_genicam (const guint8 *bytes, int bits, int width, guint16 *row)
 
 /* The middle byte has a half for the remaining bits of each of its neighbours. */
 static void
-unpack_gige (const guint8 *bytes, int bits, int width, guint16 *row)
+unpack_gige (const guint8 *bytes, gint64 first, int bits, int width, guint16 *row)
 {
   const int rest = bits - 8;
 
-  for (gsize x = 0; x < (gsize) width; x++)
+  for (gint64 i = first; i < first + width; i++)
     {
-      const guint8 *group = bytes + x / 2 * 3;
-      row[x] = (guint16) (group[x % 2 * 2] << rest | (group[1] >> (x % 2 * 4) & ((1 << rest) - 1)));
+      const guint8 *group = bytes + i / 2 * 3;
+      *row++ = (guint16) (group[i % 2 * 2] << rest | (group[1] >> (i % 2 * 4) & ((1 << rest) - 1)));
     }
 }
 
 void
-nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *bytes, guint16 *row)
+nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *frame, int y, guint16 *row)
 {
+  const gboolean run_on = nd_dump_rows_run_on (layout);
+  const guint8 *bytes = run_on ? frame : frame + y * nd_dump_row_step (layout);
+  const gint64 first = run_on ? (gint64) y * layout->width : 0;
   const int shift = layout->align_high ? 16 - layout->bits : 0;
   const int high = layout->big_endian ? 0 : 1;
 
   if (layout->packing == ND_PACKING_MIPI)
     unpack_mipi (bytes, layout->bits, layout->width, row);
   else if (layout->packing == ND_PACKING_GENICAM)
-    unpack_genicam (bytes, layout->bits, layout->width, row);
+    unpack_genicam (bytes, first, layout->bits, layout->width, row);
   else if (layout->packing == ND_PACKING_GIGE)
-    unpack_gige (bytes, layout->bits, layout->width, row);
+    unpack_gige (bytes, first, layout->bits, layout->width, row);
   else if (layout->bits == 8)
     for (int x = 0; x < layout->width; x++)
       row[x] = bytes[x];
   else
     for (int x = 0; x < layout->width; x++)
       row[x] = (guint16) ((bytes[2 * x + high] << 8 | bytes[2 * x + 1 - high]) >> shift);
+}
+
+gboolean
+nd_dump_unpack (const NdDumpLayout *layout, const guint8 *frame, NdSamples *samples, GError **error)
+{
+  if (!nd_samples_init (samples, ND_SAMPLE_U16, layout->width, layout->height, 1, error))
+    return FALSE;
+  for (int y = 0; y < layout->height; y++)
+    nd_dump_unpack_row (layout, frame, y, (guint16 *) samples->data + (gsize) y * layout->width);
+  return TRUE;
 }
 
 /* What a share of the two-byte words looks like, as the layout reads them and with their bytes
@@ -169,11 +185,8 @@ nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
                    (long long) nd_dump_frame_step (layout));
       return NULL;
     }
-  if (!nd_samples_init (&samples, ND_SAMPLE_U16, layout->width, layout->height, 1, error))
+  if (!nd_dump_unpack (layout, input.data, &samples, error))
     return NULL;
-  for (int y = 0; y < layout->height; y++)
-    nd_dump_unpack_row (layout, input.data + y * nd_dump_row_step (layout),
-                        (guint16 *) samples.data + (gsize) y * layout->width);
 
   /* People say 16 bits of any two-byte sample, so there the analysis finds the white level. */
   const NdSensor sensor = {

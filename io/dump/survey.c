@@ -21,14 +21,13 @@ measure (const NdDumpLayout *layout, const guint8 *frame)
 {
   g_autofree guint16 *upper = g_new (guint16, layout->width);
   g_autofree guint16 *lower = g_new (guint16, layout->width);
-  const gint64 step = nd_dump_row_step (layout);
   Steps sums = { 0 };
   int count = 0;
 
   for (int y = 2; y < layout->height; y += layout->height / ROWS + 1)
     {
-      nd_dump_unpack_row (layout, frame + (y - 2) * step, upper);
-      nd_dump_unpack_row (layout, frame + y * step, lower);
+      nd_dump_unpack_row (layout, frame, y - 2, upper);
+      nd_dump_unpack_row (layout, frame, y, lower);
       for (int x = 2; x < layout->width; x++, count++)
         {
           sums.across += ABS (lower[x] - lower[x - 2]);

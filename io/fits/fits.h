@@ -12,6 +12,15 @@
 gboolean nd_is_fits (const guint8 *data, gsize size);
 /* The source's `header` holds the cards that describe the observation, not the array. */
 NdSource *nd_read_fits (const NdInput *input, GError **error);
+gint64 nd_count_fits (const NdInput *input);
+
+gboolean nd_is_gzip (const guint8 *data, gsize size);
+/* Reads the FITS inside, and refuses anything else. */
+NdSource *nd_read_gzip (const NdInput *input, GError **error);
+/* The first cards at least, also from inside gzip, or NULL if it is no FITS. They may lie in
+ * `data`. */
+GBytes *nd_fits_peek (const guint8 *data, gsize size);
+
 gboolean nd_write_fits (const NdWriteJob *job, GError **error);
 /* NULL unless nd_write_fits () wrote the file. */
 char *nd_fits_read_provenance (const guint8 *data, gsize size);

@@ -1,71 +1,14 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Reads a mosaic from the first image of a FITS file. Rows stay in the file's order. */
+/* Reads a mosaic from a frame of a FITS file. Rows stay in the file's order. */
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "io/fits/fits.h"
+#include "io/fits/units.h"
 
-#include <fitsio.h>
 #include <math.h>
 #include <string.h>
 
-#define MAX_AXES 9
 #define EXIF_FLIPPED 4
-
-typedef struct
-{
-  fitsfile *file;
-  void *memory; /* cfitsio keeps the addresses of these two */
-  size_t size;
-  void *padded;
-  int status;
-  int bitpix;
-  int axes;
-  LONGLONG sides[MAX_AXES];
-} Reader;
-
-static void
-reader_clear (Reader *reader)
-{
-  int status = 0;
-
-  if (reader->file)
-    fits_close_file (reader->file, &status);
-  g_free (reader->padded);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
-
-static gboolean
-check_status (const Reader *reader, GError **error)
-{
-  char text[FLEN_STATUS];
-
-  if (!reader->status)
-    return TRUE;
-  fits_get_errstatus (reader->status, text);
-  nd_set_damaged (error, reader->status == END_OF_FILE ? NULL : text);
-  return FALSE;
-}
-
-static gboolean
-open_memory (Reader *reader, const NdInput *input, GError **error)
-{
-  reader->memory = (void *) input->data;
-  reader->size = (input->size + ND_FITS_BLOCK - 1) / ND_FITS_BLOCK * ND_FITS_BLOCK;
-
-  /* cfitsio reads whole blocks, and some capture programs leave the last one short. */
-  if (reader->size > input->size)
-    {
-      reader->memory = reader->padded = nd_try_alloc (reader->size, error);
-      if (!reader->padded)
-        return FALSE;
-      memcpy (reader->padded, input->data, input->size);
-      memset ((char *) reader->padded + input->size, 0, reader->size - input->size);
-    }
-  fits_open_memfile (&reader->file, "mosaic", READONLY, &reader->memory, &reader->size, 0, NULL,
-                     &reader->status);
-  return check_status (reader, error);
-}
 
 static gboolean
 describes_array (char *card)
@@ -78,7 +21,7 @@ describes_array (char *card)
 
 /* Adds the current unit's cards, except those whose keyword `overriding` has. */
 static void
-collect_cards (Reader *reader, GBytes *overriding, GString *cards)
+collect_cards (NdFitsFile *reader, GBytes *overriding, GString *cards)
 {
   int count = 0;
 
@@ -97,7 +40,7 @@ collect_cards (Reader *reader, GBytes *overriding, GString *cards)
 
 /* An extension inherits the primary header. */
 static GBytes *
-read_cards (Reader *reader)
+read_cards (NdFitsFile *reader)
 {
   GString *cards = g_string_new (NULL);
   int unit;
@@ -113,64 +56,8 @@ read_cards (Reader *reader)
   return g_string_free_to_bytes (cards);
 }
 
-/* cfitsio goes on with uninitialised sizes where it cannot read those of a table. */
 static gboolean
-next_unit_has_sizes (Reader *reader)
-{
-  LONGLONG start, data, at = 0;
-
-  fits_get_hduaddrll (reader->file, &start, &data, &at, &reader->status);
-  for (; at >= 0 && (guint64) at + 80 <= reader->size; at += 80)
-    {
-      g_autofree char *card = g_strndup ((const char *) reader->memory + at, 80);
-
-      if (g_str_has_prefix (card, "END "))
-        break;
-      if (g_regex_match_simple ("^(NAXIS[12]|[PG]COUNT|TFIELDS)\\b(?! *= *\\+?[0-9]+ *(/|$))", card,
-                                G_REGEX_RAW, 0))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-static gboolean
-find_image (Reader *reader, GError **error)
-{
-  int type = IMAGE_HDU;
-
-  while (!reader->status)
-    {
-      if (type == IMAGE_HDU)
-        fits_get_img_paramll (reader->file, MAX_AXES, &reader->bitpix, &reader->axes, reader->sides,
-                              &reader->status);
-      if (reader->axes >= 2)
-        break;
-      if (!next_unit_has_sizes (reader))
-        reader->status = BAD_NAXES;
-      else if (fits_movrel_hdu (reader->file, 1, &type, &reader->status) == END_OF_FILE)
-        {
-          g_set_error (error, ND_ERROR, ND_ERROR_INPUT, _ ("this FITS file holds no image"));
-          return FALSE;
-        }
-    }
-  if (!check_status (reader, error))
-    return FALSE;
-
-  for (int axis = 2; axis < MIN (reader->axes, MAX_AXES); axis++)
-    if (reader->sides[axis] != 1)
-      {
-        g_set_error_literal (
-            error, ND_ERROR, ND_ERROR_UNSUPPORTED,
-            reader->sides[axis] == 3
-                ? _ ("it has three planes, so it is already demosaiced")
-                : _ ("it is a cube of several frames. Split it into files first."));
-        return FALSE;
-      }
-  return nd_check_size (reader->sides[0], reader->sides[1], error);
-}
-
-static gboolean
-check_length (Reader *reader, gsize length, GError **error)
+check_length (NdFitsFile *reader, gsize length, GError **error)
 {
   LONGLONG start = 0;
   LONGLONG end = 0;
@@ -179,14 +66,15 @@ check_length (Reader *reader, gsize length, GError **error)
   if (fits_is_compressed_image (reader->file, &reader->status))
     end -= ND_FITS_BLOCK - 1;
   else
-    end = start + reader->sides[0] * reader->sides[1] * (ABS (reader->bitpix) / 8);
+    end = start
+          + (reader->plane + 1) * reader->sides[0] * reader->sides[1] * (ABS (reader->bitpix) / 8);
   if (!reader->status && end > (LONGLONG) length)
     reader->status = END_OF_FILE;
-  return check_status (reader, error);
+  return nd_fits_check_status (reader, error);
 }
 
 static double
-read_number (Reader *reader, const char *keyword, double absent)
+read_number (NdFitsFile *reader, const char *keyword, double absent)
 {
   double value;
   int status = 0;
@@ -195,7 +83,7 @@ read_number (Reader *reader, const char *keyword, double absent)
 }
 
 static int
-tile_side (Reader *reader, const char *keyword, double absent)
+tile_side (NdFitsFile *reader, const char *keyword, double absent)
 {
   const double side = read_number (reader, keyword, absent);
 
@@ -204,7 +92,7 @@ tile_side (Reader *reader, const char *keyword, double absent)
 
 /* cfitsio allocates whatever a tile claims, and its other codecs heed no buffer's end. */
 static gboolean
-check_tiles (Reader *reader, const NdInput *input, GError **error)
+check_tiles (NdFitsFile *reader, const NdInput *input, GError **error)
 {
   static const char *const codecs[] = {
     "RICE_1", "RICE_ONE", "GZIP_1", "GZIP_2", "NOCOMPRESS", NULL
@@ -228,15 +116,21 @@ check_tiles (Reader *reader, const NdInput *input, GError **error)
   const gsize bytes = ABS (reader->bitpix) / 8;
   const gboolean likely = bytes * sides[0] * sides[1] <= nd_likely_size (input);
   float sample;
+  double tile = (double) bytes * width * height;
 
-  if (width == 0 || height == 0 || bytes * width * height > nd_likely_size (input))
+  for (int axis = 3; axis <= ND_FITS_MAX_AXES; axis++)
+    {
+      g_autofree char *keyword = g_strdup_printf ("ZTILE%d", axis);
+      tile *= tile_side (reader, keyword, 1);
+    }
+  if (tile == 0 || tile > (double) nd_likely_size (input))
     reader->status = END_OF_FILE;
   /* Reading a sample decodes its tile. */
   for (LONGLONG y = 0; !likely && !reader->status && y < sides[1]; y += height)
     for (LONGLONG x = 0; !reader->status && x < sides[0]; x += width)
-      fits_read_img (reader->file, TFLOAT, 1 + y * sides[0] + x, 1, NULL, &sample, NULL,
-                     &reader->status);
-  return check_status (reader, error);
+      fits_read_img (reader->file, TFLOAT, 1 + (reader->plane * sides[1] + y) * sides[0] + x, 1,
+                     NULL, &sample, NULL, &reader->status);
+  return nd_fits_check_status (reader, error);
 }
 
 /* Floats have no white, but the network needs one. It is never at a value that might be unclipped,
@@ -263,7 +157,7 @@ working_white (const float *samples, gsize count, double black)
 
 /* Levels follow the data type wherever they can, so that all frames of a night share one scale. */
 static gboolean
-read_samples (Reader *reader, NdSamples *samples, NdSensor *sensor, int *bits, GError **error)
+read_samples (NdFitsFile *reader, NdSamples *samples, NdSensor *sensor, int *bits, GError **error)
 {
   const double top = read_number (reader, "BZERO", 0) + (reader->bitpix == BYTE_IMG ? 255 : 32767);
   const gboolean counts = (reader->bitpix == BYTE_IMG || reader->bitpix == SHORT_IMG)
@@ -277,9 +171,9 @@ read_samples (Reader *reader, NdSamples *samples, NdSensor *sensor, int *bits, G
   if (!nd_samples_init (samples, plain ? ND_SAMPLE_U16 : ND_SAMPLE_FLOAT, reader->sides[0],
                         reader->sides[1], 1, error))
     return FALSE;
-  fits_read_img (reader->file, plain ? TUSHORT : TFLOAT, 1, count, plain ? NULL : &dead,
-                 samples->data, &any_dead, &reader->status);
-  if (!check_status (reader, error))
+  fits_read_img (reader->file, plain ? TUSHORT : TFLOAT, 1 + reader->plane * count, count,
+                 plain ? NULL : &dead, samples->data, &any_dead, &reader->status);
+  if (!nd_fits_check_status (reader, error))
     return FALSE;
 
   const double black =
@@ -336,16 +230,29 @@ read_pattern (GBytes *cards, gboolean bottom_up, gint64 height, NdSensor *sensor
   return TRUE;
 }
 
+static void
+note_rest (NdSource *source, const NdInput *input, const NdFitsFile *reader)
+{
+  nd_note_pictures (source, input,
+                    &(NdPictures) { reader->pictures.count, .cut = reader->pictures.cut });
+  if (reader->pictures.others && input->options.picture <= 1)
+    g_ptr_array_add (source->notes,
+                     g_strdup_printf (_ ("These extensions have another name, size or type than "
+                                         "the first image, and are not read: %s"),
+                                      reader->others->str));
+}
+
 NdSource *
 nd_read_fits (const NdInput *input, GError **error)
 {
-  g_auto (Reader) reader = { 0 };
+  g_auto (NdFitsFile) reader = { 0 };
   g_auto (NdSamples) samples = { 0 };
   NdSensor sensor = { 0 };
   int bits;
 
-  if (!open_memory (&reader, input, error) || !find_image (&reader, error)
-      || !check_length (&reader, input->size, error) || !check_tiles (&reader, input, error))
+  if (!nd_fits_open (&reader, input, error)
+      || !check_length (&reader, input->size - reader.start, error)
+      || !check_tiles (&reader, input, error))
     return NULL;
 
   g_autoptr (GBytes) cards = read_cards (&reader);
@@ -361,6 +268,7 @@ nd_read_fits (const NdInput *input, GError **error)
       source->orientation = bottom_up ? EXIF_FLIPPED : 1;
       source->model = nd_fits_get_value (cards, "INSTRUME");
       source->header = g_steal_pointer (&cards);
+      note_rest (source, input, &reader);
     }
   return source;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Reads a mosaic saved as PNG. Gamma and profiles are ignored: the numbers are the sensor's. */
 
-#include "io/format.h"
+#include "io/picture/png-frames.h"
 
 #include <png.h>
 #include <string.h>
@@ -131,31 +131,25 @@ nd_decode_png (const NdInput *input, NdSamples *samples, guint *top, GError **er
   return samples->data != NULL;
 }
 
-/* An animated PNG states its frames in a chunk before the pixels. */
-static gint64
-count_frames (const NdInput *input)
-{
-  const guint8 *data = input->data;
-
-  for (guint64 at = 8; at + 12 <= input->size && memcmp (data + at + 4, "IDAT", 4) != 0;
-       at += 12 + (guint64) png_get_uint_32 (data + at))
-    if (memcmp (data + at + 4, "acTL", 4) == 0)
-      return png_get_uint_32 (data + at + 8);
-  return 1;
-}
-
 NdSource *
 nd_read_png (const NdInput *input, GError **error)
 {
+  const NdPictures pictures =
+      input->options.picture > 1 ? (NdPictures) { 0 } : nd_count_png (input);
+  const gboolean among = input->options.picture > 1 || pictures.count + pictures.others > 1;
+  g_autoptr (GBytes) frame = among ? nd_extract_png (input, error) : NULL;
   g_auto (NdSamples) samples = { 0 };
+  NdInput single = *input;
   guint top;
 
-  if (!nd_decode_png (input, &samples, &top, error))
+  if (frame)
+    single.data = g_bytes_get_data (frame, &single.size);
+  if ((among && !frame) || !nd_decode_png (&single, &samples, &top, error))
     return NULL;
 
   const NdSensor sensor = nd_sensor_with_top (top);
   NdSource *source = nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE,
                                            top > G_MAXUINT8 ? 16 : 8, input, error);
-  nd_note_pictures (source, input, count_frames (input));
+  nd_note_pictures (source, input, &pictures);
   return source;
 }

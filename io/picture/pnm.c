@@ -33,24 +33,84 @@ next_number (Cursor *cursor)
   return value;
 }
 
+typedef struct
+{
+  gboolean plain;
+  int channels, bytes;
+  gint64 width, height, top;
+} PnmHeader;
+
+/* Moves from the signature to the blank before the samples. */
+static PnmHeader
+read_header (Cursor *cursor)
+{
+  const guint8 kind = cursor->at[1];
+  PnmHeader header = { kind < '5', kind == '3' || kind == '6' ? 3 : 1 };
+
+  cursor->at += 2;
+  header.width = next_number (cursor);
+  header.height = next_number (cursor);
+  header.top = next_number (cursor);
+  header.bytes = header.top > G_MAXUINT8 ? 2 : 1;
+  skip_comment (cursor);
+  return header;
+}
+
+static double
+count_bytes (const PnmHeader *header)
+{
+  return (double) header->width * (double) header->height * header->channels * header->bytes;
+}
+
+/* One blank ends the header, but files written as text on Windows have two. Then the samples end
+ * with the file, or before the next signature. */
+static void
+skip_return (Cursor *cursor, const PnmHeader *header)
+{
+  const double rest = (double) (cursor->end - cursor->at) - count_bytes (header) - 2;
+
+  if (rest >= 0 && count_bytes (header) > 0 && cursor->at[0] == '\r' && cursor->at[1] == '\n'
+      && (rest == 0 || nd_is_pnm (cursor->end - (gsize) rest, (gsize) rest)))
+    cursor->at++;
+}
+
 /* Moves from one picture's signature to the next one's, if there is one. */
 static gboolean
 skip_picture (Cursor *cursor)
 {
-  const guint8 kind = cursor->at[1];
+  const PnmHeader header = read_header (cursor);
 
-  cursor->at += 2;
-  const double width = (double) next_number (cursor);
-  const double height = (double) next_number (cursor);
-  const int bytes = next_number (cursor) > G_MAXUINT8 ? 2 : 1;
-  const double size = 1 + width * height * bytes * (kind == '6' ? 3 : 1);
-
-  skip_comment (cursor);
-  if (kind >= '5')
-    cursor->at += (gsize) CLAMP (size, 0, (double) (cursor->end - cursor->at));
+  skip_return (cursor, &header);
+  if (!header.plain)
+    cursor->at += (gsize) CLAMP (1 + count_bytes (&header), 0, (double) (cursor->end - cursor->at));
   while (next_number (cursor) >= 0)
     continue;
   return nd_is_pnm (cursor->at, cursor->end - cursor->at);
+}
+
+gint64
+nd_pnm_get_length (const guint8 *data, gsize size)
+{
+  Cursor cursor = { data, data + size };
+
+  if (!nd_is_pnm (data, size))
+    return size > 2 ? -1 : 0;
+
+  const PnmHeader header = read_header (&cursor);
+  if (cursor.at == cursor.end)
+    return 0;
+  if (header.plain || header.top < 1 || *cursor.at == '\r'
+      || !nd_check_size (header.width, header.height, NULL))
+    return -1;
+  return cursor.at + 1 - data + (gint64) count_bytes (&header);
+}
+
+double
+nd_pnm_get_pixels (const guint8 *data, gsize size)
+{
+  const PnmHeader header = read_header (&(Cursor) { data, data + size });
+
+  return (double) header.width * (double) header.height;
 }
 
 gboolean
@@ -83,12 +143,10 @@ nd_read_pnm (const NdInput *input, GError **error)
         return NULL;
       }
 
-  const gboolean plain = cursor.at[1] == '2' || cursor.at[1] == '3';
-  const int channels = cursor.at[1] == '3' || cursor.at[1] == '6' ? 3 : 1;
-  cursor.at += 2;
-  const gint64 width = next_number (&cursor);
-  const gint64 height = next_number (&cursor);
-  const gint64 top = next_number (&cursor);
+  const PnmHeader header = read_header (&cursor);
+  const gboolean plain = header.plain;
+  const int channels = header.channels, bytes = header.bytes;
+  const gint64 width = header.width, height = header.height, top = header.top;
   g_auto (NdSamples) samples = { 0 };
 
   if (width < 0 || height < 0 || top < 1 || top > G_MAXUINT16)
@@ -100,11 +158,7 @@ nd_read_pnm (const NdInput *input, GError **error)
     return NULL;
 
   const gint64 count = width * height * channels;
-  const int bytes = top > G_MAXUINT8 ? 2 : 1;
-  skip_comment (&cursor);
-  /* One blank ends the header, but files written as text on Windows have two. */
-  if (cursor.end - cursor.at == count * bytes + 2 && cursor.at[0] == '\r' && cursor.at[1] == '\n')
-    cursor.at++;
+  skip_return (&cursor, &header);
   if (cursor.end - cursor.at <= count * (plain ? 1 : bytes))
     {
       nd_set_damaged (error, NULL);
@@ -133,6 +187,7 @@ nd_read_pnm (const NdInput *input, GError **error)
   const NdSensor sensor = nd_sensor_with_top (top);
   NdSource *source =
       nd_samples_to_source (&samples, &sensor, ND_SOURCE_PICTURE, 8 * bytes, input, error);
-  nd_note_pictures (source, input, nd_count_pnm (input));
+  if (input->options.picture == 0)
+    nd_note_pictures (source, input, &(NdPictures) { nd_count_pnm (input) });
   return source;
 }

@@ -230,8 +230,10 @@ nd_read_raw (const NdInput *input, GError **error)
       || !unpack (&frame, g_steal_pointer (&opened), input, &damaged, error))
     return NULL;
 
+  const NdPictures exposures = { raw->idata.raw_count };
   NdSource *source = nd_describe_raw (&frame, raw, input, ifds, error);
   for (guint i = 0; source && i < ifds->len; i++)
     nd_dng_keep_lens_tags (source->dng, ifds->pdata[i]);
+  nd_note_pictures (source, input, &exposures);
   return source;
 }

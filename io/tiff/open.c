@@ -9,7 +9,7 @@ static tmsize_t
 on_read (thandle_t handle, void *data, tmsize_t wanted)
 {
   NdTiffFile *file = handle;
-  const guint64 start = MIN (file->position, file->input->size);
+  const guint64 start = MIN (file->position + file->shift, file->input->size);
   const gsize size = MIN ((guint64) wanted, file->input->size - start);
 
   memcpy (data, file->input->data + start, size);
@@ -79,7 +79,7 @@ on_warning (TIFF *tiff, void *data, const char *module, const char *format, va_l
 }
 
 gboolean
-nd_tiff_open (NdTiffFile *file, const NdInput *input, GError **error)
+nd_tiff_open (NdTiffFile *file, const NdInput *input, gboolean mapped, GError **error)
 {
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc ();
 
@@ -88,8 +88,8 @@ nd_tiff_open (NdTiffFile *file, const NdInput *input, GError **error)
   TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, file);
   /* Some codecs allocate a whole strip, whatever the header claims. */
   TIFFOpenOptionsSetMaxSingleMemAlloc (options, (tmsize_t) nd_likely_size (input));
-  file->tiff = TIFFClientOpenExt ("TIFF", "r", file, on_read, on_write, on_seek, on_close, on_size,
-                                  on_map, on_unmap, options);
+  file->tiff = TIFFClientOpenExt ("TIFF", mapped ? "r" : "rm", file, on_read, on_write, on_seek,
+                                  on_close, on_size, on_map, on_unmap, options);
   TIFFOpenOptionsFree (options);
   if (!file->tiff)
     nd_set_damaged (error, file->problem);

@@ -6,11 +6,15 @@
 #include "io/format.h"
 #include "io/tiff/ifd.h"
 
+typedef struct
+{
+  NdPictures pictures; /* counted only as far as a later picture that is asked for */
+  /* Of the picture that the input's options ask for: its directory, or 0 if there is none, and how
+   * far behind that directory's pixels its own lie. */
+  guint64 offset, shift;
+} NdTiffPages;
+
 /* The first picture among the directories of nd_ifd_parse_all (), or NULL if there are none. */
 const NdIfd *nd_tiff_find_picture (const GPtrArray *ifds);
-/* That one and those after it. */
-gint64 nd_tiff_count_pictures (const NdInput *input, const NdIfd *picture);
-/* The same if all have its size and a directory of their own, and else 1. */
-gint64 nd_tiff_count_stack (const NdInput *input, const NdIfd *picture);
-/* The offset of the directory that the input's options ask for, or 0 if there is none. */
-guint64 nd_tiff_locate (const NdInput *input, const NdIfd *picture);
+/* Finds the pictures that have that one's size and kind of samples. `ifds` must not be empty. */
+NdTiffPages nd_tiff_find_pages (const NdInput *input, const GPtrArray *ifds);

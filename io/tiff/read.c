@@ -225,37 +225,56 @@ nd_decode_tiff (const NdInput *input, guint64 offset, NdSamples *samples, guint 
 {
   g_auto (NdTiffFile) file = { 0 };
 
-  return nd_tiff_open (&file, input, error) && go_to (&file, offset, error)
+  return nd_tiff_open (&file, input, TRUE, error) && go_to (&file, offset, error)
          && decode (&file, samples, top, error);
 }
 
-static char *
-get_text (TIFF *tiff, guint32 tag)
+/* What a page does not say, the file's first picture may, or the preview before that. */
+static const NdIfd *
+find_holder (const NdIfd *page, const GPtrArray *ifds, guint id)
 {
-  const char *text = NULL;
+  const NdIfd *picture = nd_tiff_find_picture (ifds);
 
-  return TIFFGetField (tiff, tag, &text) && text && *text ? g_utf8_make_valid (text, -1) : NULL;
+  return nd_ifd_find (page, id) ? page : nd_ifd_find (picture, id) ? picture : ifds->pdata[0];
+}
+
+/* A grey page may have a pattern too, and does without one that makes no sense. */
+static gboolean
+read_pattern (NdSensor *sensor, const NdIfd *page, const GPtrArray *ifds, GError **error)
+{
+  const NdIfd *holder = find_holder (page, ifds, ND_TAG_CFA_PATTERN);
+  const int photometric = nd_ifd_get_int (page, ND_TAG_PHOTOMETRIC, 0);
+
+  if (!nd_ifd_find (holder, ND_TAG_CFA_PATTERN))
+    return TRUE;
+  if (photometric == ND_PHOTOMETRIC_CFA && holder == page)
+    return nd_dng_read_filter (sensor, ifds->pdata[0], page, error);
+  if (photometric == ND_PHOTOMETRIC_CFA)
+    return nd_dng_read_cell (sensor, holder, error);
+  if (photometric <= ND_PHOTOMETRIC_GREY)
+    nd_dng_read_cell (sensor, holder, NULL);
+  return TRUE;
 }
 
 NdSource *
 nd_read_tiff (const NdInput *input, GError **error)
 {
+  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input->data, input->size);
   g_auto (NdTiffFile) file = { 0 };
   g_auto (NdSamples) samples = { 0 };
-  guint16 orientation = 1;
   guint top = 0;
 
-  g_autoptr (GPtrArray) ifds = nd_ifd_parse_all (input->data, input->size);
-  const NdIfd *picture = nd_tiff_find_picture (ifds);
-  g_return_val_if_fail (picture, NULL);
-  if (!nd_tiff_open (&file, input, error) || !go_to (&file, nd_tiff_locate (input, picture), error)
-      || !decode (&file, &samples, &top, error))
+  g_return_val_if_fail (ifds->len > 0, NULL);
+  const NdTiffPages pages = nd_tiff_find_pages (input, ifds);
+  if (!nd_tiff_open (&file, input, pages.shift == 0, error) || !go_to (&file, pages.offset, error))
+    return NULL;
+  file.shift = pages.shift;
+  if (!decode (&file, &samples, &top, error))
     return NULL;
 
+  g_autoptr (NdIfd) page = nd_ifd_parse (input->data, input->size, pages.offset);
   NdSensor sensor = nd_sensor_with_top (top);
-  if (nd_ifd_get_int (picture, ND_TAG_PHOTOMETRIC, 0) == ND_PHOTOMETRIC_CFA
-      && nd_ifd_find (picture, ND_TAG_CFA_PATTERN)
-      && !nd_dng_read_filter (&sensor, ifds->pdata[0], picture, error))
+  if (!read_pattern (&sensor, page, ifds, error))
     return NULL;
 
   const int integer_bits = top > G_MAXUINT8 ? 16 : 8;
@@ -265,10 +284,11 @@ nd_read_tiff (const NdInput *input, GError **error)
   if (!source)
     return NULL;
 
-  TIFFGetField (file.tiff, TIFFTAG_ORIENTATION, &orientation);
+  const int orientation =
+      nd_ifd_get_int (find_holder (page, ifds, ND_TAG_ORIENTATION), ND_TAG_ORIENTATION, 1);
   source->orientation = orientation >= 1 && orientation <= 8 ? orientation : 1;
-  source->make = get_text (file.tiff, TIFFTAG_MAKE);
-  source->model = get_text (file.tiff, TIFFTAG_MODEL);
-  nd_note_pictures (source, input, nd_tiff_count_pictures (input, picture));
+  source->make = nd_ifd_get_text (find_holder (page, ifds, ND_TAG_MAKE), ND_TAG_MAKE);
+  source->model = nd_ifd_get_text (find_holder (page, ifds, ND_TAG_MODEL), ND_TAG_MODEL);
+  nd_note_pictures (source, input, &pages.pictures);
   return source;
 }

@@ -2,7 +2,6 @@
 """Dumps without a header, and the camera files that describe them."""
 
 import json
-import struct
 from dataclasses import replace
 
 import numpy as np
@@ -120,17 +119,6 @@ def test_swapped_sides_get_the_size(command, tmp_path, mosaic):
         "Try --size 192x128."
         in command("info", tmp_path / "in.raw", *flags[:4], status=None).stderr
     )
-
-
-def test_a_ser_video_is_named_with_the_flags_that_read_it(command, tmp_path, mosaic):
-    video = tmp_path / "in.ser"
-    header = b"LUCAM-RECORDER" + struct.pack("<7i", 0, 8, 0, 192, 128, 12, 2) + bytes(136)
-    video.write_bytes(header + lay_out(mosaic, 12) * 2 + bytes(16))
-    line = command.refuses("info", video)
-    assert "SER" in line
-    assert command.refuses("info", video, *SIZE, "--bits", "16") == line
-    records = command("info", video, *line[line.index("--size") :].split()).records
-    assert [(r["pattern"], r["white"]) for r in records] == [("RGGB", 4095)] * 2
 
 
 def test_bits_do_not_apply_to_a_file_with_a_header(command, mosaic_file):

@@ -167,7 +167,7 @@ def test_a_tiny_flat_frame_stays_flat(command, tmp_path, shape):
     ("shape", "cards", "edit", "words"),
     [
         ((3, 8, 8), {}, None, "already demosaiced"),
-        ((5, 8, 8), RGGB, None, "cube"),
+        ((5, 3, 8, 8), RGGB, None, "already demosaiced"),
         ((8,), RGGB, None, "no image"),
         ((12, 12), {"BAYERPAT": "GGRGGB" * 6}, None, "no model knows the colour filter GGRGGB"),
         ((12, 12), {"BAYERPAT": "CMYG"}, None, "CMYG"),
