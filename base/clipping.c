@@ -7,11 +7,16 @@
 
 #include "base/clipping.h"
 
+#include "base/parallel.h"
+#include "base/wide.h"
+
 #include <math.h>
 
 #define VALUES 65536
 #define RUN 64
-#define GROUPS 4 /* red, the greens of even and of odd rows, and blue */
+#define BAND_ROWS 64
+#define MOST_THREADS 8 /* each has histograms of its own */
+#define GROUPS 4       /* red, the greens of even and of odd rows, and blue */
 #define FEWEST 12
 /* Shares of a pile's level: its width where the clipping point is even, and where it scatters. */
 #define NARROW 0.01
@@ -30,12 +35,22 @@ typedef struct
   gboolean sloped; /* light rises into it */
 } Pile;
 
-/* The most that two samples of a run reach together. */
-static int
-run_peak (const guint16 *run)
+typedef struct
 {
+  const NdCounts *counts;
+  int *brightest; /* for each band: the highest peak of its runs, and then of those before it */
+  Histogram (*histograms)[GROUPS]; /* for each worker */
+} Scan;
+
+/* The most that two samples of a run reach together, or -1 at the row's end. */
+static int
+run_peak (const guint16 *row, int left, int width)
+{
+  const guint16 *run = row + left;
   guint16 peak = 0;
 
+  if (left + RUN + 2 > width)
+    return -1;
   for (int x = 0; x < RUN; x++)
     {
       const guint16 both = MIN (run[x], run[x + 2]);
@@ -44,38 +59,111 @@ run_peak (const guint16 *run)
   return peak;
 }
 
+static const guint16 *
+row_at (const NdCounts *counts, int y)
+{
+  return (const guint16 *) (counts->samples + y * counts->stride);
+}
+
+static void
+find_brightest (int band, int worker, gpointer data)
+{
+  const Scan *scan = data;
+  const NdCounts *counts = scan->counts;
+  int brightest = 0;
+
+  for (int y = band * BAND_ROWS; y < MIN ((band + 1) * BAND_ROWS, counts->height); y++)
+    for (int left = 0; left < counts->width; left += RUN)
+      {
+        const int peak = run_peak (row_at (counts, y), left, counts->width);
+        brightest = MAX (brightest, peak);
+      }
+  scan->brightest[band] = brightest;
+}
+ND_DEFINE_WIDE_TASK (find_brightest)
+
+/* For each column of a row's cell. */
+typedef struct
+{
+  guint32 *histogram;
+  int back; /* to the last sample of its colour */
+} Column;
+
+static void
+describe_columns (const NdCfa *cfa, int y, Histogram *histograms, Column *columns)
+{
+  const guint8 *colours = cfa->colours[y % cfa->height];
+  const int groups[3] = { 0, 1 + y % 2, 3 };
+
+  for (int x = 0; x < cfa->width; x++)
+    {
+      columns[x] = (Column) { histograms[groups[colours[x]]], 1 };
+      while (colours[(x + cfa->width - columns[x].back) % cfa->width] != colours[x])
+        columns[x].back++;
+    }
+}
+
 /* A sample counts as the lesser of itself and the one of its colour before, which leaves out hot
  * pixels. A lamp can lie in any row, so the time is saved by passing over dim runs. */
 static void
-take_histograms (const NdCounts *counts, Histogram *histograms)
+count_band (int band, int worker, gpointer data)
 {
-  const NdCfa *cfa = &counts->cfa;
-  int brightest = 0;
+  const Scan *scan = data;
+  const NdCounts *counts = scan->counts;
+  const int period = counts->cfa.width;
+  int brightest = scan->brightest[band];
 
-  for (int y = 0; y < counts->height; y++)
+  for (int y = band * BAND_ROWS; y < MIN ((band + 1) * BAND_ROWS, counts->height); y++)
     {
-      const guint16 *row = (const guint16 *) (counts->samples + y * counts->stride);
-      const guint8 *colours = cfa->colours[y % cfa->height];
-      const int groups[3] = { 0, 1 + y % 2, 3 };
+      const guint16 *row = row_at (counts, y);
+      Column columns[ND_MAX_PERIOD];
 
+      describe_columns (&counts->cfa, y, scan->histograms[worker], columns);
       for (int left = 0; left < counts->width; left += RUN)
         {
-          const int peak = left + RUN + 2 <= counts->width ? run_peak (row + left) : -1;
-          int last[3] = { 0 };
+          const int peak = run_peak (row, left, counts->width);
+          const int right = MIN (left + RUN, counts->width);
 
           brightest = MAX (brightest, peak);
           if (peak >= 0 && peak - counts->black < 0.7 * (brightest - counts->black))
             continue;
-          for (int x = left, column = left % cfa->width; x < MIN (left + RUN, counts->width);
-               x++, column = column + 1 < cfa->width ? column + 1 : 0)
+          for (int first = left; first < MIN (left + period, right); first++)
             {
-              const int colour = colours[column];
+              const Column column = columns[first % period];
+              const gboolean leads = first - column.back < left;
 
-              histograms[groups[colour]][MIN (row[x], last[colour])]++;
-              last[colour] = row[x];
+              column.histogram[0] += leads;
+              for (gssize x = leads ? first + period : first; x < right; x += period)
+                column.histogram[MIN (row[x], row[x - column.back])]++;
             }
         }
     }
+}
+ND_DEFINE_WIDE_TASK (count_band)
+
+/* Returns GROUPS of them, which do not depend on the number of threads. */
+static Histogram *
+take_histograms (const NdCounts *counts)
+{
+  const int bands = (counts->height + BAND_ROWS - 1) / BAND_ROWS;
+  const int threads = CLAMP (nd_thread_count (counts->threads), 1, MIN (bands, MOST_THREADS));
+  g_autofree int *brightest = g_new (int, bands);
+  Scan scan = { counts, brightest, g_malloc0_n (threads, sizeof *scan.histograms) };
+
+  nd_parallel_for (bands, threads, ND_WIDEST (find_brightest), &scan);
+  for (int band = 0, before = 0; band < bands; band++)
+    {
+      const int own = brightest[band];
+
+      brightest[band] = before;
+      before = MAX (before, own);
+    }
+  nd_parallel_for (bands, threads, ND_WIDEST (count_band), &scan);
+  for (int worker = 1; worker < threads; worker++)
+    for (int group = 0; group < GROUPS; group++)
+      for (int v = 0; v < VALUES; v++)
+        scan.histograms[0][group][v] += scan.histograms[worker][group][v];
+  return scan.histograms[0];
 }
 
 static gint64
@@ -183,12 +271,11 @@ has_clipped (const NdCounts *counts, const Pile piles[GROUPS], int group)
 int
 nd_find_clipping (const NdCounts *counts)
 {
-  g_autofree Histogram *histograms = g_malloc0_n (GROUPS, sizeof (Histogram));
+  g_autofree Histogram *histograms = take_histograms (counts);
   const gint64 pixels = (gint64) counts->width * counts->height;
   Pile piles[GROUPS];
   double lowest = INFINITY, highest = 0;
 
-  take_histograms (counts, histograms);
   for (int group = 0; group < GROUPS; group++)
     {
       piles[group] = find_pile (histograms[group], pixels, counts->black);

@@ -13,6 +13,7 @@ typedef struct
   NdCfa cfa;
   double black;
   const double *wb; /* the as-shot gains, or NULL */
+  int threads;      /* as for nd_thread_count () */
 } NdCounts;
 
 /* The lowest number at which a colour plainly clips, or 0 if the picture shows none. */

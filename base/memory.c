@@ -4,9 +4,10 @@
 #include "base/memory.h"
 
 #include "base/i18n.h"
+#include "base/platform.h"
 #include "neural-demosaic.h"
 
-#include <string.h>
+#define LARGE_PAGE ((gsize) 2 << 20)
 
 void
 nd_set_no_memory (GError **error, gsize size)
@@ -20,17 +21,12 @@ nd_set_no_memory (GError **error, gsize size)
 void *
 nd_try_alloc (gsize size, GError **error)
 {
-  void *memory = g_try_malloc (size);
+  guint8 *memory = g_try_malloc (size);
+  const gsize skip = -(guintptr) memory % LARGE_PAGE;
 
   if (!memory)
     nd_set_no_memory (error, size);
+  else if (size >= 2 * LARGE_PAGE)
+    nd_platform_prefer_large_pages (memory + skip, (size - skip) / LARGE_PAGE * LARGE_PAGE);
   return memory;
-}
-
-GBytes *
-nd_try_copy (const void *data, gsize size)
-{
-  void *copy = g_try_malloc (size);
-
-  return copy ? g_bytes_new_take (memcpy (copy, data, size), size) : NULL;
 }

@@ -7,7 +7,6 @@
 
 /* Sets ND_ERROR_MEMORY. */
 void nd_set_no_memory (GError **error, gsize size);
-/* Like g_try_malloc (), with that error. */
+/* Like g_try_malloc (), with that error. A large block is kept in large pages where the system has
+ * them, since small ones take longer to come by than to fill. */
 void *nd_try_alloc (gsize size, GError **error);
-/* Like g_bytes_new (), but NULL if there is no room. */
-GBytes *nd_try_copy (const void *data, gsize size);

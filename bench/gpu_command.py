@@ -2,7 +2,8 @@
 """Start-up, batches, large pictures and memory on a GPU: python3 -m bench.gpu_command
 
 fresh   a new process turns a lossless-JPEG raw into a 16-bit TIFF
-batch   one process turns many such raws into compressed DNGs
+batch   one process turns many such raws into compressed DNGs; with --beside, another build
+        takes turns with it on the same files
 sizes   the library's time and the card's memory, against the pixels
 leak    the card's memory over many pictures
 full    the same picture on a card that is nearly full
@@ -27,7 +28,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench import raws
-from bench.cpu_command import run
+from bench.cpu_command import Usage, run
 from bench.library import Library
 
 MB = 1_000_000
@@ -105,19 +106,35 @@ class Bench:
             whole, reading = median(self.raw(kind), *output), median("info", self.raw(kind))
             print(f"  {kind:11}{whole}; reading and analysing alone {reading}")
 
+    def shoot(self, command: Path, inputs: list[Path]) -> tuple[Usage, float]:
+        """What one run takes, and the MB of a result."""
+        with tempfile.TemporaryDirectory(dir=self.folder) as results:
+            usage = run(command, *inputs, "--format", "dng", "-o", results, *self.flags)
+            sizes = [path.stat().st_size for path in Path(results).glob("*.dng")]
+        if len(sizes) != len(inputs):
+            raise RuntimeError(f"{len(sizes)} of {len(inputs)} files were written")
+        return usage, statistics.mean(sizes) / MB
+
     def batch(self) -> None:
-        count = self.options.files
-        for kind in KINDS:
+        count, beside = self.options.files, self.options.beside
+        commands = [self.command, *([beside / "neural-demosaic"] if beside else [])]
+        for kind in self.options.kinds.split(","):
             with tempfile.TemporaryDirectory(dir=self.folder) as name:
-                inputs = [shutil.copy(self.raw(kind), f"{name}/{i}.dng") for i in range(count)]
-                results = Path(name, "results")
-                results.mkdir()
-                usage = run(self.command, *inputs, "--format", "dng", "-o", results, *self.flags)
-                sizes = [path.stat().st_size for path in results.glob("*.dng")]
-            if len(sizes) != count:
-                raise RuntimeError(f"{len(sizes)} of {count} files were written")
-            print(f"  {kind:11}{count / usage.seconds:5.1f} a second;{usage};", end=" ")
-            print(f"{statistics.mean(sizes) / MB:.0f} MB a file")
+                inputs = [shutil.copy(self.raw(kind), Path(name, f"{i}.dng")) for i in range(count)]
+                # A virtual machine is slow to hand out memory for the first time.
+                self.shoot(self.command, inputs)
+                rounds = [
+                    [self.shoot(command, inputs) for command in commands]
+                    for _ in range(self.options.repeats)
+                ]
+            rates = []
+            for command, runs in zip(commands, zip(*rounds, strict=True), strict=True):
+                usage, size = sorted(runs, key=lambda r: r[0].seconds)[len(runs) // 2]
+                rates.append(count / usage.seconds)
+                print(f"  {kind:11}{rates[-1]:5.1f} a second;{usage}; {size:.0f} MB a file;", end=" ")
+                print(command.parent)
+            if beside:
+                print(f"  {kind:11}{rates[0] / rates[1]:5.2f} times the other build")
 
     @contextmanager
     def renderer(self, size: tuple[int, int]) -> Iterator[tuple[Callable[[], float], Pixels]]:
@@ -190,6 +207,7 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
+    parser.add_argument("--beside", type=Path, help="another build folder, for the batch")
     parser.add_argument("--rows", default=",".join(ROWS))
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--model", default="auto")
@@ -197,6 +215,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--size", type=parse_size, default="6000x4000")
     parser.add_argument("--sizes", default="3000x2000,6000x4000,12000x8000,18976x12648")
     parser.add_argument("--files", type=int, default=50, help="in a batch")
+    parser.add_argument("--kinds", default=",".join(KINDS), help="of raws in a batch")
+    parser.add_argument("--repeats", type=int, default=3, help="of a batch, for the median")
     parser.add_argument("--pictures", type=int, default=200, help="in the search for a leak")
     parser.add_argument("--free", default="2000,600", help="the MB to leave on a full card")
     return parser.parse_args()

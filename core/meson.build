@@ -12,6 +12,7 @@ core_lib = static_library(
     'engine/models.c',
     'engine/registry.c',
     'engine/trial.c',
+    'render/bin.c',
     'render/fixed.c',
     'render/gather.c',
     'render/guide.c',

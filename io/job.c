@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Renders a writer's rows: straight or buffered, in three planes or one, whole or in part. */
 
-#include "base/platform.h"
 #include "io/format.h"
 #include "io/reduce.h"
 
 #include <math.h>
 #include <string.h>
 
-#define LARGE_PAGE (2 << 20)
 #define PAGE 4096
 /* Enough for an encoder's threads to share, and few enough for a prompt cancel. */
 #define BUFFERED_ROWS 1024
@@ -20,7 +18,6 @@ render_buffered (const NdWriteJob *job, const NdRect *area, guint8 *pixels, gsiz
   GCancellable *cancellable = job->monitor ? job->monitor->cancellable : NULL;
 
   /* Fresh pages are slow to come by, so that is done before the engine is taken. */
-  nd_platform_prefer_large_pages (pixels, stride * area->height);
   for (gsize at = 0; at < stride * area->height; at += PAGE)
     pixels[at] = 0;
   if (!nd_render (job->engine, job->recipe, area, pixels, stride, job->monitor, error))
@@ -46,11 +43,10 @@ render_colours (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer
   const gsize stride =
       rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
   g_autofree guint8 *memory =
-      job->options.buffered ? g_try_malloc (stride * rect.height + LARGE_PAGE) : NULL;
+      job->options.buffered ? nd_try_alloc (stride * rect.height, NULL) : NULL;
 
   if (memory)
-    return render_buffered (job, &rect, memory + -(guintptr) memory % LARGE_PAGE, stride, sink,
-                            sink_data, error);
+    return render_buffered (job, &rect, memory, stride, sink, sink_data, error);
   return nd_render_rows (job->engine, job->recipe, area, sink, sink_data, job->monitor, error);
 }
 

@@ -54,6 +54,7 @@ io_lib = static_library(
     'dng/layout.c',
     'dng/lens.c',
     'dng/light.c',
+    'dng/ljpeg-codes.c',
     'dng/ljpeg-decode.c',
     'dng/ljpeg-encode.c',
     'dng/opcodes.c',

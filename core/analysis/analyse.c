@@ -206,7 +206,8 @@ nd_analyse (NdMosaic *mosaic, const NdSettings *settings, GError **error)
   g_autoptr (NdRecipe) recipe = nd_recipe_new (mosaic);
   g_autoptr (GPtrArray) notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   NdSensor *sensor = &recipe->settings.sensor;
-  NdAnalysis analysis = { recipe, sensor, NULL, settings->threads, notes };
+  g_auto (NdNoiseFit) fit = { 0 };
+  NdAnalysis analysis = { recipe, sensor, NULL, settings->threads, notes, &fit };
 
   recipe->settings = *settings;
   merge (&analysis, &settings->sensor, &mosaic->sensor);

@@ -3,11 +3,25 @@
 
 #pragma once
 
-#include "core/analysis/survey.h"
+#include "core/analysis/measure.h"
+#include "core/analysis/spectrum.h"
 #include "core/recipe.h"
 
 /* Fewer blocks than this cannot show that a picture is no mosaic, or that a file is wrong. */
 #define ND_ENOUGH_BLOCKS 64
+
+typedef struct
+{
+  NdNoise noise;
+  NdReading *readings; /* that it was fitted to, or NULL if nothing is measured */
+} NdNoiseFit;
+
+static inline void
+nd_noise_fit_clear (NdNoiseFit *fit)
+{
+  g_clear_pointer (&fit->readings, g_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdNoiseFit, nd_noise_fit_clear)
 
 typedef struct
 {
@@ -16,6 +30,7 @@ typedef struct
   NdSurvey *survey;
   int threads;
   GPtrArray *notes;
+  NdNoiseFit *fit; /* of the survey; whatever changes that clears it */
 } NdAnalysis;
 
 G_GNUC_PRINTF (2, 3)
@@ -25,6 +40,8 @@ void nd_analysis_note (const NdAnalysis *analysis, const char *format, ...);
 NdSurvey *nd_resolve_filter (const NdAnalysis *analysis, GError **error);
 /* It needs the levels. */
 void nd_resolve_red_and_blue (const NdAnalysis *analysis);
+/* It needs the levels, and measures only once. */
+NdNoise nd_analysis_get_noise (const NdAnalysis *analysis);
 /* It needs the levels, and corrects the survey by the fixed patterns that it finds. */
 gboolean nd_resolve_fixed (const NdAnalysis *analysis, GError **error);
 /* It needs the levels, and fills the recipe's maps of noise. */

@@ -8,6 +8,7 @@
  */
 
 #include "base/parallel.h"
+#include "base/wide.h"
 #include "core/analysis/clusters.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
@@ -257,6 +258,7 @@ search_band (int band, int worker, gpointer data)
               examine (search, x + lane, y, &search->bands[band]);
     }
 }
+ND_DEFINE_WIDE_TASK (search_band)
 
 /* The least sure kind of spot that is repaired in this picture. */
 static NdSpotKind
@@ -346,7 +348,7 @@ nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, i
   /* Under these filters a colour's samples have different black levels. */
   for (int site = 0; site < 4 && !neighbours.bayer; site++)
     search.least += fabs (sensor->black[site] - black) / (sensor->white - black);
-  nd_parallel_for (count, threads, search_band, &search);
+  nd_parallel_for (count, threads, ND_WIDEST (search_band), &search);
 
   const NdSpotKind last = last_kind (&search, count);
   for (int band = 0; band < count; band++)

@@ -11,6 +11,7 @@ correct_survey (const NdAnalysis *analysis)
 {
   const NdSurvey *survey = analysis->survey;
 
+  nd_noise_fit_clear (analysis->fit);
   for (NdBlock *block = survey->blocks; block < survey->blocks + survey->count; block++)
     {
       NdGroups groups;
@@ -39,7 +40,7 @@ nd_resolve_fixed (const NdAnalysis *analysis, GError **error)
       || MIN (recipe->mosaic->width, recipe->mosaic->height) < LEAST_SIDE)
     return TRUE;
 
-  const NdNoise noise = nd_measure_noise (analysis->survey, analysis->sensor, analysis->threads);
+  const NdNoise noise = nd_analysis_get_noise (analysis);
   if (!nd_find_lattice (analysis, &noise, error)
       || !nd_find_lines (analysis, &noise, ND_MAP_ROWS, error)
       || !nd_find_lines (analysis, &noise, ND_MAP_COLUMNS, error))

@@ -9,6 +9,7 @@
 #include "core/analysis/fringes-tile.h"
 
 #include "base/parallel.h"
+#include "base/wide.h"
 #include "core/analysis/light.h"
 #include "core/sensor/mosaic.h"
 
@@ -113,6 +114,7 @@ load_tile (int index, int worker, gpointer data)
           tile->planes[c][y][x] /= loader->cover[c][y][x];
     }
 }
+ND_DEFINE_WIDE_TASK (load_tile)
 
 static gboolean
 is_in_plane (const NdCfa *cfa, int x, int y, int plane)
@@ -143,7 +145,7 @@ nd_fringe_tiles_load (NdFringeTile *tiles, int count, const NdMosaic *mosaic,
           loader->masks[c][y][x] = is_in_plane (&cfa, x, y, c) ? 1 : 0;
       blur (loader->masks[c], loader->kernel, loader->cover[c]);
     }
-  nd_parallel_for (count, threads, load_tile, loader);
+  nd_parallel_for (count, threads, ND_WIDEST (load_tile), loader);
 }
 
 /* In points. */

@@ -127,13 +127,10 @@ fit_line (const NdReading *readings, gboolean sloped, double *scratch, NdNoise *
   noise->read = MIN (noise->read, 1);
 }
 
-/* With `maps`, it looks for noise that one line does not describe. `given` is a line that the
- * brightness map is to be relative to, whose `noise_varies` says which maps to make, or NULL. */
-static NdNoise
-measure (const NdSurvey *survey, const NdSensor *sensor, const NdSensor *given, int threads,
-         NdMap *maps)
+static NdNoiseFit
+fit_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
 {
-  g_autofree NdReading *readings = nd_read_spectra (survey, sensor, threads);
+  NdReading *readings = nd_read_spectra (survey, sensor, threads);
   g_autofree double *scratch = g_new (double, survey->count);
   const gboolean sloped = sensor->encoding == ND_ENCODING_LINEAR;
   NdNoise noise = { 0 };
@@ -144,17 +141,45 @@ measure (const NdSurvey *survey, const NdSensor *sensor, const NdSensor *given, 
       noise.blocks = drop_saturated (readings, noise.blocks, scratch);
       noise.smoothed = nd_undo_smoothing (readings, noise.blocks);
     }
-  if (noise.blocks == 0)
-    return noise;
-  fit_line (readings, sloped, scratch, &noise);
-  if (!maps || !sloped || noise.blocks < ND_ENOUGH_BLOCKS)
+  if (noise.blocks > 0)
+    fit_line (readings, sloped, scratch, &noise);
+  return (NdNoiseFit) { noise, readings };
+}
+
+NdNoise
+nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
+{
+  g_auto (NdNoiseFit) fit = fit_noise (survey, sensor, threads);
+
+  return fit.noise;
+}
+
+NdNoise
+nd_analysis_get_noise (const NdAnalysis *analysis)
+{
+  if (!analysis->fit->readings)
+    *analysis->fit = fit_noise (analysis->survey, analysis->sensor, analysis->threads);
+  return analysis->fit->noise;
+}
+
+/* Looks for noise that one line does not describe. `given` is a line that the brightness map is to
+ * be relative to, whose `noise_varies` says which maps to make, or NULL. */
+static NdNoise
+make_maps (const NdAnalysis *analysis, const NdSensor *given)
+{
+  NdNoise noise = nd_analysis_get_noise (analysis);
+  g_autofree NdReading *readings = g_steal_pointer (&analysis->fit->readings);
+  g_autofree double *scratch = g_new (double, noise.blocks);
+  NdMap *maps = analysis->recipe->maps;
+
+  if (analysis->sensor->encoding != ND_ENCODING_LINEAR || noise.blocks < ND_ENOUGH_BLOCKS)
     return noise;
 
   const int asked = given ? given->noise_varies : 0;
   if ((!given || asked & ND_NOISE_BY_PLACE)
-      && nd_map_noise_by_place (survey->mosaic, readings, &noise, given != NULL,
+      && nd_map_noise_by_place (analysis->survey->mosaic, readings, &noise, given != NULL,
                                 &maps[ND_MAP_NOISE]))
-    fit_line (readings, sloped, scratch, &noise);
+    fit_line (readings, TRUE, scratch, &noise);
   if (given)
     {
       noise.shot = given->shot;
@@ -163,12 +188,6 @@ measure (const NdSurvey *survey, const NdSensor *sensor, const NdSensor *given, 
   if (!given || asked & ND_NOISE_BY_BRIGHTNESS)
     nd_map_noise_by_brightness (readings, &noise, given != NULL, &maps[ND_MAP_BRIGHTNESS]);
   return noise;
-}
-
-NdNoise
-nd_measure_noise (const NdSurvey *survey, const NdSensor *sensor, int threads)
-{
-  return measure (survey, sensor, NULL, threads, NULL);
 }
 
 /* The larger of the two sigmas over the smaller. */
@@ -208,11 +227,11 @@ nd_resolve_noise (const NdAnalysis *analysis)
   if (recipe->given & ND_FIELD_NOISE)
     {
       if (sensor->noise_varies)
-        measure (analysis->survey, sensor, sensor, analysis->threads, recipe->maps);
+        make_maps (analysis, sensor);
       return;
     }
 
-  const NdNoise noise = measure (analysis->survey, sensor, NULL, analysis->threads, recipe->maps);
+  const NdNoise noise = make_maps (analysis, NULL);
   sensor->noise_varies = (recipe->maps[ND_MAP_NOISE].values ? ND_NOISE_BY_PLACE : 0)
                          | (recipe->maps[ND_MAP_BRIGHTNESS].values ? ND_NOISE_BY_BRIGHTNESS : 0);
   if (sensor->noise_varies & ND_NOISE_BY_PLACE)

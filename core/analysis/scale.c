@@ -4,6 +4,7 @@
 #include "base/clipping.h"
 #include "base/parallel.h"
 #include "base/quantile.h"
+#include "base/wide.h"
 #include "core/analysis/measure.h"
 #include "core/analysis/rows.h"
 
@@ -60,6 +61,7 @@ scan_band (int band, int worker, gpointer data)
   tops->single[band] = largest (single, ND_LANES);
   tops->pair[band] = largest (pair, ND_LANES);
 }
+ND_DEFINE_WIDE_TASK (scan_band)
 
 typedef struct
 {
@@ -122,7 +124,7 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
 {
   Tops tops = { mosaic };
 
-  nd_parallel_for (BANDS, threads, scan_band, &tops);
+  nd_parallel_for (BANDS, threads, ND_WIDEST (scan_band), &tops);
 
   const double single = largest (tops.single, BANDS), pair = largest (tops.pair, BANDS);
   const double peak = survey_peak (survey);
@@ -159,8 +161,8 @@ nd_measure_scale (const NdMosaic *mosaic, const NdSurvey *survey, double least, 
    * balanced picture's flat grey looks the same. */
   if (mosaic->type == ND_SAMPLE_U16 && nd_measure_green_cast (survey))
     {
-      const NdCounts counts = { mosaic->samples, mosaic->stride, mosaic->width,
-                                mosaic->height,  survey->cfa,    least };
+      const NdCounts counts = { mosaic->samples, mosaic->stride, mosaic->width,     mosaic->height,
+                                survey->cfa,     least,          .threads = threads };
       const int clipping = nd_find_clipping (&counts);
 
       if (clipping > least + (scale.full - least) / 4 && clipping < 0.995 * scale.saturation)

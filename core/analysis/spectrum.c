@@ -4,6 +4,7 @@
 #include "core/analysis/spectrum.h"
 
 #include "base/parallel.h"
+#include "base/wide.h"
 #include "core/analysis/light.h"
 
 #define BRIGHT 0.6 /* no sensor saturates under this level */
@@ -287,6 +288,7 @@ read_block (int index, int worker, gpointer data)
   reading->x = block->left + (ND_BLOCK - 1) / 2.0;
   reading->y = block->top + (ND_BLOCK - 1) / 2.0;
 }
+ND_DEFINE_WIDE_TASK (read_block)
 
 NdReading *
 nd_read_spectra (const NdSurvey *survey, const NdSensor *sensor, int threads)
@@ -295,6 +297,6 @@ nd_read_spectra (const NdSurvey *survey, const NdSensor *sensor, int threads)
 
   make_basis (spectra.basis);
   make_bands (&survey->cfa, &spectra);
-  nd_parallel_for (survey->count, threads, read_block, &spectra);
+  nd_parallel_for (survey->count, threads, ND_WIDEST (read_block), &spectra);
   return spectra.readings;
 }

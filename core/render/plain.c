@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/rect.h"
 #include "core/recipe.h"
+#include "core/render/bin.h"
 #include "core/render/gather.h"
 #include "core/render/parameters.h"
 #include "core/sensor/cfa.h"
@@ -81,23 +82,6 @@ interpolate (const Strip *strip, int x, int y, float rgb[3])
   rgb[2] = by_distance[3 - site];
 }
 
-static void
-average (const Strip *strip, int left, int top, int side, float rgb[3])
-{
-  float sums[4] = { 0 };
-
-  for (int y = top; y < top + side; y++)
-    {
-      const float *row = strip_at (strip, left, y);
-      for (int i = 0; i < side; i++)
-        sums[nd_site (left + i, y)] += row[i];
-    }
-  const float quads = (float) side * (float) side / 4;
-  rgb[0] = sums[0] / quads;
-  rgb[1] = (sums[1] + sums[2]) / (2 * quads);
-  rgb[2] = sums[3] / quads;
-}
-
 /* A tent over 5×5 pixels has every colour of the larger cells, and one over 3×3 has green but in
  * the picture's corners. The pixel's own sample stands in for a colour that the picture lacks. */
 static void
@@ -160,14 +144,33 @@ render_pixel (const Strip *strip, NdCfaKind kind, int x, int y, int side, float 
 {
   const NdRect square = { x, y, side, side };
 
-  if (kind == ND_CFA_BAYER && side == 1)
+  if (kind == ND_CFA_BAYER)
     interpolate (strip, x, y, rgb);
-  else if (kind == ND_CFA_BAYER)
-    average (strip, x, y, side, rgb);
   else if (kind == ND_CFA_MONO)
     average_any (strip, &square, FALSE, rgb);
   else if (side <= 2 || !average_any (strip, &square, FALSE, rgb))
     average_any (strip, &square, TRUE, rgb);
+}
+
+static gboolean
+render_binned (const NdRecipe *recipe, const NdRect *grid, int side, const NdFinish *finish,
+               guint8 *pixels, gsize stride, GError **error)
+{
+  const NdPack pack = nd_recipe_pack (recipe, NULL);
+  const int width = nd_divide_up (grid->width, side);
+  const gsize count = nd_bin_scratch_size (recipe, width * side, side);
+  g_autofree float *scratch = nd_try_alloc ((count + 3 * (gsize) width) * sizeof (float), error);
+
+  if (!scratch)
+    return FALSE;
+  memset (scratch, 0, count * sizeof (float));
+  for (int y = grid->y; y < grid->y + grid->height; y += side, pixels += stride)
+    {
+      nd_bin_bayer (recipe, &pack, &(NdRect) { grid->x, y, width * side, side }, scratch,
+                    scratch + count);
+      nd_cpu_finish (finish, scratch + count, scratch + count, width, pixels);
+    }
+  return TRUE;
 }
 
 gboolean
@@ -177,6 +180,10 @@ nd_plain_render (const NdRecipe *recipe, const NdRect *area, int reduction, cons
   const NdRect grid = nd_picture_to_grid (recipe, area);
   const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
   const NdCfaKind kind = nd_cfa_get_kind (&cfa);
+
+  if (kind == ND_CFA_BAYER && reduction > 1)
+    return render_binned (recipe, &grid, reduction, finish, pixels, stride, error);
+
   const int margin = nd_cfa_fits_sites (&cfa) ? 1 : REACH;
   const NdPack pack = nd_recipe_pack (recipe, NULL);
   const int width = nd_divide_up (grid.width, reduction);

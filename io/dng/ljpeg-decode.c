@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Decodes lossless JPEG. */
 
+#include "base/wide.h"
 #include "io/dng/ljpeg.h"
 #include "io/tiff/ifd.h"
 
@@ -11,7 +12,7 @@
 
 typedef struct
 {
-  guint16 quick[1 << QUICK_BITS]; /* length << 8 | symbol for the short codes, else 0 */
+  guint16 quick[1 << QUICK_BITS]; /* entry_for () the short codes, else 0 */
   guint32 limit[17];              /* the first 16-bit pattern beyond the codes of each length */
   int base[17];                   /* from a code to its index in `symbols` */
   const guint8 *symbols;          /* NULL while the table is undefined */
@@ -24,6 +25,14 @@ typedef struct
   int precision, width, height, components;
   int predictor, shift, restart;
 } Scan;
+
+/* The low byte has the length with the difference's bits, which is all that the next code waits
+ * for. Size 16 has only one value, and so no further bits. */
+static inline guint
+entry_for (guint length, guint size)
+{
+  return size << 8 | (length + (size & 15));
+}
 
 /* Returns the bytes that the table takes, or 0 if it is malformed. */
 static gsize
@@ -45,7 +54,8 @@ read_table (Scan *scan, const guint8 *data, gsize size)
           if (17 + index >= size || code >> length || table->symbols[index] > 16)
             return 0;
           for (int k = 0; length <= QUICK_BITS && k < 1 << (QUICK_BITS - length); k++)
-            table->quick[(code << (QUICK_BITS - length)) + k] = length << 8 | table->symbols[index];
+            table->quick[(code << (QUICK_BITS - length)) + k] =
+                entry_for (length, table->symbols[index]);
         }
       table->limit[length] = code << (16 - length);
     }
@@ -148,39 +158,60 @@ unstuff (const guint8 *in, const guint8 *end, guint8 *out)
   return size;
 }
 
+/* Returns 0 for bits that start no code. */
+static guint
+find_long_code (const Table *table, guint64 bits)
+{
+  for (int length = QUICK_BITS + 1; length <= 16; length++)
+    if (bits >> 48 < table->limit[length])
+      return entry_for (length,
+                        table->symbols[table->base[length] + (int) (bits >> (64 - length))]);
+  return 0;
+}
+
+/* The 57 bits or more from a position on. */
+static inline guint64
+peek (const guint8 *bytes, gsize position)
+{
+  guint64 bits;
+
+  memcpy (&bits, bytes + position / 8, sizeof bits);
+  return GUINT64_FROM_BE (bits) << position % 8;
+}
+
 /* Reads a row of differences, at most 4 bytes each. Returns the new bit position, or G_MAXSIZE. */
 static gsize
-read_differences (const Scan *scan, const guint8 *bytes, gsize position, guint16 *out)
+read_differences (const Scan *scan, const guint8 *bytes, gsize position, guint16 *restrict out)
 {
-  const int components = scan->components;
+  const int components = scan->components, count = scan->width * components;
+  /* A code is looked up in what the one before left over, while its own bits are still loading. */
+  guint64 ahead = peek (bytes, position);
 
-  for (int i = 0, c = 0; i < scan->width * components; i++, c = c + 1 == components ? 0 : c + 1)
+  for (int i = 0, c = 0; i < count; i++, c = c + 1 == components ? 0 : c + 1)
     {
-      const Table *table = scan->used[c];
-      guint64 bits;
+      const guint64 bits = peek (bytes, position);
+      guint entry = scan->used[c]->quick[ahead >> (64 - QUICK_BITS)];
 
-      memcpy (&bits, bytes + position / 8, sizeof bits);
-      bits = GUINT64_FROM_BE (bits) << position % 8;
-
-      const int entry = table->quick[bits >> (64 - QUICK_BITS)];
-      int length = entry >> 8;
-      int size = entry & 0xff;
       if (G_UNLIKELY (entry == 0))
         {
-          for (length = QUICK_BITS + 1; bits >> 48 >= table->limit[length];)
-            if (++length > 16)
-              return G_MAXSIZE;
-          size = table->symbols[table->base[length] + (int) (bits >> (64 - length))];
+          entry = find_long_code (scan->used[c], bits);
+          if (entry == 0)
+            return G_MAXSIZE;
         }
+      ahead = bits << (entry & 63);
+      position += entry & 0xff;
 
-      /* Size 16 has only one value, and so no further bits. */
-      const int extra = size & 15;
-      const int value = (int) (bits << length >> 1 >> (63 - extra));
-      const int negative = (int) (bits << length >> 63) - 1;
-      out[i] = G_UNLIKELY (size == 16) ? 0x8000 : value - (negative & ((1 << extra) - 1));
-      position += length + extra;
+      const guint size = entry >> 8, mask = (1U << size) - 1;
+      const guint value = (guint) (bits >> (-entry & 63)) & mask;
+      out[i] = G_UNLIKELY (size == 16) ? 0x8000 : value - (mask & -(guint) (2 * value <= mask));
     }
   return position;
+}
+
+ND_WIDE static gsize
+read_differences_wide (const Scan *scan, const guint8 *bytes, gsize position, guint16 *out)
+{
+  return read_differences (scan, bytes, position, out);
 }
 
 static inline int
@@ -269,7 +300,8 @@ nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarget *target)
       const gboolean fresh = scan.restart ? y % (scan.restart / scan.width) == 0 : y == 0;
       guint16 *row = rows + y % 2 * count;
 
-      position = read_differences (&scan, bytes, fresh ? (position + 7) / 8 * 8 : position, row);
+      position = ND_WIDEST (read_differences) (&scan, bytes,
+                                               fresh ? (position + 7) / 8 * 8 : position, row);
       if (position > 8 * end)
         return ND_LJPEG_DAMAGED;
       add_predictions (&scan, row, fresh ? NULL : rows + (y + 1) % 2 * count);

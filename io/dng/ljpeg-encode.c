@@ -3,47 +3,22 @@
 
 #include "io/dng/ljpeg.h"
 
-#include "base/memory.h"
+#include "base/wide.h"
+#include "io/dng/ljpeg-codes.h"
 
 #include <string.h>
 
-#define SIZES 17
+#define SIZES ND_LJPEG_SIZES
 /* A code of all ones is forbidden, so an unused symbol takes it. */
 #define SYMBOLS (SIZES + 1)
 #define MAX_HEADER 128
-#define RUN 256 /* differences that are sized up at a time */
 
 typedef struct
 {
   guint8 counts[16]; /* of the codes of each length */
   guint8 order[SIZES];
-  guint32 code[SIZES];  /* shifted left to leave room for the difference's bits */
-  guint8 length[SIZES]; /* those bits included */
+  NdLjpegCodes codes;
 } Table;
-
-/* The bits of the difference's magnitude. Unlike a count of leading zeros, a float's exponent can
- * be had in vectors on every processor. */
-static inline guint32
-size_of (int difference)
-{
-  const float odd = (float) (2 * ABS (difference) + 1);
-  guint32 bits;
-
-  memcpy (&bits, &odd, sizeof bits);
-  return (bits >> 23) - 127;
-}
-
-/* The difference's own bits, of which a negative one has the complement of its magnitude's. */
-static inline guint32
-bits_of (int difference, guint32 size)
-{
-  const guint32 pattern = (size + 127) << 23;
-  float power;
-
-  memcpy (&power, &pattern, sizeof power);
-  /* The one difference of size 16 has none. */
-  return (difference < 0 ? difference + (int) power - 1 : difference) & (size == 16 ? 0 : 0xffff);
-}
 
 /* Huffman's lengths. No weight is under a thousandth of the total, which keeps them under 16. */
 static void
@@ -95,7 +70,7 @@ build_table (const gint16 *differences, int count, Table *table)
 
   /* A sample is enough. The step shares no factor with the components or a row. */
   for (int i = 0; i < count; i += 23)
-    histogram[size_of (differences[i])]++;
+    histogram[nd_ljpeg_size_of (differences[i])]++;
   find_lengths (histogram, lengths);
 
   *table = (Table) { 0 };
@@ -105,8 +80,8 @@ build_table (const gint16 *differences, int count, Table *table)
         {
           table->counts[length - 1]++;
           table->order[index++] = size;
-          table->code[size] = code++ << (size & 15);
-          table->length[size] = length + (size & 15);
+          table->codes.code[size] = code++ << (size & 15);
+          table->codes.length[size] = length + (size & 15);
         }
 }
 
@@ -129,42 +104,10 @@ take_differences (guint16 *pixels, int width, int height, gsize components, guin
     }
 }
 
-/* Returns the bytes written, the last one filled up with ones. */
-static gsize
-write_codes (const gint16 *differences, int count, const Table *table, guint8 *restrict out)
+ND_WIDE static void
+take_differences_wide (guint16 *pixels, int width, int height, gsize components, guint16 *copy)
 {
-  guint64 pending = 0;
-  guint bits = 0;
-  gsize size = 0;
-
-  for (int start = 0; start < count; start += RUN)
-    {
-      const int run = MIN (RUN, count - start);
-      guint32 sizes[RUN];
-      guint32 extras[RUN];
-
-      for (int i = 0; i < run; i++)
-        {
-          sizes[i] = size_of (differences[start + i]);
-          extras[i] = bits_of (differences[start + i], sizes[i]);
-        }
-      for (int i = 0; i < run; i++)
-        {
-          const guint length = table->length[sizes[i]];
-
-          pending = pending << length | (table->code[sizes[i]] | extras[i]);
-          bits += length;
-
-          /* Storing all eight bytes each time is faster than asking how many are complete. */
-          const guint64 word = GUINT64_TO_BE (pending << (64 - bits));
-          memcpy (out + size, &word, sizeof word);
-          size += bits / 8;
-          bits %= 8;
-        }
-    }
-  if (bits > 0)
-    out[size++] |= 0xff >> bits;
-  return size;
+  take_differences (pixels, width, height, components, copy);
 }
 
 static guint8 *
@@ -207,17 +150,19 @@ put_header (guint8 *out, int width, int height, int components, const Table *tab
   return put (out, predictor, sizeof predictor);
 }
 
-GBytes *
-nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 *scratch)
+const guint8 *
+nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 *scratch,
+                 gsize *coded_size)
 {
   const int count = components * width * height;
   const guint8 end[] = { 0xff, ND_JPEG_EOI };
   Table table;
 
-  take_differences (pixels, width, height, components, (guint16 *) scratch);
+  ND_WIDEST (take_differences) (pixels, width, height, components, (guint16 *) scratch);
   build_table ((const gint16 *) pixels, count, &table);
 
-  const gsize size = write_codes ((const gint16 *) pixels, count, &table, scratch);
+  const gsize size =
+      nd_ljpeg_write_codes ((const gint16 *) pixels, count, &table.codes, nd_has_wide (), scratch);
   guint8 *start = scratch + size;
   guint8 *out = put_header (start, width, height, components, &table);
   for (const guint8 *in = scratch; in < start;)
@@ -230,6 +175,6 @@ nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 
         *out++ = 0;
       in = next;
     }
-  out = put (out, end, sizeof end);
-  return nd_try_copy (start, out - start);
+  *coded_size = put (out, end, sizeof end) - start;
+  return start;
 }

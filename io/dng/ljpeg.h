@@ -37,5 +37,7 @@ NdLjpegResult nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarg
 
 /* The bytes of `scratch` that encoding a tile with this many samples needs. */
 gsize nd_ljpeg_scratch_size (int samples);
-/* Encodes pixels of 1 to 4 components with 16 bits, and overwrites them. NULL without memory. */
-GBytes *nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 *scratch);
+/* Encodes pixels of 1 to 4 components with 16 bits, and overwrites them. The result lies in
+ * `scratch`. */
+const guint8 *nd_ljpeg_encode (guint16 *pixels, int width, int height, int components,
+                               guint8 *scratch, gsize *coded_size);

@@ -84,7 +84,7 @@ get_array (const NdIfd *ifd, guint id, int count)
 }
 
 static gboolean
-read_levels (NdFrame *frame, const NdIfd *first, const NdIfd *raw, GError **error)
+read_levels (NdFrame *frame, const NdIfd *first, const NdIfd *raw, int threads, GError **error)
 {
   const NdIfd *ifd =
       nd_ifd_find (raw, ND_TAG_WHITE) || nd_ifd_find (raw, ND_TAG_BLACK) ? raw : first;
@@ -116,7 +116,7 @@ read_levels (NdFrame *frame, const NdIfd *first, const NdIfd *raw, GError **erro
 
   for (int site = 0; site < 4; site++)
     sensor->black[site] = usual;
-  nd_frame_check_white (frame, TRUE);
+  nd_frame_check_white (frame, TRUE, threads);
   if (!nd_frame_set_black (frame, &black, error))
     return FALSE;
 
@@ -273,8 +273,9 @@ nd_read_dng (const NdInput *input, const GPtrArray *ifds, GError **error)
   read_noise (&frame.sensor, first, raw);
   nd_dng_apply_opcodes (&frame, raw, ND_TAG_OPCODES_2, &map);
   g_autoptr (GBytes) gains = map.gains;
-  g_autoptr (NdSource) source =
-      read_levels (&frame, first, raw, error) ? nd_frame_to_source (&frame, input, error) : NULL;
+  g_autoptr (NdSource) source = read_levels (&frame, first, raw, input->options.threads, error)
+                                    ? nd_frame_to_source (&frame, input, error)
+                                    : NULL;
   if (!source || (gains && !nd_mosaic_set_gain_map (source->mosaic, &map, error)))
     return NULL;
 

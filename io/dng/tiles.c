@@ -4,6 +4,7 @@
 #include "io/dng/tiles.h"
 
 #include "base/parallel.h"
+#include "base/wide.h"
 #include "io/bands.h"
 #include "io/dng/layout.h"
 #include "io/dng/ljpeg.h"
@@ -31,9 +32,13 @@ typedef struct
   const guint8 *pixels;
   gsize stride;
 
-  GBytes **tiles; /* an encoded one is NULL if memory ran out */
+  int first; /* tile */
+
+  /* The tiles lie in the file in their order, whichever is encoded first. */
+  GMutex mutex;
+  GCond turn;
+  int placed; /* tiles */
   double *offsets, *sizes;
-  int encoded, written; /* tiles */
   GError *error;
 } Writer;
 
@@ -91,8 +96,8 @@ scale_to_white (guint16 *samples, int count, guint white)
 
 /* Deflate with TIFF's predictor for floats: a row's bytes by significance, then their differences.
  */
-static GBytes *
-encode_floats (const NdDngLayout *layout, const guint8 *tile, guint8 *scratch)
+static const guint8 *
+encode_floats (const NdDngLayout *layout, const guint8 *tile, guint8 *scratch, gsize *coded_size)
 {
   const gsize planes = layout->planes;
   const gsize count = planes * layout->side;
@@ -107,9 +112,10 @@ encode_floats (const NdDngLayout *layout, const guint8 *tile, guint8 *scratch)
       for (gsize i = 4 * count - 1; i >= planes; i--)
         row[i] -= row[i - planes];
     }
-  return compress2 (scratch + size, &packed, scratch, size, 1) == Z_OK
-             ? nd_try_copy (scratch + size, packed)
-             : NULL;
+  if (compress2 (scratch + size, &packed, scratch, size, 1) != Z_OK)
+    return NULL;
+  *coded_size = packed;
+  return scratch + size;
 }
 
 static gsize
@@ -120,8 +126,9 @@ scratch_size (const Writer *writer)
   return pixels * writer->pixel_size + nd_ljpeg_scratch_size (pixels * writer->layout.planes);
 }
 
-static void
-encode_tile (Writer *writer, int index, int worker)
+/* Returns a place in the worker's scratch space, or NULL if memory ran out. */
+static const guint8 *
+encode_tile (Writer *writer, int index, int worker, gsize *size)
 {
   const NdDngLayout *layout = &writer->layout;
   const int side = layout->side;
@@ -134,7 +141,7 @@ encode_tile (Writer *writer, int index, int worker)
   if (!writer->scratch[worker])
     writer->scratch[worker] = g_try_malloc (scratch_size (writer));
   if (!writer->scratch[worker])
-    return;
+    return NULL;
 
   guint8 *tile = writer->scratch[worker];
   for (int y = 0; y < side; y++)
@@ -157,54 +164,49 @@ encode_tile (Writer *writer, int index, int worker)
     }
 
   guint8 *scratch = tile + side * row_size;
-  writer->tiles[index] =
-      layout->floats
-          ? encode_floats (layout, tile, scratch)
-          : nd_ljpeg_encode ((guint16 *) tile, side * layout->planes / layout->components, side,
-                             layout->components, scratch);
+  return layout->floats
+             ? encode_floats (layout, tile, scratch, size)
+             : nd_ljpeg_encode ((guint16 *) tile, side * layout->planes / layout->components, side,
+                                layout->components, scratch, size);
 }
 
-static void
-write_encoded (Writer *writer)
+static guint64
+place_tile (Writer *writer, int index, gsize size)
 {
-  for (; writer->written < writer->encoded && !writer->error; writer->written++)
-    {
-      g_autoptr (GBytes) tile = g_steal_pointer (&writer->tiles[writer->written]);
-      if (!tile)
-        {
-          nd_set_no_memory (&writer->error, scratch_size (writer));
-          return;
-        }
+  g_mutex_lock (&writer->mutex);
+  while (writer->placed < index)
+    g_cond_wait (&writer->turn, &writer->mutex);
 
-      gsize size;
-      const void *data = g_bytes_get_data (tile, &size);
-      const guint64 offset = nd_output_reserve (writer->job->output, size + size % 2);
-      writer->offsets[writer->written] = (double) offset;
-      writer->sizes[writer->written] = (double) size;
-      nd_output_write_at (writer->job->output, offset, data, size, &writer->error);
-    }
+  const guint64 offset = nd_output_reserve (writer->job->output, size + size % 2);
+  writer->offsets[index] = (double) offset;
+  writer->sizes[index] = (double) size;
+  writer->placed++;
+  g_cond_broadcast (&writer->turn);
+  g_mutex_unlock (&writer->mutex);
+  return offset;
 }
 
-/* One worker writes the band before, while the others encode this one. */
+/* Each worker writes its own tile, while that is in its cache. */
 static void
-work (int index, int worker, gpointer data)
+write_tile (int index, int worker, gpointer data)
 {
   Writer *writer = data;
+  g_autoptr (GError) error = NULL;
+  gsize size = 0;
+  const guint8 *coded = encode_tile (writer, writer->first + index, worker, &size);
+  const guint64 offset = place_tile (writer, writer->first + index, size);
 
-  if (index == 0)
-    write_encoded (writer);
+  if (coded)
+    nd_output_write_at (writer->job->output, offset, coded, size, &error);
   else
-    encode_tile (writer, writer->encoded + index - 1, worker);
-}
+    nd_set_no_memory (&error, scratch_size (writer));
 
-static gboolean
-pass_error (Writer *writer, GError **error)
-{
+  g_mutex_lock (&writer->mutex);
   if (!writer->error)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&writer->error));
-  return FALSE;
+    writer->error = g_steal_pointer (&error);
+  g_mutex_unlock (&writer->mutex);
 }
+ND_DEFINE_WIDE_TASK (write_tile)
 
 static gboolean
 take_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GError **error)
@@ -218,9 +220,12 @@ take_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data, 
   writer->rows = *rows;
   writer->pixels = pixels;
   writer->stride = stride;
-  nd_parallel_for (count + 1, writer->threads, work, writer);
-  writer->encoded += count;
-  return pass_error (writer, error);
+  writer->first = writer->placed;
+  nd_parallel_for (count, writer->threads, ND_WIDEST (write_tile), writer);
+  if (!writer->error)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&writer->error));
+  return FALSE;
 }
 
 gboolean
@@ -248,7 +253,6 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
 
   const int count = writer.across * ((layout.stored_height + layout.side - 1) / layout.side);
   g_autofree guint8 **scratch = writer.scratch = g_new0 (guint8 *, writer.threads);
-  g_autofree GBytes **tiles = writer.tiles = g_new0 (GBytes *, count);
   g_autofree double *offsets = writer.offsets = g_new (double, count);
   g_autofree double *sizes = writer.sizes = g_new (double, count);
   g_auto (NdBands) bands = { layout.side, layout.height, layout.width * writer.pixel_size,
@@ -257,13 +261,10 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
   NdWriteJob linear_job = *job;
   linear_job.recipe = linear;
   linear_job.filter = layout.planes == 1 ? &layout.filter : NULL;
-  gboolean ok = nd_job_render_area (&linear_job, &(NdRect) { 0, 0, layout.width, layout.height },
-                                    nd_bands_take, &bands, error);
-  if (ok)
-    {
-      write_encoded (&writer);
-      ok = pass_error (&writer, error);
-    }
+  g_mutex_init (&writer.mutex);
+  g_cond_init (&writer.turn);
+  const gboolean ok = nd_job_render_area (
+      &linear_job, &(NdRect) { 0, 0, layout.width, layout.height }, nd_bands_take, &bands, error);
   if (ok)
     {
       nd_dng_describe_layout (&layout, ifd);
@@ -271,8 +272,8 @@ nd_dng_write_tiles (const NdWriteJob *job, NdIfd *ifd, GError **error)
       nd_ifd_set_numbers (ifd, ND_TAG_TILE_SIZES, ND_TYPE_LONG, count, sizes);
     }
 
-  for (int i = 0; i < count; i++)
-    g_clear_pointer (&tiles[i], g_bytes_unref);
+  g_cond_clear (&writer.turn);
+  g_mutex_clear (&writer.mutex);
   for (int i = 0; i < writer.threads; i++)
     g_free (scratch[i]);
   return ok;

@@ -252,7 +252,7 @@ nd_describe_raw (NdFrame *frame, libraw_data_t *raw, const NdInput *input, const
   if (!nd_rect_clip (&crop, frame->area))
     crop = frame->area;
   include_crop (frame, body.crop);
-  nd_frame_check_white (frame, FALSE);
+  nd_frame_check_white (frame, FALSE, input->options.threads);
 
   NdSource *source = nd_frame_to_source (frame, input, error);
   if (!source)

@@ -20,7 +20,7 @@ lowest_black (const NdSensor *sensor)
 }
 
 void
-nd_frame_check_white (NdFrame *frame, gboolean trusted)
+nd_frame_check_white (NdFrame *frame, gboolean trusted, int threads)
 {
   NdSensor *sensor = &frame->sensor;
   const NdCounts counts = {
@@ -31,6 +31,7 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted)
     .cfa = nd_sensor_get_cfa (sensor),
     .black = lowest_black (sensor),
     .wb = sensor->known & ND_FIELD_WB ? sensor->wb : NULL,
+    .threads = threads,
   };
   const double range = sensor->white - counts.black;
   const int white = frame->type == ND_SAMPLE_U16 ? nd_find_clipping (&counts) : 0;

@@ -6,7 +6,7 @@
 #include "io/raw/frame.h"
 
 /* Lowers the white level if the sensor plainly clips under it. A `trusted` one gets a note. */
-void nd_frame_check_white (NdFrame *frame, gboolean trusted);
+void nd_frame_check_white (NdFrame *frame, gboolean trusted, int threads);
 /* Takes masked or empty bars off the active area's edges. */
 void nd_frame_trim_bars (NdFrame *frame);
 /* Takes the black level from the masked border if they disagree; a `trusted` level gives way only

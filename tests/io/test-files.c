@@ -30,9 +30,8 @@ test_ljpeg_round_trip (void)
       for (gsize i = 0; i < COUNT; i++)
         copy[i] = pixels[i] = g_rand_int (random) & masks[m];
       const int components = 1 + (int) m % 4;
-      g_autoptr (GBytes) coded =
-          nd_ljpeg_encode (copy, 3 * SIDE / components, SIDE, components, scratch);
-      const guint8 *data = g_bytes_get_data (coded, &size);
+      const guint8 *data =
+          nd_ljpeg_encode (copy, 3 * SIDE / components, SIDE, components, scratch, &size);
 
       g_assert_cmpint (nd_ljpeg_decode (data, size, &target), ==, ND_LJPEG_DONE);
       g_assert_cmpmem (copy, sizeof copy, pixels, sizeof pixels);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* Turns lossless JPEG's differences into a stream of Huffman codes. */
+
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+#define ND_LJPEG_SIZES 17
+
+/* By the size of a difference. */
+typedef struct
+{
+  guint32 code[ND_LJPEG_SIZES];  /* shifted left to leave room for the difference's bits */
+  guint8 length[ND_LJPEG_SIZES]; /* those bits included */
+} NdLjpegCodes;
+
+/* The bits of the difference's magnitude. Unlike a count of leading zeros, a float's exponent can
+ * be had in vectors on every processor. */
+static inline guint32
+nd_ljpeg_size_of (int difference)
+{
+  const float odd = (float) (2 * ABS (difference) + 1);
+  guint32 bits;
+
+  memcpy (&bits, &odd, sizeof bits);
+  return (bits >> 23) - 127;
+}
+
+/* Returns the bytes written, the last one filled up with ones; `out` needs 8 more. `wide` may be
+ * nd_has_wide (), which gives the same bytes sooner. */
+gsize nd_ljpeg_write_codes (const gint16 *differences, int count, const NdLjpegCodes *codes,
+                            gboolean wide, guint8 *out);
