@@ -8,6 +8,7 @@
 #include "base/wide.h"
 #include "core/recipe.h"
 #include "core/render/gather.h"
+#include "core/sensor/cfa.h"
 #include "core/sensor/mosaic.h"
 
 /* Loops of a fixed length are vectorised. */
