@@ -14,6 +14,7 @@ core_lib = static_library(
     'engine/trial.c',
     'render/bin.c',
     'render/fixed.c',
+    'render/gains.c',
     'render/gather.c',
     'render/guide.c',
     'render/lossy.c',

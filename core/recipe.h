@@ -28,9 +28,11 @@ typedef enum
   ND_MAP_BRIGHTNESS,
   /* dy and dx from a place behind a perfect lens to the mosaic's. Only the frame stage reads it. */
   ND_MAP_WARP,
-  /* The gains of the sensor's fixed patterns, which gathering divides out. These two have a row for
-   * each of the mosaic's rows or columns, whose x runs along it, with a gain for each colour. */
+  /* The gains of the sensor's fixed patterns, which gathering divides out. This has a row for each
+   * of the mosaic's, with a gain for each colour. */
   ND_MAP_ROWS,
+  /* A gain for each column. Each of its points in y takes nd_fixed_period () rows, for the mosaic's
+   * rows in turn, so nd_map_at () cannot read it. */
   ND_MAP_COLUMNS,
   ND_MAP_CELL,    /* a gain for each position in the square of nd_fixed_period (), row by row */
   ND_MAP_LATTICE, /* a point for each pixel of a cell that repeats; 0 for a blind pixel */

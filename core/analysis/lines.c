@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "core/analysis/rows.h"
+#include "core/render/gains.h"
 
 #define LONGEST_RUN 24 /* a multiple of every period */
 #define DARKEST 0.002f
@@ -176,6 +177,13 @@ nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind,
   *map = nd_map_over (lines.length, lines.count, ND_STRETCHES, lines.count, 3, gains);
   map->step_x = (double) lines.length / ND_STRETCHES;
   map->x = map->step_x / 2;
+  if (columns)
+    {
+      NdMap by_line = *map;
+
+      *map = nd_map_turn_columns (&by_line, &analysis->survey->cfa);
+      nd_map_clear (&by_line);
+    }
   if (deviation > 0)
     nd_analysis_note (analysis,
                       columns ? _ ("the columns' gains differ by %.1f %%, and were evened out")

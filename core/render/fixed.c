@@ -4,32 +4,10 @@
 #include "core/render/fixed.h"
 
 #include "base/rect.h"
-#include "core/analysis/light.h"
+#include "core/render/gains.h"
 #include "core/sensor/mosaic.h"
 
-/* Where a pixel lies between two of a map's points, of which there are at least two. */
-typedef struct
-{
-  gsize point;
-  float weight;
-} Between;
-
-static inline Between
-between (int pixel, double origin, double step, int points)
-{
-  const float place = CLAMP ((float) (pixel - origin) / (float) step, 0, (float) points - 1);
-  const int point = MIN ((int) place, points - 2);
-
-  return (Between) { point, place - (float) point };
-}
-
-static inline float
-blend (const float *values, gsize apart, Between at)
-{
-  const float *first = values + at.point * apart;
-
-  return first[0] + at.weight * (first[apart] - first[0]);
-}
+#include <math.h>
 
 static const float *
 values_of (const NdMap *map)
@@ -91,52 +69,6 @@ mend_lattice (const NdRecipe *recipe, int period, int left, int y, int count, fl
     }
 }
 
-static void
-divide_by_gains (const NdRecipe *recipe, const NdCfa *cfa, int left, int y, int count,
-                 float *samples)
-{
-  const NdSensor *sensor = &recipe->settings.sensor;
-  const NdMap *r = &recipe->maps[ND_MAP_ROWS], *c = &recipe->maps[ND_MAP_COLUMNS];
-  const NdMap *cell = &recipe->maps[ND_MAP_CELL];
-  const float *rows = values_of (r), *columns = values_of (c), *cells = values_of (cell);
-  const int period = nd_fixed_period (cfa);
-  const Between down_column = columns ? between (y, c->x, c->step_x, c->columns) : (Between) { 0 };
-  const Between down = cells ? between (y, cell->y, cell->step_y, cell->rows) : (Between) { 0 };
-  const gsize cell_row = (gsize) cell->columns * cell->depth;
-
-  for (int i = 0; i < MIN (period, count) && (rows || columns || cells); i++)
-    {
-      const int colour = nd_cfa_at (cfa, left + i, y);
-      const int position = y % period * period + (left + i) % period;
-      const float black = (float) sensor->black[nd_site (left + i, y)];
-      const float white = (float) sensor->white;
-      const float clipped = black + (float) ND_NEARLY_WHITE * (white - black);
-
-      for (int x = left + i; x < left + count; x += period)
-        {
-          float gain = 1, *sample = &samples[x - left];
-
-          if (rows)
-            gain *= blend (rows + (gsize) 3 * y * r->columns + colour, 3,
-                           between (x, r->x, r->step_x, r->columns));
-          if (columns)
-            gain *= blend (columns + (gsize) 3 * x * c->columns + colour, 3, down_column);
-          if (cells)
-            {
-              const Between across = between (x, cell->x, cell->step_x, cell->columns);
-              const float *first = cells + across.point * cell->depth + position;
-              const float pair[2] = { blend (first, cell_row, down),
-                                      blend (first + cell->depth, cell_row, down) };
-
-              gain *= pair[0] + across.weight * (pair[1] - pair[0]);
-            }
-          /* What has clipped must stay so, or highlights would get the pattern. */
-          if (gain != 1 && (*sample < clipped || *sample > white))
-            *sample = black + (*sample - black) / gain;
-        }
-    }
-}
-
 /* A loop of a fixed length lets the compiler vectorise it. */
 static void
 widen (const guint16 *restrict from, int count, float *restrict to)
@@ -165,5 +97,5 @@ nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *sample
     samples[i] = nd_lossy_restore (&recipe->lossy, recipe->mosaic, left + i, y);
   if (recipe->maps[ND_MAP_LATTICE].values)
     mend_lattice (recipe, nd_fixed_period (&cfa), left, y, count, samples);
-  divide_by_gains (recipe, &cfa, left, y, count, samples);
+  nd_divide_by_gains (recipe, &cfa, left, y, count, samples);
 }

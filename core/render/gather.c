@@ -4,6 +4,7 @@
 #include "core/render/gather.h"
 
 #include "base/rect.h"
+#include "base/wide.h"
 #include "core/recipe.h"
 #include "core/render/fixed.h"
 #include "core/render/guide.h"
@@ -85,6 +86,31 @@ repair_row (const NdRecipe *recipe, int y, int left, int width, void *row)
     }
 }
 
+static inline guint16
+to_whole (float sample)
+{
+  const float above = MAX (sample, 0.0f);
+
+  return (guint16) (int) (MIN (above, 65535.0f) + 0.5f);
+}
+
+/* A loop of a fixed length lets the compiler vectorise it. */
+static void
+narrow (const float *restrict from, int count, guint16 *restrict to)
+{
+  for (; count >= 16; count -= 16, from += 16, to += 16)
+    for (int i = 0; i < 16; i++)
+      to[i] = to_whole (from[i]);
+  for (int i = 0; i < count; i++)
+    to[i] = to_whole (from[i]);
+}
+
+ND_WIDE static void
+narrow_wide (const float *from, int count, guint16 *to)
+{
+  narrow (from, count, to);
+}
+
 /* Returns one of two rows as wide as the mosaic, with the samples that the area shows. */
 static const void *
 correct_row (const NdRecipe *recipe, int y, const NdRect *area, float *floats, guint16 *row)
@@ -96,8 +122,7 @@ correct_row (const NdRecipe *recipe, int y, const NdRect *area, float *floats, g
   nd_fixed_read (recipe, left, y, right + 1 - left, floats + left);
   if (recipe->mosaic->type == ND_SAMPLE_FLOAT)
     return floats;
-  for (int x = left; x <= right; x++)
-    row[x] = (guint16) (CLAMP (floats[x], 0.0f, 65535.0f) + 0.5f);
+  ND_WIDEST (narrow) (floats + left, right + 1 - left, row + left);
   return row;
 }
 
