@@ -3,31 +3,47 @@
 
 #include "base/quantile.h"
 
-/* Hoare's selection: afterwards no value before `rank` is larger than it, and none after smaller.
- */
+/* Moves the values under the pivot, or those not over it, to the front, and counts them. It has no
+ * branch on a value, since those would be guessed wrong half of the time. */
+static inline int
+partition (double *values, int count, double pivot, gboolean with_equal)
+{
+  int front = 0;
+
+  for (int i = 0; i < count; i++)
+    {
+      const double value = values[i];
+
+      values[i] = values[front];
+      values[front] = value;
+      front += with_equal ? !(value > pivot) : value < pivot;
+    }
+  return front;
+}
+
+/* Afterwards no value before `rank` is larger than it, and none after smaller. */
 static void
 select_rank (double *values, int count, int rank)
 {
-  for (int first = 0, last = count - 1; first < last;)
+  while (count > 1)
     {
-      const double pivot = values[rank];
-      int i = first, j = last;
+      const double a = values[count / 4], b = values[count / 2], c = values[count - 1 - count / 4];
+      const double low = MIN (a, b), high = MAX (a, b), under = MIN (high, c);
+      const double pivot = MAX (low, under);
+      int front = partition (values, count, pivot, FALSE);
 
-      while (i <= j)
+      if (rank < front)
         {
-          while (values[i] < pivot)
-            i++;
-          while (values[j] > pivot)
-            j--;
-          if (i <= j)
-            {
-              const double swapped = values[i];
-              values[i++] = values[j];
-              values[j--] = swapped;
-            }
+          count = front;
+          continue;
         }
-      first = j < rank ? i : first;
-      last = rank < i ? j : last;
+      if (front == 0)
+        front = partition (values, count, pivot, TRUE);
+      if (rank < front)
+        return;
+      values += front;
+      count -= front;
+      rank -= front;
     }
 }
 

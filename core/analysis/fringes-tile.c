@@ -77,22 +77,35 @@ static void
 read_light (const Loader *loader, const NdFringeTile *tile, Pixels light)
 {
   const NdSensor *sensor = loader->sensor;
-  float black[4], scale[4];
+  const NdMosaic *mosaic = loader->mosaic;
+  float black[2][PIXELS], scale[2][PIXELS];
 
   for (int site = 0; site < 4; site++)
+    for (int x = site % 2; x < PIXELS; x += 2)
+      {
+        black[site / 2][x] = (float) sensor->black[site];
+        scale[site / 2][x] = (float) (1 / (sensor->white - sensor->black[site]));
+      }
+  for (int y = 0; y < PIXELS; y++)
     {
-      black[site] = (float) sensor->black[site];
-      scale[site] = (float) (1 / (sensor->white - sensor->black[site]));
+      const void *row = mosaic->samples + (gsize) (tile->y + y) * mosaic->stride;
+
+      if (mosaic->type == ND_SAMPLE_FLOAT)
+        memcpy (light[y], (const float *) row + tile->x, sizeof light[y]);
+      else
+        for (gsize x = 0; x < PIXELS; x++)
+          light[y][x] = ((const guint16 *) row + tile->x)[x];
     }
   for (int y = 0; y < PIXELS; y++)
     for (int x = 0; x < PIXELS; x++)
       {
-        const int site = nd_site (x, y);
-        const float sample = nd_mosaic_sample (loader->mosaic, tile->x + x, tile->y + y);
-        const float level = (sample - black[site]) * scale[site];
+        const float level = (light[y][x] - black[y & 1][x]) * scale[y & 1][x];
 
-        light[y][x] = fabsf (level) < ND_NEARLY_WHITE ? (float) nd_light (sensor, level) : NAN;
+        light[y][x] = fabsf (level) < (float) ND_NEARLY_WHITE ? level : NAN;
       }
+  for (int y = 0; y < PIXELS && sensor->encoding != ND_ENCODING_LINEAR; y++)
+    for (int x = 0; x < PIXELS; x++)
+      light[y][x] = (float) nd_light (sensor, light[y][x]);
 }
 
 static void

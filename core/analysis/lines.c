@@ -47,11 +47,25 @@ add_phase (const Reader *reader, int line, int run, int phase, float sum)
     reader->lines.at[line].samples[colour] += count;
 }
 
+/* The runs lie too far apart for a processor to foresee them. */
+static inline void
+prefetch (const NdMosaic *mosaic, int left, int y, int count)
+{
+  const gsize size = nd_sample_size (mosaic->type);
+  const guint8 *first = mosaic->samples + y * mosaic->stride + left * size;
+
+  for (gsize at = 0; at < count * size; at += 64)
+    __builtin_prefetch (first + at);
+  __builtin_prefetch (first + count * size - 1);
+}
+
 static void
 read_row (int y, int worker, gpointer data)
 {
   const Reader *reader = data;
 
+  for (int run = 0; run < ND_RUNS; run++)
+    prefetch (reader->recipe->mosaic, run_start (reader, run), y, reader->run);
   for (int run = 0; run < ND_RUNS; run++)
     {
       float samples[LONGEST_RUN];
@@ -86,10 +100,12 @@ read_columns (int index, int worker, gpointer data)
   for (int run = 0; run < ND_RUNS; run++)
     for (int phase = 0, top = run_start (reader, run); phase < reader->period; phase++)
       {
+        const int ahead = run_start (reader, MIN (run + 1, ND_RUNS - 1)) - top;
         float sums[ND_LANES] = { 0 };
 
         for (int y = top + phase; y < top + reader->run; y += reader->period)
           {
+            prefetch (reader->recipe->mosaic, left, y + ahead, count);
             nd_fixed_read (reader->recipe, left, y, count, row);
             add_lanes (sums, row);
           }

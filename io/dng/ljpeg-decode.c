@@ -7,15 +7,28 @@
 
 #include <string.h>
 
-#define QUICK_BITS 10
+#define QUICK_BITS 11
+/* Two differences of this length leave QUICK_BITS of the 56 that a refill gives. */
+#define QUICK_LENGTH 22
 #define MAX_COMPONENTS 4
+
+/* What a code and the bit after it, which is the sign, say of a difference. */
+typedef struct
+{
+  guint8 length;  /* with the difference's own bits */
+  guint8 rest;    /* 64 less that */
+  guint16 offset; /* from all those bits to the difference */
+} Entry;
 
 typedef struct
 {
-  guint16 quick[1 << QUICK_BITS]; /* entry_for () the short codes, else 0 */
-  guint32 limit[17];              /* the first 16-bit pattern beyond the codes of each length */
-  int base[17];                   /* from a code to its index in `symbols` */
-  const guint8 *symbols;          /* NULL while the table is undefined */
+  /* Entries by their first bits. The length, for which the next code waits, is 0 for a long one. */
+  guint8 lengths[1 << QUICK_BITS], rests[1 << QUICK_BITS];
+  guint16 offsets[1 << QUICK_BITS];
+
+  guint32 limit[17];     /* the first 16-bit pattern beyond the codes of each length */
+  int base[17];          /* from a code to its index in `symbols` */
+  const guint8 *symbols; /* NULL while the table is undefined */
 } Table;
 
 typedef struct
@@ -26,12 +39,33 @@ typedef struct
   int predictor, shift, restart;
 } Scan;
 
-/* The low byte has the length with the difference's bits, which is all that the next code waits
- * for. Size 16 has only one value, and so no further bits. */
-static inline guint
-entry_for (guint length, guint size)
+/* Size 16 has only one value, and so no further bits. */
+static inline Entry
+entry_for (guint code, guint length, guint size, gboolean positive)
 {
-  return size << 8 | (length + (size & 15));
+  const guint extra = size & 15;
+  const guint bias = size == 16 ? 0x8000 : positive ? 0 : 1 - (1U << size);
+
+  return (Entry) { length + extra, 64 - length - extra, bias - (code << extra) };
+}
+
+static void
+add_quick (Table *table, guint code, int length, int size)
+{
+  if (length >= QUICK_BITS || length + (size & 15) > QUICK_LENGTH)
+    return;
+
+  const int count = 1 << (QUICK_BITS - length - 1);
+  for (int positive = 0; positive < 2; positive++)
+    {
+      const Entry entry = entry_for (code, length, size, positive);
+      const gsize first = (gsize) (2 * code + positive) * count;
+
+      memset (table->lengths + first, entry.length, count);
+      memset (table->rests + first, entry.rest, count);
+      for (int k = 0; k < count; k++)
+        table->offsets[first + k] = entry.offset;
+    }
 }
 
 /* Returns the bytes that the table takes, or 0 if it is malformed. */
@@ -53,9 +87,7 @@ read_table (Scan *scan, const guint8 *data, gsize size)
         {
           if (17 + index >= size || code >> length || table->symbols[index] > 16)
             return 0;
-          for (int k = 0; length <= QUICK_BITS && k < 1 << (QUICK_BITS - length); k++)
-            table->quick[(code << (QUICK_BITS - length)) + k] =
-                entry_for (length, table->symbols[index]);
+          add_quick (table, code, length, table->symbols[index]);
         }
       table->limit[length] = code << (16 - length);
     }
@@ -158,60 +190,112 @@ unstuff (const guint8 *in, const guint8 *end, guint8 *out)
   return size;
 }
 
-/* Returns 0 for bits that start no code. */
-static guint
-find_long_code (const Table *table, guint64 bits)
+typedef struct
 {
-  for (int length = QUICK_BITS + 1; length <= 16; length++)
+  const guint8 *next;
+  guint64 bits;  /* from the highest on */
+  guint64 count; /* of those that come before `next` */
+} Reader;
+
+static inline void
+refill (Reader *reader)
+{
+  guint64 word;
+
+  memcpy (&word, reader->next, sizeof word);
+  reader->bits |= GUINT64_FROM_BE (word) >> reader->count;
+  reader->next += (63 ^ reader->count) / 8;
+  reader->count |= 56;
+}
+
+static inline guint
+take (Reader *reader, guint64 length, guint64 rest, guint offset)
+{
+  const guint difference = (guint) (reader->bits >> rest) + offset;
+
+  reader->bits <<= length;
+  reader->count -= length;
+  return difference;
+}
+
+/* Has no length for bits that start no code. */
+G_GNUC_NO_INLINE static Entry
+find_entry (const Table *table, guint64 bits)
+{
+  for (int length = 1; length <= 16; length++)
     if (bits >> 48 < table->limit[length])
-      return entry_for (length,
-                        table->symbols[table->base[length] + (int) (bits >> (64 - length))]);
-  return 0;
+      {
+        const int code = (int) (bits >> (64 - length));
+
+        return entry_for (code, length, table->symbols[table->base[length] + code],
+                          (gboolean) (bits << length >> 63));
+      }
+  return (Entry) { 0 };
 }
 
-/* The 57 bits or more from a position on. */
-static inline guint64
-peek (const guint8 *bytes, gsize position)
+/* Inlined for each number of components. */
+static inline gboolean
+read_pixels (const Scan *scan, int components, Reader *reader, guint carry, guint16 *restrict out)
 {
-  guint64 bits;
+  const guint16 *end = out + (gsize) scan->width * components;
+  const Table *tables[MAX_COMPONENTS];
+  guint left[MAX_COMPONENTS];
 
-  memcpy (&bits, bytes + position / 8, sizeof bits);
-  return GUINT64_FROM_BE (bits) << position % 8;
-}
-
-/* Reads a row of differences, at most 4 bytes each. Returns the new bit position, or G_MAXSIZE. */
-static gsize
-read_differences (const Scan *scan, const guint8 *bytes, gsize position, guint16 *restrict out)
-{
-  const int components = scan->components, count = scan->width * components;
-  /* A code is looked up in what the one before left over, while its own bits are still loading. */
-  guint64 ahead = peek (bytes, position);
-
-  for (int i = 0, c = 0; i < count; i++, c = c + 1 == components ? 0 : c + 1)
+  for (int c = 0; c < components; c++)
     {
-      const guint64 bits = peek (bytes, position);
-      guint entry = scan->used[c]->quick[ahead >> (64 - QUICK_BITS)];
-
-      if (G_UNLIKELY (entry == 0))
-        {
-          entry = find_long_code (scan->used[c], bits);
-          if (entry == 0)
-            return G_MAXSIZE;
-        }
-      ahead = bits << (entry & 63);
-      position += entry & 0xff;
-
-      const guint size = entry >> 8, mask = (1U << size) - 1;
-      const guint value = (guint) (bits >> (-entry & 63)) & mask;
-      out[i] = G_UNLIKELY (size == 16) ? 0x8000 : value - (mask & -(guint) (2 * value <= mask));
+      tables[c] = scan->used[c];
+      left[c] = out[c];
     }
-  return position;
+  refill (reader);
+  for (; out < end; out += components)
+#pragma GCC unroll 4
+    for (int c = 0; c < components; c++)
+      {
+        /* The look-up does not wait for the refill. */
+        const gsize at = reader->bits >> (64 - QUICK_BITS);
+
+        if (c % 2 == 0)
+          refill (reader);
+        if (G_LIKELY (tables[c]->lengths[at]))
+          left[c] +=
+              take (reader, tables[c]->lengths[at], tables[c]->rests[at], tables[c]->offsets[at]);
+        else
+          {
+            refill (reader);
+
+            const Entry found = find_entry (tables[c], reader->bits);
+            if (!found.length)
+              return FALSE;
+            left[c] += take (reader, found.length, found.rest, found.offset);
+            refill (reader);
+          }
+        out[c] = left[c];
+        left[c] &= carry;
+      }
+  return TRUE;
 }
 
-ND_WIDE static gsize
-read_differences_wide (const Scan *scan, const guint8 *bytes, gsize position, guint16 *out)
+/* Reads a row of differences, at most 4 bytes each. The first pixel's are added to what `out` holds
+ * there, and with `summed` the others to the pixel on their left. */
+static gboolean
+read_row (const Scan *scan, Reader *stream, gboolean summed, guint16 *out)
 {
-  return read_differences (scan, bytes, position, out);
+  const guint carry = summed ? G_MAXUINT16 : 0;
+  /* A copy whose address stays here can live in registers. */
+  Reader reader = *stream;
+  const gboolean sound = scan->components == 1   ? read_pixels (scan, 1, &reader, carry, out)
+                         : scan->components == 2 ? read_pixels (scan, 2, &reader, carry, out)
+                         : scan->components == 3 ? read_pixels (scan, 3, &reader, carry, out)
+                                                 : read_pixels (scan, 4, &reader, carry, out);
+
+  *stream = reader;
+  return sound;
+}
+
+ND_WIDE static gboolean
+read_row_wide (const Scan *scan, Reader *stream, gboolean summed, guint16 *out)
+{
+  return read_row (scan, stream, summed, out);
 }
 
 static inline int
@@ -234,7 +318,7 @@ predict (int predictor, int left, int above, int corner)
     }
 }
 
-/* `above` is NULL for the first row, and after a restart. */
+/* To all but the first pixel. */
 static void
 add_predictions (const Scan *scan, guint16 *row, const guint16 *above)
 {
@@ -242,15 +326,28 @@ add_predictions (const Scan *scan, guint16 *row, const guint16 *above)
   const int count = scan->width * step;
 
   for (int c = 0; c < step; c++)
+    for (int i = c + step, left = row[c]; i < count; i += step)
+      left = row[i] += predict (scan->predictor, left, above[i], above[i - step]);
+}
+
+/* `above` is NULL for the first row, and after a restart. */
+static gboolean
+decode_row (const Scan *scan, Reader *reader, guint16 *row, const guint16 *above)
+{
+  const gboolean from_left = !above || scan->predictor == 1;
+
+  if (!above)
     {
-      guint16 left = row[c] += above ? above[c] : 1 << (scan->precision - 1);
-      if (!above || scan->predictor == 1)
-        for (int i = c + step; i < count; i += step)
-          row[i] = left += row[i];
-      else
-        for (int i = c + step; i < count; i += step)
-          left = row[i] += predict (scan->predictor, left, above[i], above[i - step]);
+      reader->bits <<= reader->count % 8;
+      reader->count -= reader->count % 8;
     }
+  for (int c = 0; c < scan->components; c++)
+    row[c] = above ? above[c] : 1 << (scan->precision - 1);
+  if (!ND_WIDEST (read_row) (scan, reader, from_left, row))
+    return FALSE;
+  if (!from_left)
+    add_predictions (scan, row, above);
+  return TRUE;
 }
 
 static void
@@ -286,25 +383,23 @@ nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarget *target)
     return ND_LJPEG_DAMAGED;
 
   /* The end is checked once a row, so a row's worth of zeros follows the data. */
-  const gsize padding = 4 * count + 16;
+  const gsize padding = 4 * count + 32;
   g_autofree guint8 *bytes = g_try_malloc (size - start + padding);
   g_autofree guint16 *rows = g_new0 (guint16, 2 * count);
   if (!bytes)
     return ND_LJPEG_OTHER;
 
   const gsize end = unstuff (data + start, data + size, bytes);
-  gsize position = 0;
+  Reader reader = { bytes };
   memset (bytes + end, 0, padding);
   for (int y = 0; y * count < needed; y++)
     {
       const gboolean fresh = scan.restart ? y % (scan.restart / scan.width) == 0 : y == 0;
       guint16 *row = rows + y % 2 * count;
 
-      position = ND_WIDEST (read_differences) (&scan, bytes,
-                                               fresh ? (position + 7) / 8 * 8 : position, row);
-      if (position > 8 * end)
+      if (!decode_row (&scan, &reader, row, fresh ? NULL : rows + (y + 1) % 2 * count)
+          || (gsize) (reader.next - bytes) - reader.count / 8 > end)
         return ND_LJPEG_DAMAGED;
-      add_predictions (&scan, row, fresh ? NULL : rows + (y + 1) % 2 * count);
       store (target, wrap, y * count, row, count);
     }
   return ND_LJPEG_DONE;
