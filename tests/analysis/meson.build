@@ -1,6 +1,6 @@
 shot_lib = static_library('nd-test-shot', 'shot.c', dependencies: support_dep)
 
-foreach name : ['balance', 'cfa', 'clipping', 'defects', 'fields', 'filters', 'fixed', 'lens', 'levels', 'noise', 'noise-maps', 'pattern']
+foreach name : ['balance', 'cfa', 'clipping', 'defects', 'fields', 'filters', 'fixed', 'lens', 'levels', 'noise', 'noise-maps', 'pattern', 'quantile']
   test(
     'analysis-' + name,
     executable('test-' + name, f'test-@name@.c', dependencies: support_dep, link_with: shot_lib),

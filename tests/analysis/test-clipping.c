@@ -55,8 +55,15 @@ clipping_of (const Shot *shot, NdCfaKind kind, double noise)
                          + shot->scatter * (g_rand_double (random) - g_rand_double (random));
       numbers[i] = (guint16) (i % 1999 ? MIN (samples[i], top) : WHITE);
     }
-  return nd_find_clipping (&(NdCounts) { (guint8 *) numbers, sizeof (guint16[WIDTH]), WIDTH, HEIGHT,
-                                         cfa, BLACK, sensor.wb });
+
+  NdCounts counts = {
+    (guint8 *) numbers, sizeof (guint16[WIDTH]), WIDTH, HEIGHT, cfa, BLACK, sensor.wb, 1
+  };
+  const int found = nd_find_clipping (&counts);
+
+  counts.threads = 3;
+  g_assert_cmpint (nd_find_clipping (&counts), ==, found);
+  return found;
 }
 
 static void

@@ -155,6 +155,48 @@ test_gain_map (void)
   assert_close (row[39], ((float[]) { 0.6f, 0.4f, 0.3f }), 3, 1e-5);
 }
 
+/* Each colour's mean in a square, of what the bilinear picture has at that colour's own samples. */
+static void
+test_reduced (void)
+{
+  static const float gains[2][4] = { { 1, 1, 1, 1 }, { 3, 2, 2, 1.5f } };
+  static float whole[24][72][3], reduced[12][36][3];
+  g_autoptr (GBytes) bytes = g_bytes_new_static (gains, sizeof gains);
+
+  for (int i = 0; i < 12; i++)
+    {
+      const int side = 2 + i / 4 * 2;
+      const NdRect area = { 3, 2, 72, 24 };
+      NdSettings settings = scene_settings ();
+      g_autoptr (NdMosaic) mosaic =
+          scene_mosaic (80, 30, i % 2 ? ND_SAMPLE_U16 : ND_SAMPLE_FLOAT, i);
+
+      settings.sensor.pattern = i % 4;
+      settings.sensor.black[i % 3] += 20;
+      if (i % 3 == 0)
+        g_assert_true (
+            nd_mosaic_set_gain_map (mosaic, &(NdGainMap) { 2, 1, 10, 0, 50, 1, bytes }, NULL));
+
+      const NdCfa cfa = nd_sensor_get_cfa (&settings.sensor);
+      g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+      g_assert_true (nd_render_plain (recipe, &area, 1, whole, sizeof whole[0], NULL));
+      g_assert_true (nd_render_plain (recipe, &area, side, reduced, sizeof reduced[0], NULL));
+      for (int top = 0; top < area.height; top += side)
+        for (int left = 0; left < area.width; left += side)
+          {
+            float means[3] = { 0 };
+
+            for (int y = top; y < top + side; y++)
+              for (int x = left; x < left + side; x++)
+                {
+                  const int c = nd_cfa_colour (&cfa, area.x + x, area.y + y);
+                  means[c] += whole[y][x][c] * (c == 1 ? 2.0f : 4.0f) / (float) (side * side);
+                }
+            assert_close (reduced[top / side][left / side], means, 3, 1e-5);
+          }
+    }
+}
+
 /* The halo mirrors the corner many times over, and each copy must be repaired. */
 static void
 test_dead_pixels (void)
@@ -288,6 +330,7 @@ main (int argc, char **argv)
   g_test_add_func ("/develop/camera-space-is-unclipped", test_camera_space_is_unclipped);
   g_test_add_func ("/develop/clipped-is-neutral", test_clipped_is_neutral);
   g_test_add_func ("/develop/gain-map", test_gain_map);
+  g_test_add_func ("/develop/reduced", test_reduced);
   g_test_add_func ("/develop/dead-pixels", test_dead_pixels);
   g_test_add_func ("/develop/strength-and-grain", test_strength_and_grain);
   g_test_add_func ("/develop/patch", test_patch);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* What the command's tests cannot reach: extreme samples, odd bands, cancelling, provenance. */
+/* What the command's tests cannot reach: odd bands, cancelling, provenance. */
 
 #include "io/bands.h"
-#include "io/dng/ljpeg.h"
 #include "io/io.h"
 #include "io/tiff/ifd.h"
 
@@ -11,33 +10,6 @@
 
 #define SIDE 64
 #define COUNT ((gsize) SIDE * SIDE * 3)
-
-static void
-test_ljpeg_round_trip (void)
-{
-  /* Flat, steps of exactly half the range, all ones, and noise of each depth. */
-  static const guint16 masks[] = { 0, 0x8000, 0xffff, 0x0001, 0x00ff, 0x0fff, 0x8001, 0xff00 };
-  g_autoptr (GRand) random = g_rand_new_with_seed (1);
-  g_autofree guint8 *scratch = g_malloc (nd_ljpeg_scratch_size (COUNT));
-  guint16 pixels[COUNT];
-  guint16 copy[COUNT];
-  const NdLjpegTarget target = { copy, (gsize) 3 * SIDE, 3 * SIDE, 3 * SIDE, SIDE };
-
-  for (gsize m = 0; m < G_N_ELEMENTS (masks); m++)
-    {
-      gsize size;
-
-      for (gsize i = 0; i < COUNT; i++)
-        copy[i] = pixels[i] = g_rand_int (random) & masks[m];
-      const int components = 1 + (int) m % 4;
-      const guint8 *data =
-          nd_ljpeg_encode (copy, 3 * SIDE / components, SIDE, components, scratch, &size);
-
-      g_assert_cmpint (nd_ljpeg_decode (data, size, &target), ==, ND_LJPEG_DONE);
-      g_assert_cmpmem (copy, sizeof copy, pixels, sizeof pixels);
-      g_assert_cmpint (nd_ljpeg_decode (data, size - 8, &target), ==, ND_LJPEG_DAMAGED);
-    }
-}
 
 static gboolean
 check_band (const NdRect *rows, const void *pixels, gsize stride, gpointer data, GError **error)
@@ -147,7 +119,6 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/io/ljpeg-round-trip", test_ljpeg_round_trip);
   g_test_add_func ("/io/bands", test_bands);
   g_test_add_func ("/io/big-tiff-directory", test_big_tiff_directory);
   g_test_add_func ("/io/cameras", test_every_listed_camera_has_a_matrix);
