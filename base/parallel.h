@@ -14,3 +14,10 @@ typedef void (*NdParallelFunc) (int index, int worker, gpointer data);
 /* Calls `func` for each index from 0 to count - 1, which are handed out in order, and waits. The
  * caller works too. `threads` is as for nd_thread_count (). */
 void nd_parallel_for (int count, int threads, NdParallelFunc func, gpointer data);
+
+/* While they are held, the loops' threads stay for the next loop. */
+typedef struct NdHelpers NdHelpers;
+
+NdHelpers *nd_helpers_hold (void);
+void nd_helpers_release (NdHelpers *helpers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdHelpers, nd_helpers_release)

@@ -11,15 +11,39 @@
 /* Enough for an encoder's threads to share, and few enough for a prompt cancel. */
 #define BUFFERED_ROWS 1024
 
+typedef struct
+{
+  gsize size;
+  guint8 pixels[] __attribute__ ((aligned (16)));
+} Buffer;
+
+/* Fresh pages are slow to come by. So a thread keeps them for its next picture, and gets them
+ * before it takes the engine. NULL if there is no room. */
+static guint8 *
+get_buffer (gsize size)
+{
+  static GPrivate kept = G_PRIVATE_INIT (g_free);
+  Buffer *buffer = g_private_get (&kept);
+
+  if (buffer && buffer->size >= size)
+    return buffer->pixels;
+  g_private_replace (&kept, NULL);
+  buffer = nd_try_alloc (sizeof (Buffer) + size, NULL);
+  if (!buffer)
+    return NULL;
+  buffer->size = size;
+  for (gsize at = 0; at < size; at += PAGE)
+    buffer->pixels[at] = 0;
+  g_private_set (&kept, buffer);
+  return buffer->pixels;
+}
+
 static gboolean
 render_buffered (const NdWriteJob *job, const NdRect *area, guint8 *pixels, gsize stride,
                  NdSink sink, gpointer sink_data, GError **error)
 {
   GCancellable *cancellable = job->monitor ? job->monitor->cancellable : NULL;
 
-  /* Fresh pages are slow to come by, so that is done before the engine is taken. */
-  for (gsize at = 0; at < stride * area->height; at += PAGE)
-    pixels[at] = 0;
   if (!nd_render (job->engine, job->recipe, area, pixels, stride, job->monitor, error))
     return FALSE;
 
@@ -42,8 +66,7 @@ render_colours (const NdWriteJob *job, const NdRect *area, NdSink sink, gpointer
   const NdRect rect = area ? *area : (NdRect) { 0, 0, framing->width, framing->height };
   const gsize stride =
       rect.width * nd_pixel_size (nd_recipe_get_settings (job->recipe)->develop.depth);
-  g_autofree guint8 *memory =
-      job->options.buffered ? nd_try_alloc (stride * rect.height, NULL) : NULL;
+  guint8 *memory = job->options.buffered ? get_buffer (stride * rect.height) : NULL;
 
   if (memory)
     return render_buffered (job, &rect, memory, stride, sink, sink_data, error);

@@ -255,6 +255,7 @@ run_on_device (NdEngine *engine, const NdModel *model, NdRenderJob *job, GError 
 gboolean
 nd_engine_run (NdEngine *engine, NdRenderJob *job, GError **error)
 {
+  G_GNUC_UNUSED g_autoptr (NdHelpers) helpers = nd_helpers_hold ();
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->mutex);
   const NdModel *model = nd_models_pick (engine->models, job->recipe, error);
 

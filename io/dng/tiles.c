@@ -14,6 +14,8 @@
 
 /* The network's answer for a clipped area lies above this. */
 #define NEARLY_WHITE 0.96
+/* Rows. Those of a tile lie too far apart for a processor to foresee them. */
+#define AHEAD 3
 
 typedef struct
 {
@@ -151,10 +153,12 @@ encode_tile (Writer *writer, int index, int worker, gsize *size)
 
       if (used > 0)
         {
-          memcpy (row,
-                  writer->pixels + (top + y - writer->rows.y) * writer->stride
-                      + left * writer->pixel_size,
-                  used);
+          const guint8 *source = writer->pixels + (top + y - writer->rows.y) * writer->stride
+                                 + left * writer->pixel_size;
+
+          for (gsize at = 0; y + AHEAD < height && at < used; at += 64)
+            __builtin_prefetch (source + AHEAD * writer->stride + at, 0, 2);
+          memcpy (row, source, used);
           restore_clipping (writer, row, left, top + y, width * layout->planes);
           if (!layout->floats && layout->white < G_MAXUINT16)
             scale_to_white ((guint16 *) row, width * layout->planes, layout->white);
