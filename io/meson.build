@@ -25,6 +25,7 @@ io_libraries = [
   dependency('cfitsio'),
   gexiv2_dep,
   dependency('lcms2'),
+  dependency('libdeflate'),
   dependency('libjpeg'),
   dependency('libpng'),
   libraw.partial_dependency(includes: true, compile_args: true),

@@ -9,8 +9,8 @@
 #include "io/dng/layout.h"
 #include "io/dng/ljpeg.h"
 
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
 /* The network's answer for a clipped area lies above this. */
 #define NEARLY_WHITE 0.96
@@ -104,19 +104,27 @@ encode_floats (const NdDngLayout *layout, const guint8 *tile, guint8 *scratch, g
   const gsize planes = layout->planes;
   const gsize count = planes * layout->side;
   const gsize size = count * layout->side * sizeof (float);
-  uLongf packed = compressBound (size);
+  guint8 *sorted = scratch + size;
 
   for (gsize start = 0; start < size; start += 4 * count)
     {
+      const guint32 *words = (const guint32 *) (tile + start);
       guint8 *row = scratch + start;
-      for (gsize i = 0; i < 4 * count; i++)
-        row[(3 - i % 4) * count + i / 4] = tile[start + i];
-      for (gsize i = 4 * count - 1; i >= planes; i--)
-        row[i] -= row[i - planes];
+
+      for (gsize byte = 0; byte < 4; byte++)
+        for (gsize i = 0; i < count; i++)
+          sorted[byte * count + i] = (guint8) (words[i] >> (24 - 8 * byte));
+      memcpy (row, sorted, planes);
+      for (gsize i = planes; i < 4 * count; i++)
+        row[i] = sorted[i] - sorted[i - planes];
     }
-  if (compress2 (scratch + size, &packed, scratch, size, 1) != Z_OK)
+
+  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor (1);
+  if (!compressor)
     return NULL;
-  *coded_size = packed;
+  *coded_size = libdeflate_zlib_compress (compressor, scratch, size, scratch + size,
+                                          libdeflate_zlib_compress_bound (compressor, size));
+  libdeflate_free_compressor (compressor);
   return scratch + size;
 }
 

@@ -25,6 +25,15 @@ modules:
       - type: shell
         commands: [autoreconf --install]
 
+  - name: libdeflate
+    buildsystem: cmake-ninja
+    config-opts: [-DCMAKE_INSTALL_LIBDIR=lib, -DLIBDEFLATE_BUILD_GZIP=OFF]
+    sources:
+      - type: git
+        url: https://github.com/ebiggers/libdeflate.git
+        tag: v1.25
+        commit: c8c56a20f8f621e6a966b716b31f1dedab6a41e3
+
   # GIMP has the library, but not its headers.
   - name: cfitsio
     buildsystem: cmake-ninja

@@ -9,7 +9,7 @@
 carried=(
   {zlib,libffi,pcre2,gettext,glib2.0,json-glib,lcms2,libjpeg-turbo,libpng1.6,tiff}/trixie
   {cfitsio,expat,exiv2,gexiv2}/bookworm
-  lensfun/trixie
+  {lensfun,libdeflate}/trixie
 )
 
 build_zlib() {
@@ -67,6 +67,10 @@ build_tiff() {
   grep -x '#define JPEG_SUPPORT 1' "$prefix/include/tiffconf.h"
   grep -x '#define ZIP_SUPPORT 1' "$prefix/include/tiffconf.h"
   describe libtiff-4 "$(<VERSION)" '-ltiff -ljpeg -lz'
+}
+
+build_libdeflate() {
+  with_cmake -DLIBDEFLATE_BUILD_{SHARED_LIB,GZIP}=OFF
 }
 
 build_cfitsio() {
