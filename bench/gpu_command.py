@@ -131,7 +131,9 @@ class Bench:
             for command, runs in zip(commands, zip(*rounds, strict=True), strict=True):
                 usage, size = sorted(runs, key=lambda r: r[0].seconds)[len(runs) // 2]
                 rates.append(count / usage.seconds)
-                print(f"  {kind:11}{rates[-1]:5.1f} a second;{usage}; {size:.0f} MB a file;", end=" ")
+                print(
+                    f"  {kind:11}{rates[-1]:5.1f} a second;{usage}; {size:.0f} MB a file;", end=" "
+                )
                 print(command.parent)
             if beside:
                 print(f"  {kind:11}{rates[0] / rates[1]:5.2f} times the other build")
