@@ -7,6 +7,7 @@
 #include "base/i18n.h"
 #include "cli/console.h"
 #include "develop/options.h"
+#include "develop/request.h"
 
 #include <string.h>
 
@@ -66,7 +67,12 @@ keep_flag (const char *flag, const char *text, gpointer table, GError **error)
   for (const GOptionEntry *entry = flags; entry->long_name; entry++)
     if (entry->short_name == name[0] && !name[1])
       name = entry->long_name;
-  g_hash_table_insert (table, g_strdup (name), g_strdup (text ? text : "yes"));
+
+  const char *const masters[] = { "dark", "flat", "flat-dark", NULL };
+  const char *earlier = g_strv_contains (masters, name) ? g_hash_table_lookup (table, name) : NULL;
+  g_hash_table_insert (table, g_strdup (name),
+                       earlier ? g_strconcat (earlier, ND_MASTER_SEPARATOR, text, NULL)
+                               : g_strdup (text ? text : "yes"));
   return TRUE;
 }
 

@@ -20,6 +20,20 @@ nd_item_new (const char *path)
   return item;
 }
 
+NdItem *
+nd_item_copy_input (const NdItem *item)
+{
+  NdItem *copy = nd_item_new (item->path);
+
+  copy->kind = item->kind;
+  copy->number = item->number;
+  copy->bytes = item->bytes ? g_bytes_ref (item->bytes) : NULL;
+  copy->alone = item->alone;
+  copy->pixels = item->pixels;
+  copy->place = g_strdup (item->place);
+  return copy;
+}
+
 void
 nd_item_free (NdItem *item)
 {
@@ -45,6 +59,13 @@ nd_item_fail (NdItem *item, const char *message)
 {
   g_set_error_literal (&item->error, ND_ERROR, ND_ERROR_INPUT, message);
   item->status = ND_STATUS_FAILED;
+}
+
+void
+nd_item_note (NdItem *item, const char *note)
+{
+  if (!g_ptr_array_find_with_equal_func (item->notes, note, g_str_equal, NULL))
+    g_ptr_array_add (item->notes, g_strdup (note));
 }
 
 char *
@@ -90,6 +111,23 @@ nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads, GErro
   if (source)
     nd_source_use_profile (source, NULL);
   return source;
+}
+
+void
+nd_values_init (NdValues *values, const NdSource *source, const NdRecipe *recipe, guint guessed)
+{
+  *values = (NdValues) {
+    .width = nd_mosaic_get_width (source->mosaic),
+    .height = nd_mosaic_get_height (source->mosaic),
+    .kind = source->kind,
+    .settings = *nd_recipe_get_settings (recipe),
+  };
+  for (guint field = 1; field <= ND_FIELD_BASELINE; field <<= 1)
+    {
+      const NdOrigin origin = nd_recipe_get_origin (recipe, field);
+      values->given |= origin == ND_ORIGIN_GIVEN ? field & ~guessed : 0;
+      values->read |= origin == ND_ORIGIN_READ ? field & ~guessed : 0;
+    }
 }
 
 NdOrigin

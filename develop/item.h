@@ -13,6 +13,15 @@ typedef enum
   ND_STATUS_FAILED,
 } NdStatus;
 
+/* How a frame's scale stands to that of a sequence. */
+typedef enum
+{
+  ND_STANDING_PLAIN,
+  ND_STANDING_CLIPPED, /* a raw in no sequence, whose scale follows where it clips */
+  ND_STANDING_HELD,    /* it clips under the white that gives its scale */
+  ND_STANDING_APART,   /* it does not fit its sequence */
+} NdStanding;
+
 /* What a picture was developed with, for the mosaic as its file stores it. */
 typedef struct
 {
@@ -46,19 +55,27 @@ typedef struct
   NdStatus status;
   GError *error;
   NdValues values;
+  NdStanding standing;
   GPtrArray *notes;
   char *model;
   const char *device;
 } NdItem;
 
 NdItem *nd_item_new (const char *path);
+/* A new item that reads the same frame. */
+NdItem *nd_item_copy_input (const NdItem *item);
 void nd_item_free (NdItem *item);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (NdItem, nd_item_free)
 
 void nd_item_fail (NdItem *item, const char *message);
+/* Adds a copy, unless the item has that note. */
+void nd_item_note (NdItem *item, const char *note);
 /* Such as "clip.raw, frame 3". */
 char *nd_item_get_name (const NdItem *item);
 NdSource *nd_item_read (const NdItem *item, const NdDumpLayout *layout, int threads,
                         GError **error);
 
+/* `guessed` has the fields that the analysis was given, though no user or file said them. */
+void nd_values_init (NdValues *values, const NdSource *source, const NdRecipe *recipe,
+                     guint guessed);
 NdOrigin nd_values_get_origin (const NdValues *values, NdField field);

@@ -3,6 +3,7 @@
 
 #include "develop/leftovers.h"
 
+#include "base/platform.h"
 #include "develop/digest.h"
 #include "develop/lease.h"
 #include "io/output.h"
@@ -54,11 +55,11 @@ remove_if_abandoned (GHashTable *inputs, const char *folder, const char *name)
 static void
 search (gpointer folder, gpointer unused, gpointer inputs)
 {
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  g_auto (GStrv) names = nd_platform_list_folder (folder);
 
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
-    if (g_str_has_prefix (name, ND_TEMPORARY_PREFIX))
-      remove_if_abandoned (inputs, folder, name);
+  for (char **name = names; name && *name; name++)
+    if (g_str_has_prefix (*name, ND_TEMPORARY_PREFIX))
+      remove_if_abandoned (inputs, folder, *name);
 }
 
 void

@@ -59,9 +59,8 @@ nd_outputs_new (const NdContext *context, const NdInputs *inputs, NdEngineFunc r
     .claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .named = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
-  protect (outputs, request->dark);
-  protect (outputs, request->flat);
-  protect (outputs, request->flat_dark);
+  for (guint i = 0; i < context->master_files->len; i++)
+    protect (outputs, context->master_files->pdata[i]);
   protect (outputs, request->engine.model);
   protect (outputs, request->camera_file);
   /* An earlier result that lends its values may be redone. */

@@ -6,6 +6,14 @@
 #include "develop/calibration/calibration.h"
 #include "develop/inputs.h"
 #include "develop/request.h"
+#include "develop/view.h"
+
+typedef enum
+{
+  ND_BOND_FIRM,  /* the frames are known to be of one sensor */
+  ND_BOND_LOOSE, /* each is taken to be, unless it shows otherwise */
+  ND_BOND_RAWS,  /* each records its values, and they share none */
+} NdBond;
 
 /* Values that one frame decides for others. */
 typedef struct
@@ -13,14 +21,19 @@ typedef struct
   guint fields;    /* NdField bits; 0 if nothing is shared */
   NdValues values; /* of the frame that decided */
   GPtrArray *notes;
+  NdBond bond;
+  int bits;
+  NdView view; /* for a loose bond */
 } NdShared;
 
 typedef struct
 {
   const NdRequest *request;
   NdCalibration *calibration; /* NULL without --dark and --flat */
+  GPtrArray *master_files;
+  char *master_state; /* a digest of those that are averaged, or NULL */
   NdShared same_as;
-  NdShared sequence;
+  GHashTable *sequences; /* of NdShared; see develop/sequence.h */
 } NdContext;
 
 typedef struct

@@ -188,6 +188,16 @@ nd_request_get_settings (const NdRequest *request, NdSourceKind kind, NdSettings
 }
 
 gboolean
+nd_request_keeps_units (const NdRequest *request, NdSourceKind kind)
+{
+  NdSettings settings;
+
+  return kind == ND_SOURCE_FITS && nd_request_get_format (request, kind) == ND_FORMAT_FITS
+         && nd_request_get_settings (request, kind, &settings, NULL)
+         && !nd_space_describe (settings.develop.space);
+}
+
+gboolean
 nd_request_check (const NdRequest *request, NdSourceKind kind, GError **error)
 {
   const NdFormat format = nd_request_get_format (request, kind);

@@ -6,6 +6,8 @@
 #include "io/dump/dump.h"
 
 #define ND_STANDARD_STREAM "-"
+/* Between the paths of a master that is given several times. */
+#define ND_MASTER_SEPARATOR "\x1f"
 
 /* Its strings are interned, so it is copied by assignment. */
 typedef struct
@@ -50,5 +52,7 @@ NdFormat nd_request_get_format (const NdRequest *request, NdSourceKind kind);
 /* What was said, over the defaults for that kind of input. */
 gboolean nd_request_get_settings (const NdRequest *request, NdSourceKind kind, NdSettings *settings,
                                   GError **error);
+/* Whether a FITS becomes a FITS in its own units, whatever its levels are taken to be. */
+gboolean nd_request_keeps_units (const NdRequest *request, NdSourceKind kind);
 /* Fails if no result could be written for that kind of input. */
 gboolean nd_request_check (const NdRequest *request, NdSourceKind kind, GError **error);

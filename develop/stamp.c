@@ -7,10 +7,14 @@
 #include "develop/digest.h"
 #include "develop/options.h"
 #include "develop/profiles.h"
+#include "develop/sequence.h"
+#include "develop/sharing.h"
 
 #include <string.h>
 
 #define STAMP_VERSION "1"
+
+static const char *const standings[] = { "plain", "clipped", "held", "apart", NULL };
 
 static void
 append_settings (GString *text, const NdSettings *settings)
@@ -99,8 +103,11 @@ nd_stamp_digest_request (const NdContext *context, const NdItem *item, NdEngine 
 
   append_model (text, request->engine.model, engine);
   append_shared (text, &context->same_as);
-  append_shared (text, &context->sequence);
+  const NdShared *sequence = nd_sequence_find (context, item);
+  append_shared (text, sequence && sequence->bond == ND_BOND_FIRM ? sequence : &(NdShared) { 0 });
   append_options (text, request);
+  if (context->master_state)
+    g_string_append (text, context->master_state);
 
   g_autoptr (GPtrArray) profiles = nd_profile_list ();
   for (guint i = 0; i < profiles->len; i++)
@@ -122,6 +129,8 @@ nd_stamp_new (const NdItem *item)
   if (item->digest)
     g_string_append_printf (text, " place=%s content=%s request=%s", item->place, item->content,
                             item->digest);
+  if (item->standing)
+    g_string_append_printf (text, " standing=%s", standings[item->standing]);
   if (item->moment)
     g_string_append_printf (text, " moment=%s", item->moment);
   return g_string_free (text, FALSE);
@@ -172,8 +181,15 @@ nd_stamp_is_current (const char *stamp, const NdContext *context, const NdItem *
 {
   g_autofree char *stored = get_value (stamp, "request");
   g_autofree char *digest = nd_stamp_digest_request (context, item, engine);
+  g_autofree char *standing = get_value (stamp, "standing");
+  const NdShared *sequence = nd_sequence_find (context, item);
+  g_autoptr (NdItem) made = nd_item_new (item->path);
 
-  return stored && g_strcmp0 (stored, digest) == 0;
+  if (!stored || g_strcmp0 (stored, digest) != 0 || !nd_stamp_read_values (stamp, made))
+    return FALSE;
+  return !sequence
+         || nd_sharing_admits (sequence, &made->values,
+                               standing ? MAX (nd_find_name (standings, standing), 0) : 0);
 }
 
 gboolean

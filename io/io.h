@@ -34,12 +34,13 @@ typedef struct
 {
   NdSourceKind kind;
   char *path;
-  gsize file_size;  /* of a file whose metadata is read once more for the result, else 0 */
-  NdMosaic *mosaic; /* the active area. Its NdSensor holds only what the file records. */
-  char *make;       /* NULL if not recorded */
-  char *model;      /* NULL if not recorded */
-  double iso;       /* 0 if not recorded */
-  int bits;         /* of a stored sample: 8, 16, or 32 for floats */
+  gsize file_size;     /* of a file whose metadata is read once more for the result, else 0 */
+  NdMosaic *mosaic;    /* the active area. Its NdSensor holds only what the file records. */
+  char *make;          /* NULL if not recorded */
+  char *model;         /* NULL if not recorded */
+  double iso;          /* 0 if not recorded */
+  int bits;            /* of a stored sample: 8, 16, or 32 for floats */
+  double stated_white; /* by a raw file; the mosaic's is lower if the samples clip under it */
 
   NdRect crop;         /* the default crop within the mosaic; all of it if there is none */
   int orientation;     /* of the mosaic, 1 to 8 as in Exif */

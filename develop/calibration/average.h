@@ -5,5 +5,7 @@
 
 #include "develop/request.h"
 
-/* `path` is a file of one or more frames, or a folder. Errors name the file. */
-NdSource *nd_read_master (const NdRequest *request, const char *path, GError **error);
+/* `paths` has files of one or more frames, or folders, parted by ND_MASTER_SEPARATOR. Adds the
+ * files that it has read to `files`. Errors name the file. */
+NdSource *nd_read_master (const NdRequest *request, const char *paths, GPtrArray *files,
+                          GError **error);

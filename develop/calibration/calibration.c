@@ -5,17 +5,20 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "develop/calibration/frame.h"
+#include "develop/calibration/landmarks.h"
 #include "io/fits/fits.h"
 
 #include <math.h>
 #include <string.h>
 
 #define LEVELS (ND_FIELD_BLACK | ND_FIELD_WHITE)
+/* Hot pixels double with every six degrees or so. */
+#define HOTTER 2.5
 
 struct NdCalibration
 {
   NdMaster dark;
+  NdLandmarks landmarks;
   NdFlat flat;
   GPtrArray *notes; /* about the masters alone */
 };
@@ -24,6 +27,7 @@ struct NdCalibration
 typedef struct
 {
   NdMatch dark, flat;
+  gboolean seen; /* the hot pixels bear out the dark's row order */
 } Matches;
 
 NdCalibration *
@@ -56,6 +60,7 @@ void
 nd_calibration_set_dark (NdCalibration *calibration, const NdSource *dark)
 {
   nd_master_init (&calibration->dark, dark);
+  nd_landmarks_find (&calibration->landmarks, &calibration->dark);
   keep_notes (calibration, &calibration->dark, dark);
 }
 
@@ -106,6 +111,7 @@ nd_calibration_set_flat (NdCalibration *calibration, const NdSource *flat, const
 
       nd_master_init (&bias, dark);
       keep_notes (calibration, &bias, dark);
+      nd_doubt_rows (&bias, master, calibration->notes);
       nd_doubt_dark (&bias, master, sensor.black[0], calibration->notes);
     }
   else if (flat->bits < 32 && sensor.black[0] == 0 && !(given->known & ND_FIELD_BLACK))
@@ -116,17 +122,65 @@ nd_calibration_set_flat (NdCalibration *calibration, const NdSource *flat, const
   return TRUE;
 }
 
+/* A flat that states its rows as the dark does has come from the same program. */
+static gboolean
+have_one_order (const NdMaster *dark, const NdMaster *flat)
+{
+  return flat->name && flat->is_fits == dark->is_fits && flat->row_order == dark->row_order;
+}
+
+static void
+check_hot_pixels (const NdCalibration *calibration, const NdMaster *frame, Matches *matches,
+                  GPtrArray *notes)
+{
+  const NdMaster *dark = &calibration->dark, *flat = &calibration->flat.master;
+  const NdLandmarks *landmarks = &calibration->landmarks;
+  double ratio = nd_landmarks_compare (landmarks, frame, matches->dark.flipped);
+
+  if (ratio == 0 && (ratio = nd_landmarks_compare (landmarks, frame, !matches->dark.flipped)) > 0)
+    {
+      const gboolean with_flat = have_one_order (dark, flat);
+
+      matches->dark.flipped = !matches->dark.flipped;
+      matches->flat.flipped ^= with_flat;
+      g_ptr_array_add (
+          notes,
+          g_strdup_printf (
+              with_flat ? _ ("The hot pixels show that %s lies upside down, so it and the flat "
+                             "field are turned over.")
+                        : _ ("The hot pixels show that %s lies upside down, so it is turned over."),
+              dark->name));
+    }
+
+  ratio /= matches->dark.scale;
+  if (ratio > HOTTER || (ratio > 0 && ratio < 1 / HOTTER))
+    g_ptr_array_add (
+        notes,
+        g_strdup_printf (ratio > 1 ? _ ("The hot pixels are far weaker in %s than in the frame. Is "
+                                        "it of the same exposure, gain and bit depth?")
+                                   : _ ("The hot pixels are far stronger in %s than in the frame. "
+                                        "Is it of the same exposure, gain and bit depth?"),
+                         dark->name));
+  matches->seen = ratio > 0;
+}
+
 static void
 add_doubts (const NdCalibration *calibration, const NdMaster *frame, const NdSensor *sensor,
-            GPtrArray *notes)
+            const Matches *matches, GPtrArray *notes)
 {
   const NdMaster *dark = calibration->dark.name ? &calibration->dark : NULL;
   const double black = sensor->known & ND_FIELD_BLACK ? sensor->black[0] : 0;
 
   for (guint i = 0; i < calibration->notes->len; i++)
     g_ptr_array_add (notes, g_strdup (calibration->notes->pdata[i]));
+  nd_doubt_light (frame, notes);
+  if (dark && !matches->seen)
+    nd_doubt_rows (dark, frame, notes);
   if (dark)
     nd_doubt_dark (dark, frame, black, notes);
+  if (calibration->flat.gains
+      && !(matches->seen && have_one_order (dark, &calibration->flat.master)))
+    nd_doubt_rows (&calibration->flat.master, frame, notes);
   if (calibration->flat.gains)
     nd_doubt_flat (&calibration->flat.master, dark, frame, black, notes);
 }
@@ -247,7 +301,9 @@ nd_calibration_apply (const NdCalibration *calibration, NdSource *source, const 
                    _ ("only a linear mosaic can be calibrated"));
       return FALSE;
     }
-  add_doubts (calibration, &frame, &sensor, source->notes);
+  if (dark->name)
+    check_hot_pixels (calibration, &frame, &matches, source->notes);
+  add_doubts (calibration, &frame, &sensor, &matches, source->notes);
   *guessed = ~sensor.known & (LEVELS | ND_FIELD_ENCODING);
   if (keeps_zero || (dark->name && *guessed & ND_FIELD_BLACK))
     {

@@ -10,9 +10,6 @@
 
 #define NOTE(notes, ...) g_ptr_array_add (notes, g_strdup_printf (__VA_ARGS__))
 
-/* A short exposure's mean may lie a little under that of its dark. */
-#define BRIGHTER 1.1
-
 static double
 level_in (const NdMaster *master, const NdMaster *frame)
 {
@@ -22,8 +19,8 @@ level_in (const NdMaster *master, const NdMaster *frame)
   return master->level * match.scale;
 }
 
-static void
-doubt_rows (const NdMaster *master, const NdMaster *frame, GPtrArray *notes)
+void
+nd_doubt_rows (const NdMaster *master, const NdMaster *frame, GPtrArray *notes)
 {
   if (master->is_fits != frame->is_fits
       && (master->is_fits ? master : frame)->row_order == ND_ROWS_UNSTATED)
@@ -32,7 +29,17 @@ doubt_rows (const NdMaster *master, const NdMaster *frame, GPtrArray *notes)
 }
 
 static void
-doubt_facts (const NdMaster *dark, const NdMaster *frame, GPtrArray *notes)
+doubt_bits (const NdMaster *master, const NdMaster *frame, GPtrArray *notes)
+{
+  if (master->bits == 8 && frame->bits > 8)
+    NOTE (notes,
+          _ ("%s has only 8 bits, which is too coarse for these frames. Save it with 16 bits or as "
+             "floats."),
+          master->name);
+}
+
+static void
+doubt_facts (const NdMaster *dark, const NdMaster *frame, gboolean averaged, GPtrArray *notes)
 {
   static const struct
   {
@@ -51,7 +58,9 @@ doubt_facts (const NdMaster *dark, const NdMaster *frame, GPtrArray *notes)
         g_autofree char *has = nd_format_numbers (&dark->facts[i], 1);
         g_autofree char *needs = nd_format_numbers (&frame->facts[i], 1);
 
-        NOTE (notes, _ ("%s has %s %s, and the frame that it is subtracted from has %s."),
+        NOTE (notes,
+              averaged ? _ ("%s has %s %s, and is averaged with a frame that has %s.")
+                       : _ ("%s has %s %s, and the frame that it is subtracted from has %s."),
               dark->name, facts[i].keyword, has, needs);
       }
 }
@@ -67,12 +76,12 @@ nd_doubt_dark (const NdMaster *dark, const NdMaster *frame, double black, GPtrAr
 {
   const double level = level_in (dark, frame);
 
-  doubt_rows (dark, frame, notes);
-  doubt_facts (dark, frame, notes);
+  doubt_bits (dark, frame, notes);
+  doubt_facts (dark, frame, FALSE, notes);
   if (strstr (dark->type, "FLAT") && !says_dark (dark))
     NOTE (notes, _ ("%s is used as a dark frame, but its header calls it a flat field."),
           dark->name);
-  if (level > 0 && level > BRIGHTER * frame->level)
+  if (level > 0 && level > ND_BRIGHTER * frame->level)
     NOTE (notes,
           _ ("%s is brighter than the frame that it is subtracted from. Is it a dark frame, and of "
              "the same bit depth?"),
@@ -84,11 +93,35 @@ nd_doubt_dark (const NdMaster *dark, const NdMaster *frame, double black, GPtrAr
 }
 
 void
+nd_doubt_peer (const NdMaster *frame, const NdMaster *first, GPtrArray *notes)
+{
+  const double level = level_in (frame, first);
+
+  doubt_facts (frame, first, TRUE, notes);
+  if (says_dark (frame) != says_dark (first) || level > 2 * first->level
+      || first->level > 2 * level)
+    NOTE (notes, _ ("%s and %s are averaged, but seem to be different kinds of frame."),
+          first->name, frame->name);
+}
+
+void
+nd_doubt_light (const NdMaster *frame, GPtrArray *notes)
+{
+  if (says_dark (frame) || strstr (frame->type, "FLAT"))
+    NOTE (notes, "%s",
+          _ ("Its header calls it a calibration frame. To average several into a master, give "
+             "their folder."));
+}
+
+void
 nd_doubt_flat (const NdMaster *flat, const NdMaster *dark, const NdMaster *frame, double black,
                GPtrArray *notes)
 {
-  doubt_rows (flat, frame, notes);
-  if (says_dark (flat) || (dark && level_in (flat, frame) < BRIGHTER * level_in (dark, frame)))
+  const gboolean comparable = dark && (flat->bits == 8) == (frame->bits == 8);
+
+  doubt_bits (flat, frame, notes);
+  if (says_dark (flat)
+      || (comparable && level_in (flat, frame) < ND_BRIGHTER * level_in (dark, frame)))
     NOTE (notes, _ ("%s is used as a flat field, but seems to be a dark frame. Are they swapped?"),
           flat->name);
   if (!dark && black == 0 && frame->bits < 32)

@@ -13,6 +13,7 @@
 
 /* Calibrated floats pass their white of 1 here and there. */
 #define NORMALISED_TOP 4
+#define BYTE_TO_WORD 257.0f
 
 void
 nd_read_float_row (const NdMosaic *mosaic, int y, float *row)
@@ -131,6 +132,18 @@ nd_master_clear (NdMaster *master)
   g_clear_pointer (&master->type, g_free);
 }
 
+/* A dark with more or fewer than the other's 8 bits fills its own type's range, or else has the
+ * other's numbers. It cannot be the brighter one. */
+static float
+find_byte_scale (const NdMaster *master, const NdMaster *other)
+{
+  const double room = ND_BRIGHTER * other->level;
+
+  if (master->bits == 8)
+    return master->level * BYTE_TO_WORD <= room ? BYTE_TO_WORD : 1;
+  return master->level > room && master->level / BYTE_TO_WORD <= room ? 1 / BYTE_TO_WORD : 1;
+}
+
 /* Stacking programs save a master as floats from 0 to 1, by the range of the frames' type. */
 static float
 find_scale (const NdMaster *master, const NdMaster *other)
@@ -141,7 +154,7 @@ find_scale (const NdMaster *master, const NdMaster *other)
   if (master->normalised && !other->normalised
       && (other->bits < 32 || other->level > NORMALISED_TOP))
     return (float) ((1 << MIN (other->bits, 16)) - 1);
-  return 1;
+  return (master->bits == 8) != (other->bits == 8) ? find_byte_scale (master, other) : 1;
 }
 
 gboolean

@@ -5,6 +5,9 @@
 
 #include "io/io.h"
 
+/* A short exposure's mean may lie a little under that of its dark. */
+#define ND_BRIGHTER 1.1
+
 typedef enum
 {
   ND_ROWS_UNSTATED, /* a FITS without ROWORDER */
@@ -55,9 +58,14 @@ void nd_master_read_row (const NdMaster *master, const NdMatch *match, int y, fl
 
 /* Each adds a line to `notes` for every sign that the master is not one for that frame. `black` is
  * the level that the frame's file or the user states, or 0. */
+void nd_doubt_rows (const NdMaster *master, const NdMaster *frame, GPtrArray *notes);
 void nd_doubt_dark (const NdMaster *dark, const NdMaster *frame, double black, GPtrArray *notes);
 void nd_doubt_flat (const NdMaster *flat, const NdMaster *dark, const NdMaster *frame, double black,
                     GPtrArray *notes);
+/* The same for two frames that are averaged into one master. */
+void nd_doubt_peer (const NdMaster *frame, const NdMaster *first, GPtrArray *notes);
+/* The same for a light. */
+void nd_doubt_light (const NdMaster *frame, GPtrArray *notes);
 
 /* Copies a row as floats. */
 void nd_read_float_row (const NdMosaic *mosaic, int y, float *row);

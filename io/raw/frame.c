@@ -90,6 +90,7 @@ nd_frame_to_source (NdFrame *frame, const NdInput *input, GError **error)
 
   NdSource *source = nd_source_new (ND_SOURCE_RAW, input->path, mosaic);
   source->dng = nd_dng_data_new ();
+  source->stated_white = frame->stated_white;
   if (frame->notes)
     g_ptr_array_extend_and_steal (source->notes, g_steal_pointer (&frame->notes));
   return source;

@@ -14,9 +14,10 @@ typedef struct
   int width, height;
   gsize stride;
 
-  NdRect area;      /* the active area */
-  NdSensor sensor;  /* its sites count from the active area's corner */
-  GPtrArray *notes; /* for the source, or NULL */
+  NdRect area;         /* the active area */
+  NdSensor sensor;     /* its sites count from the active area's corner */
+  double stated_white; /* the sensor's before it was checked */
+  GPtrArray *notes;    /* for the source, or NULL */
 } NdFrame;
 
 static inline void *

@@ -36,6 +36,7 @@ nd_frame_check_white (NdFrame *frame, gboolean trusted, int threads)
   const double range = sensor->white - counts.black;
   const int white = frame->type == ND_SAMPLE_U16 ? nd_find_clipping (&counts) : 0;
 
+  frame->stated_white = sensor->white;
   if (white == 0 || white >= sensor->white || white - counts.black < range / 20)
     return;
   if (white < sensor->white - range / (trusted ? 50 : 4))

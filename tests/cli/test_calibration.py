@@ -147,8 +147,47 @@ def test_a_folder_of_darks_is_averaged(command, tmp_path, camera, scene):
         for dark in (tmp_path / "darks", write(tmp_path / "dark.fits", camera.dark))
     )
     assert np.abs(mean - master).max() < 1e-4
+    repeated = [f"--dark={path}" for path in (tmp_path / "darks").iterdir()]
+    assert (
+        np.abs(calibrate(command, tmp_path, camera.capture(scene), *repeated) - master).max() < 1e-4
+    )
     write(tmp_path / "darks/3.fits", camera.dark[:64])
     assert "3.fits" in command.refuses(tmp_path / "light.fits", "--dark", tmp_path / "darks")
+
+
+def test_a_frame_of_a_master_is_watched_and_protected(command, tmp_path, camera, scene):
+    (tmp_path / "darks").mkdir()
+    darks = [write(tmp_path / f"darks/{i}.fits", camera.dark) for i in range(2)]
+    flags = (write(tmp_path / "light.fits", camera.capture(scene)), "--dark", tmp_path / "darks")
+
+    def status():
+        return command(*flags, "--json").records[0]["status"]
+
+    assert [status(), status()] == ["done", "skipped"]
+    with fits.open(darks[1], mode="update") as file:
+        file[0].data += 50
+    assert [status(), status()] == ["done", "skipped"]
+    assert "never overwritten" in command.refuses(*flags, "--overwrite", "-o", darks[1])
+
+
+@pytest.mark.parametrize("cards", [{}, {"ROWORDER": "TOP-DOWN"}, {"ROWORDER": "BOTTOM-UP"}])
+@pytest.mark.parametrize("step", [1, -1])
+def test_hot_pixels_tell_the_row_order(command, tmp_path, camera, scene, cards, step):
+    flags = ["--dark", write(tmp_path / "dark.fits", camera.dark[::step], **cards)]
+    flags += ["--flat", write(tmp_path / "flat.fits", camera.flat()[::step], **cards)]
+    result = calibrate(command, tmp_path, camera.capture(scene), *flags)
+    assert psnr(result, scene, border=8) > 42
+
+
+@pytest.mark.parametrize(
+    ("light", "dark", "unit", "level"),
+    [("u2", "u1", 257, 4), ("u2", "u1", 1, 200), ("u1", "u2", 1 / 257, 20), ("u1", "u2", 1, 20)],
+)
+def test_8_bits_meet_16(command, tmp_path, light, dark, unit, level):
+    offset = np.full((64, 64), level * max(unit, 1))
+    master = write(tmp_path / "dark.fits", np.rint(offset / unit).astype(dark))
+    result = calibrate(command, tmp_path, (offset + 100).astype(light), "--dark", master)
+    assert result.mean() * FULL / 65535 * np.iinfo(light).max == pytest.approx(100, rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -159,6 +198,10 @@ def test_a_folder_of_darks_is_averaged(command, tmp_path, camera, scene):
         ("--dark flat", "brighter"),
         ("--dark gain", "GAIN 0"),
         ("--dark short", "EXPTIME 30,"),
+        ("--dark dark --dark short", "is averaged with"),
+        ("--dark dark --dark flat", "different kinds"),
+        ("--dark weak", "far weaker"),
+        ("--dark dark --flat bytes", "8 bits"),
         ("--dark dark --flat flat", "--flat-dark"),
         ("--flat flat --flat-dark dark", "--dark or --black"),
     ],
@@ -169,6 +212,8 @@ def test_masters_that_cannot_be_right_get_a_note(command, tmp_path, camera, scen
     write(tmp_path / "flat", (camera.flat() * 2).astype(np.uint16))
     for name, own in {"dark": {}, "gain": {"GAIN": 0}, "short": {"EXPTIME": 30}}.items():
         write(tmp_path / name, camera.dark.astype(np.uint16), **cards | own)
+    write(tmp_path / "weak", (camera.dark / 16).astype(np.uint16))
+    write(tmp_path / "bytes", (camera.flat() / 257).astype(np.uint8))
     usual, notes = (
         command("info", "light", *more, cwd=tmp_path).records[0]["notes"]
         for more in ([], flags.split())

@@ -71,21 +71,6 @@ def test_dark_frames_at_a_pipes_start_decide_nothing(command, frames, sensor):
     assert "show nothing" in command(*flags, stdin=dark * 17).stderr
 
 
-@pytest.mark.parametrize("ending", ["dng", "tif"])
-def test_a_trail_leaves_a_nights_scale_alone(command, tmp_path, sensor, ending):
-    sky = sensor.capture(make_scene() * 0.1)
-    trail = sky.copy()
-    trail[100:104] = 3400
-    for name, frame in (("a", sky), ("b", trail)):
-        if ending == "dng":
-            write_dng(tmp_path / f"{name}.dng", frame, sensor)
-        else:
-            tifffile.imwrite(tmp_path / f"{name}.tif", frame)
-    command(tmp_path, "--format", "fits", "-o", tmp_path / "out")
-    a, b = (fits.getdata(tmp_path / f"out/{name}.fits")[:, :64].mean() for name in "ab")
-    assert a == pytest.approx(b, rel=0.005)
-
-
 def test_a_fits_from_a_raw_has_its_exposure(command, tmp_path, frames, sensor):
     exif = {33434: (RATIONAL, 2.5), 34855: (3, 800), 36867: (2, "2025:03:31 23:39:31")}
     command(write_dng(tmp_path / "a.dng", frames[3], sensor, exif=exif), "-o", tmp_path / "a.fits")

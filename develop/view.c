@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-3.0-or-later */
+/* A coarse look at a frame, by which it is compared with the others of its sequence. */
+
+#include "develop/view.h"
+
+#include "base/quantile.h"
+#include "io/format.h"
+
+#include <math.h>
+
+#define SIDE 16
+/* Noise alone spreads the patches' means by less than one of its steps between neighbours. */
+#define MOST_STEPS 2
+#define SAME_LIGHT 0.05
+#define MOST_OF_IT 0.75
+#define GOOD_PART 0.1
+#define LEVEL_SLACK 0.02 /* of the range */
+
+/* The mean of one colour, without hot pixels. Adds the mean step between neighbours to `step`. */
+static double
+measure_patch (const NdMosaic *mosaic, int left, int top, double *step)
+{
+  const NdSampleType type = nd_mosaic_get_sample_type (mosaic);
+  const int count = SIDE * SIDE / 4;
+  double sum = 0;
+
+  for (int y = top; y < top + SIDE; y += 2)
+    for (int x = left; x < left + SIDE; x += 2)
+      {
+        const float a = nd_sample_at (nd_mosaic_get_row (mosaic, y), type, x);
+        const float b = nd_sample_at (nd_mosaic_get_row (mosaic, y), type, x + 2);
+
+        sum += MIN (a, b);
+        *step += isfinite (a - b) ? fabsf (a - b) / (float) count : 0;
+      }
+  return sum / count;
+}
+
+void
+nd_view_init (NdView *view, const NdMosaic *mosaic)
+{
+  const int across = nd_mosaic_get_width (mosaic) - SIDE - 2;
+  const int down = nd_mosaic_get_height (mosaic) - SIDE;
+
+  *view = (NdView) { .valid = across >= 0 && down >= 0 };
+  for (int site = 0; site < 4 && view->valid; site++)
+    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+      {
+        const int left = (i % ND_VIEW_SIDE * across / (ND_VIEW_SIDE - 1) & ~1) + site % 2;
+        const int top = (i / ND_VIEW_SIDE * down / (ND_VIEW_SIDE - 1) & ~1) + site / 2;
+
+        view->means[site][i] = measure_patch (mosaic, left, top, &view->step);
+      }
+  view->step /= 4 * ND_VIEW_PATCHES;
+}
+
+gboolean
+nd_view_is_dark (const NdView *view)
+{
+  double low = INFINITY, high = -INFINITY;
+
+  for (int site = 0; site < 4; site++)
+    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+      {
+        low = fmin (low, view->means[site][i]);
+        high = fmax (high, view->means[site][i]);
+      }
+  return view->valid && high - low <= MOST_STEPS * view->step;
+}
+
+static int
+count_agreeing (const NdView *a, const NdView *b, int site, double black)
+{
+  const double *first = a->means[site], *second = b->means[site];
+  double ratios[ND_VIEW_PATCHES];
+  int count = 0;
+
+  for (int i = 0; i < ND_VIEW_PATCHES; i++)
+    {
+      const double ratio = (first[i] - black) / (second[i] - black);
+      ratios[i] = isfinite (ratio) ? ratio : 1;
+    }
+
+  const double gain = nd_quantile (ratios, ND_VIEW_PATCHES, 0.5);
+  for (int i = 0; i < ND_VIEW_PATCHES; i++)
+    count += fabs (first[i] - black - gain * (second[i] - black))
+             <= SAME_LIGHT * (first[i] - black) + a->step / 3;
+  return count;
+}
+
+gboolean
+nd_views_agree (const NdView *a, const NdView *b, double black)
+{
+  int count = 0;
+
+  for (int site = 0; site < 4 && a->valid && b->valid; site++)
+    count += count_agreeing (a, b, site, black);
+  return count > MOST_OF_IT * 4 * ND_VIEW_PATCHES;
+}
+
+gboolean
+nd_view_exceeds (const NdView *view, const NdSensor *sensor)
+{
+  int count = 0;
+
+  for (int site = 0; site < 4 && view->valid; site++)
+    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+      {
+        const double slack = LEVEL_SLACK * (sensor->white - sensor->black[site]);
+        const double mean = view->means[site][i];
+
+        count += mean > sensor->white + slack || mean < sensor->black[site] - slack - view->step;
+      }
+  return count > GOOD_PART * 4 * ND_VIEW_PATCHES;
+}
