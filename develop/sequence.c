@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
   const NdContext *context;
-  GPtrArray *lit, *dark;
+  GPtrArray *lit, *faint, *dark;
 } Poll;
 
 static void
@@ -80,10 +80,22 @@ add_voter (Poll *poll, const NdItem *item)
   Voter voter = { item };
   NdSettings settings;
 
-  if (source && nd_request_get_settings (request, source->kind, &settings, NULL)
-      && nd_glance (source, &settings, &voter.own))
-    g_ptr_array_add (nd_view_is_dark (&voter.own.view) ? poll->dark : poll->lit,
-                     g_memdup2 (&voter, sizeof voter));
+  if (!source || !nd_request_get_settings (request, source->kind, &settings, NULL)
+      || !nd_glance (source, &settings, &voter.own))
+    return;
+
+  const NdView *view = &voter.own.view;
+  g_ptr_array_add (nd_view_is_dark (view)                                       ? poll->dark
+                   : nd_view_is_faint (view, &voter.own.values.settings.sensor) ? poll->faint
+                                                                                : poll->lit,
+                   g_memdup2 (&voter, sizeof voter));
+}
+
+/* Those that show the most. */
+static const GPtrArray *
+get_voters (const Poll *poll)
+{
+  return poll->lit->len ? poll->lit : poll->faint->len ? poll->faint : poll->dark;
 }
 
 static NdCfa
@@ -160,6 +172,16 @@ has_recorded_pattern (const Voter *voter)
   return voter->own.values.kind == ND_SOURCE_FITS && voter->own.values.read & ND_FIELD_PATTERN;
 }
 
+/* So it is with a FITS that names its pattern and keeps its units. */
+static gboolean
+leaves_nothing_open (const Poll *poll)
+{
+  const GPtrArray *voters = get_voters (poll);
+
+  return voters->len > 0 && has_recorded_pattern (voters->pdata[0])
+         && nd_request_keeps_units (poll->context->request, ND_SOURCE_FITS);
+}
+
 /* The middle frame comes first, and so wins a tie; then both ends, then what lies between. */
 static void
 take_votes (Poll *poll, const GPtrArray *members)
@@ -169,7 +191,7 @@ take_votes (Poll *poll, const GPtrArray *members)
   const guint last = members->len - 1;
   g_autoptr (GHashTable) tried = g_hash_table_new (NULL, NULL);
 
-  for (guint turn = 0; turn < MOST_TRIED && poll->lit->len < wanted; turn++)
+  for (guint turn = 0; turn < MOST_TRIED && poll->lit->len + poll->faint->len < wanted; turn++)
     {
       const guint parts = turn < 3 ? 2 : 1u << g_bit_storage (turn - 1);
       const guint part = turn < 3 ? (turn + 1) % 3 : 2 * turn - parts - 1;
@@ -177,6 +199,8 @@ take_votes (Poll *poll, const GPtrArray *members)
 
       if (g_hash_table_add (tried, item))
         add_voter (poll, item);
+      if (leaves_nothing_open (poll))
+        return;
     }
 }
 
@@ -202,7 +226,8 @@ analyse_fully (const NdContext *context, const Voter *winner, double white, NdSh
 
   /* What its reader had to say holds for this frame alone. */
   g_ptr_array_remove_range (item->notes, 0, MIN (prepared.source->notes->len, item->notes->len));
-  item->values.given &= raised ? ~ND_FIELD_WHITE : ~0u;
+  if (raised)
+    item->values.given &= ~ND_FIELD_WHITE;
   nd_shared_init (shared, item, ND_ALL_FIELDS & ~item->values.given);
   return TRUE;
 }
@@ -232,7 +257,7 @@ static gboolean
 settle (const Poll *poll, const GPtrArray *members, NdShared *shared)
 {
   const NdRequest *request = poll->context->request;
-  const GPtrArray *voters = poll->lit->len ? poll->lit : poll->dark;
+  const GPtrArray *voters = get_voters (poll);
   const Voter *winner = elect (voters);
 
   if (!winner)
@@ -260,7 +285,8 @@ settle (const Poll *poll, const GPtrArray *members, NdShared *shared)
     return FALSE;
 
   shared->bits = winner->own.bits;
-  shared->fields &= is_one_file (members) ? ~0u : ~ND_FIELD_NOISE;
+  if (!is_one_file (members))
+    shared->fields &= ~ND_FIELD_NOISE;
   if (loose || values->kind == ND_SOURCE_FITS)
     shared->values.settings.sensor.white = white;
   return TRUE;
@@ -271,7 +297,8 @@ decide (const NdContext *context, NdInputs *inputs, const GPtrArray *members, Nd
 {
   g_autoptr (GPtrArray) lit = g_ptr_array_new_with_free_func (voter_free);
   g_autoptr (GPtrArray) dark = g_ptr_array_new_with_free_func (voter_free);
-  Poll poll = { context, lit, dark };
+  g_autoptr (GPtrArray) faint = g_ptr_array_new_with_free_func (voter_free);
+  Poll poll = { context, lit, faint, dark };
 
   if (members->len < (inputs->pipe && !nd_pipe_has_ended (inputs->pipe) ? 1 : 2))
     return FALSE;
@@ -281,17 +308,9 @@ decide (const NdContext *context, NdInputs *inputs, const GPtrArray *members, Nd
       return !are_copies (members);
     }
 
-  /* A FITS that names its pattern and keeps its units leaves nothing to decide. */
-  if (nd_request_keeps_units (context->request, ((NdItem *) members->pdata[0])->kind))
-    {
-      add_voter (&poll, members->pdata[members->len / 2]);
-      if (lit->len + dark->len > 0 && has_recorded_pattern ((lit->len ? lit : dark)->pdata[0]))
-        return FALSE;
-      g_ptr_array_set_size (lit, 0);
-      g_ptr_array_set_size (dark, 0);
-    }
-
   take_votes (&poll, members);
+  if (leaves_nothing_open (&poll))
+    return FALSE;
   while (lit->len == 0 && inputs->items->len < MAX_READ_AHEAD && nd_inputs_read_ahead (inputs))
     add_voter (&poll, inputs->items->pdata[inputs->items->len - 1]);
   if (!settle (&poll, members, shared))

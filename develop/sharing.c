@@ -229,10 +229,13 @@ is_of_another_sensor (const NdShared *sequence, const NdShared *own, const NdVie
 
   if (frame->source->bits != sequence->bits)
     return TRUE;
-  if (nd_view_is_dark (view) && !(view->means[0][0] > shared->white))
+  if (nd_view_exceeds (view, shared))
+    return !nd_view_is_dark (view) || view->means[0][0] > shared->white;
+  if (nd_view_is_dark (view))
     return FALSE;
-  if (!own || nd_view_exceeds (view, shared))
-    return TRUE;
+  if (!own)
+    return !nd_view_is_faint (view, shared)
+           && !nd_views_agree (view, &sequence->view, shared->black[0], FALSE);
 
   const NdSensor *sensor = &own->values.settings.sensor;
   const NdCfa a = nd_sensor_get_cfa (sensor), b = nd_sensor_get_cfa (shared);
@@ -261,7 +264,7 @@ apply_loose (const NdShared *sequence, const Frame *frame)
     }
 
   if (seen && !nd_view_is_dark (&own.view)
-      && !nd_views_agree (&own.view, &sequence->view, shared->black[0]))
+      && !nd_views_agree (&own.view, &sequence->view, shared->black[0], TRUE))
     open &= ~ND_FIELD_WB;
   if (seen && open & ND_FIELD_WHITE && frame->source->bits < 32 && sensor->white < shared->white)
     held = hold_scale (frame, shared->black[0], sensor->white, shared->white);

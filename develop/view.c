@@ -11,6 +11,7 @@
 #define SIDE 16
 /* Noise alone spreads the patches' means by less than one of its steps between neighbours. */
 #define MOST_STEPS 2
+#define FAINT 0.02
 #define SAME_LIGHT 0.05
 #define MOST_OF_IT 0.75
 #define GOOD_PART 0.1
@@ -54,8 +55,8 @@ nd_view_init (NdView *view, const NdMosaic *mosaic)
   view->step /= 4 * ND_VIEW_PATCHES;
 }
 
-gboolean
-nd_view_is_dark (const NdView *view)
+static double
+get_contrast (const NdView *view)
 {
   double low = INFINITY, high = -INFINITY;
 
@@ -65,36 +66,50 @@ nd_view_is_dark (const NdView *view)
         low = fmin (low, view->means[site][i]);
         high = fmax (high, view->means[site][i]);
       }
-  return view->valid && high - low <= MOST_STEPS * view->step;
+  return high - low;
 }
 
-static int
-count_agreeing (const NdView *a, const NdView *b, int site, double black)
+gboolean
+nd_view_is_dark (const NdView *view)
 {
-  const double *first = a->means[site], *second = b->means[site];
+  return view->valid && get_contrast (view) <= MOST_STEPS * view->step;
+}
+
+gboolean
+nd_view_is_faint (const NdView *view, const NdSensor *sensor)
+{
+  return nd_view_is_dark (view)
+         || (view->valid && get_contrast (view) < FAINT * (sensor->white - sensor->black[0]));
+}
+
+static double
+find_gain (const double *first, const double *second, double black)
+{
   double ratios[ND_VIEW_PATCHES];
-  int count = 0;
 
   for (int i = 0; i < ND_VIEW_PATCHES; i++)
     {
       const double ratio = (first[i] - black) / (second[i] - black);
       ratios[i] = isfinite (ratio) ? ratio : 1;
     }
-
-  const double gain = nd_quantile (ratios, ND_VIEW_PATCHES, 0.5);
-  for (int i = 0; i < ND_VIEW_PATCHES; i++)
-    count += fabs (first[i] - black - gain * (second[i] - black))
-             <= SAME_LIGHT * (first[i] - black) + a->step / 3;
-  return count;
+  return nd_quantile (ratios, ND_VIEW_PATCHES, 0.5);
 }
 
 gboolean
-nd_views_agree (const NdView *a, const NdView *b, double black)
+nd_views_agree (const NdView *a, const NdView *b, double black, gboolean tinted)
 {
   int count = 0;
 
   for (int site = 0; site < 4 && a->valid && b->valid; site++)
-    count += count_agreeing (a, b, site, black);
+    {
+      const double *first = a->means[site], *second = b->means[site];
+      const double gain =
+          find_gain (a->means[tinted ? site : 0], b->means[tinted ? site : 0], black);
+
+      for (int i = 0; i < ND_VIEW_PATCHES; i++)
+        count += fabs (first[i] - black - gain * (second[i] - black))
+                 <= SAME_LIGHT * (first[i] - black) + a->step / 3;
+    }
   return count > MOST_OF_IT * 4 * ND_VIEW_PATCHES;
 }
 

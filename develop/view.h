@@ -18,7 +18,9 @@ typedef struct
 void nd_view_init (NdView *view, const NdMosaic *mosaic);
 /* Whether no place and no colour is brighter than another by more than the noise. */
 gboolean nd_view_is_dark (const NdView *view);
-/* Whether most of both is one scene, in whatever light. */
-gboolean nd_views_agree (const NdView *a, const NdView *b, double black);
+/* Whether they differ by so little of the sensor's range that glow or stripes would explain it. */
+gboolean nd_view_is_faint (const NdView *view, const NdSensor *sensor);
+/* Whether most of both is one scene, in light of any strength, and of any colour if `tinted`. */
+gboolean nd_views_agree (const NdView *a, const NdView *b, double black, gboolean tinted);
 /* Whether a good part of it lies under the sensor's black or over its white. */
 gboolean nd_view_exceeds (const NdView *view, const NdSensor *sensor);

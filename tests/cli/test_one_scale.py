@@ -108,6 +108,12 @@ def test_a_picture_of_another_sensor_keeps_its_pattern(command, tmp_path, sensor
     assert values(records[1:2]) == values([command.info(tmp_path / "1.tif")])
 
 
+def test_a_monochrome_picture_among_mosaics_is_still_refused(command, tmp_path, scene, sensor):
+    sensor.save(tmp_path / "a.tif", scene)
+    replace(sensor, pattern="mono").save(tmp_path / "b.tif", scene)
+    assert "b.tif: this looks like a monochrome" in command("info", tmp_path, status=1).stderr
+
+
 def test_another_scene_keeps_its_balance(command, tmp_path, sensor):
     for i, tint in enumerate([(1, 1, 0.6), (0.6, 1, 1)]):
         sensor.save(tmp_path / f"{i}.tif", make_scene(seed=i) * tint, i)

@@ -67,6 +67,8 @@ def test_dark_frames_at_a_pipes_start_decide_nothing(command, frames, sensor):
     dark, lit = (lay_out(f, 16) for f in (sensor.capture(make_scene() * 0), frames[3]))
     flags = ("info", "-", *DUMP, "--pattern", "RGGB")
     records = command(*flags, stdin=dark * 2 + lit).records + command(*flags, stdin=lit).records
+    glowing = lay_out(sensor.capture(make_scene() * 0) + np.arange(192, dtype=np.uint16) // 16, 16)
+    records += command(*flags, stdin=glowing + lit).records
     assert distinct(records, FIXED) == 1
     assert "show nothing" in command(*flags, stdin=dark * 17).stderr
 
