@@ -29,7 +29,7 @@ develop_lib = static_library(
     'calibration/doubts.c',
     'calibration/flat.c',
     'calibration/frame.c',
-    'calibration/landmarks.c',
+    'calibration/hottest.c',
   ],
   c_args: get_option('optimization') == '2' ? ['-O3'] : [],
   dependencies: [io_dep, dependency('lensfun', version: ['>= 0.3.2', '< 0.3.95'])],

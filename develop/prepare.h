@@ -23,7 +23,9 @@ typedef struct
   GPtrArray *notes;
   NdBond bond;
   int bits;
-  NdView view; /* for a loose bond */
+  /* For a loose bond. Where all that voted agree, a frame that does too keeps its own values. */
+  NdView view;
+  gboolean unanimous;
 } NdShared;
 
 typedef struct

@@ -167,6 +167,15 @@ has_one_filter (const GPtrArray *voters, const Voter *winner)
 }
 
 static gboolean
+are_unanimous (const GPtrArray *voters, const Voter *winner)
+{
+  for (guint i = 0; i < voters->len; i++)
+    if (!nd_glances_agree (&((Voter *) voters->pdata[i])->own, &winner->own))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 has_recorded_pattern (const Voter *voter)
 {
   return voter->own.values.kind == ND_SOURCE_FITS && voter->own.values.read & ND_FIELD_PATTERN;
@@ -280,6 +289,7 @@ settle (const Poll *poll, const GPtrArray *members, NdShared *shared)
       *shared = winner->own;
       g_ptr_array_ref (shared->notes);
       shared->bond = ND_BOND_LOOSE;
+      shared->unanimous = are_unanimous (voters, winner);
     }
   else if (!analyse_fully (poll->context, winner, white, shared))
     return FALSE;

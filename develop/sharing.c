@@ -16,6 +16,7 @@
 /* Floats whose whites lie further apart have other units. */
 #define SAME_UNITS 1000
 #define SAME_BLACK 0.005 /* of white */
+#define UNSEEN 0.005
 #define LEAST_EXPOSURE (-20)
 
 void
@@ -56,6 +57,20 @@ nd_glance (const NdSource *source, const NdSettings *settings, NdShared *own)
   for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
     g_ptr_array_add (own->notes, g_strdup (*note));
   return TRUE;
+}
+
+gboolean
+nd_glances_agree (const NdShared *a, const NdShared *b)
+{
+  const NdSensor *first = &a->values.settings.sensor, *second = &b->values.settings.sensor;
+  const NdCfa own = nd_sensor_get_cfa (first), other = nd_sensor_get_cfa (second);
+  const double light = MAX (nd_view_get_median (&a->view) - first->black[0], 0);
+
+  return nd_cfa_equal (&own, &other) && first->encoding == second->encoding
+         && first->white == second->white
+         && fabs (first->black[0] - second->black[0]) <= UNSEEN * light
+         && fabs (first->wb[0] / second->wb[0] - 1) <= UNSEEN
+         && fabs (first->wb[2] / second->wb[2] - 1) <= UNSEEN;
 }
 
 gboolean
@@ -253,6 +268,8 @@ apply_loose (const NdShared *sequence, const Frame *frame)
   guint open = find_open_fields (frame);
   guint held = 0;
 
+  if (seen && sequence->unanimous && nd_glances_agree (&own, sequence))
+    return 0;
   if (!seen)
     nd_view_init (&own.view, frame->source->mosaic);
   if (is_of_another_sensor (sequence, seen ? &own : NULL, &own.view, frame))

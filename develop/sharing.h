@@ -14,6 +14,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (NdShared, nd_shared_clear)
 
 /* What a frame would share of its filter, levels and balance. Far quicker than the analysis. */
 gboolean nd_glance (const NdSource *source, const NdSettings *settings, NdShared *own);
+/* Whether no one would see which of two glances a frame was developed with. */
+gboolean nd_glances_agree (const NdShared *a, const NdShared *b);
 /* Whether they differ at most in red against blue. */
 gboolean nd_cfas_share_greens (const NdCfa *a, const NdCfa *b);
 

@@ -55,6 +55,16 @@ nd_view_init (NdView *view, const NdMosaic *mosaic)
   view->step /= 4 * ND_VIEW_PATCHES;
 }
 
+double
+nd_view_get_median (const NdView *view)
+{
+  double means[4 * ND_VIEW_PATCHES];
+
+  for (int i = 0; i < 4 * ND_VIEW_PATCHES; i++)
+    means[i] = isfinite (view->means[i % 4][i / 4]) ? view->means[i % 4][i / 4] : 0;
+  return nd_quantile (means, 4 * ND_VIEW_PATCHES, 0.5);
+}
+
 static double
 get_contrast (const NdView *view)
 {

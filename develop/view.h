@@ -16,6 +16,7 @@ typedef struct
 } NdView;
 
 void nd_view_init (NdView *view, const NdMosaic *mosaic);
+double nd_view_get_median (const NdView *view);
 /* Whether no place and no colour is brighter than another by more than the noise. */
 gboolean nd_view_is_dark (const NdView *view);
 /* Whether they differ by so little of the sensor's range that glow or stripes would explain it. */

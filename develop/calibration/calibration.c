@@ -5,7 +5,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "develop/calibration/landmarks.h"
+#include "develop/calibration/hottest.h"
 #include "io/fits/fits.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@
 struct NdCalibration
 {
   NdMaster dark;
-  NdLandmarks landmarks;
+  NdHottest hottest;
   NdFlat flat;
   GPtrArray *notes; /* about the masters alone */
 };
@@ -60,7 +60,7 @@ void
 nd_calibration_set_dark (NdCalibration *calibration, const NdSource *dark)
 {
   nd_master_init (&calibration->dark, dark);
-  nd_landmarks_find (&calibration->landmarks, &calibration->dark);
+  nd_hottest_find (&calibration->hottest, &calibration->dark);
   keep_notes (calibration, &calibration->dark, dark);
 }
 
@@ -134,10 +134,10 @@ check_hot_pixels (const NdCalibration *calibration, const NdMaster *frame, Match
                   GPtrArray *notes)
 {
   const NdMaster *dark = &calibration->dark, *flat = &calibration->flat.master;
-  const NdLandmarks *landmarks = &calibration->landmarks;
-  double ratio = nd_landmarks_compare (landmarks, frame, matches->dark.flipped);
+  const NdHottest *hottest = &calibration->hottest;
+  double ratio = nd_hottest_compare (hottest, frame, matches->dark.flipped);
 
-  if (ratio == 0 && (ratio = nd_landmarks_compare (landmarks, frame, !matches->dark.flipped)) > 0)
+  if (ratio == 0 && (ratio = nd_hottest_compare (hottest, frame, !matches->dark.flipped)) > 0)
     {
       const gboolean with_flat = have_one_order (dark, flat);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A dark's hottest pixels, which show how it lies on a light, whatever the headers say. */
 
-#include "develop/calibration/landmarks.h"
+#include "develop/calibration/hottest.h"
 
 #include "base/quantile.h"
 #include "io/format.h"
@@ -28,15 +28,15 @@ get_excess (const NdMosaic *mosaic, int x, int y)
 }
 
 void
-nd_landmarks_find (NdLandmarks *landmarks, const NdMaster *dark)
+nd_hottest_find (NdHottest *hottest, const NdMaster *dark)
 {
-  NdLandmark hottest[ND_MOST_LANDMARKS] = { 0 };
+  NdHotSpot bands[ND_MOST_HOT_SPOTS] = { 0 };
   double sum = 0;
 
   /* One for each band of rows, so that a bad row or cluster counts once. */
   for (int y = 2; y < dark->height - 2; y++)
     {
-      NdLandmark *best = &hottest[y * ND_MOST_LANDMARKS / dark->height];
+      NdHotSpot *best = &bands[y * ND_MOST_HOT_SPOTS / dark->height];
 
       for (int x = 2; x < dark->width - 2; x++)
         {
@@ -44,34 +44,34 @@ nd_landmarks_find (NdLandmarks *landmarks, const NdMaster *dark)
 
           sum += fabsf (excess);
           if (excess > best->excess)
-            *best = (NdLandmark) { x, y, excess };
+            *best = (NdHotSpot) { x, y, excess };
         }
     }
 
-  landmarks->count = 0;
-  for (int i = 0; i < ND_MOST_LANDMARKS; i++)
-    if (hottest[i].excess > LEAST_EXCESS * sum / dark->width / dark->height)
-      landmarks->points[landmarks->count++] = hottest[i];
+  hottest->count = 0;
+  for (int i = 0; i < ND_MOST_HOT_SPOTS; i++)
+    if (bands[i].excess > LEAST_EXCESS * sum / dark->width / dark->height)
+      hottest->points[hottest->count++] = bands[i];
 }
 
 double
-nd_landmarks_compare (const NdLandmarks *landmarks, const NdMaster *frame, gboolean flipped)
+nd_hottest_compare (const NdHottest *hottest, const NdMaster *frame, gboolean flipped)
 {
-  double ratios[ND_MOST_LANDMARKS];
+  double ratios[ND_MOST_HOT_SPOTS];
   int agreeing = 0;
 
-  if (landmarks->count < FEWEST)
+  if (hottest->count < FEWEST)
     return 0;
-  for (int i = 0; i < landmarks->count; i++)
+  for (int i = 0; i < hottest->count; i++)
     {
-      const NdLandmark *point = &landmarks->points[i];
+      const NdHotSpot *point = &hottest->points[i];
       const int y = flipped ? frame->height - 1 - point->y : point->y;
 
       ratios[i] = get_excess (frame->mosaic, point->x, y) / point->excess;
     }
 
-  const double median = nd_quantile (ratios, landmarks->count, 0.5);
-  for (int i = 0; i < landmarks->count; i++)
+  const double median = nd_quantile (ratios, hottest->count, 0.5);
+  for (int i = 0; i < hottest->count; i++)
     agreeing += ratios[i] > median / SPREAD && ratios[i] < median * SPREAD;
-  return agreeing >= MAX (AGREEING * landmarks->count, FEWEST) ? median : 0;
+  return agreeing >= MAX (AGREEING * hottest->count, FEWEST) ? median : 0;
 }

@@ -5,21 +5,21 @@
 
 #include "develop/calibration/frame.h"
 
-#define ND_MOST_LANDMARKS 64
+#define ND_MOST_HOT_SPOTS 64
 
 typedef struct
 {
   int x, y;
   float excess;
-} NdLandmark;
+} NdHotSpot;
 
 typedef struct
 {
   int count;
-  NdLandmark points[ND_MOST_LANDMARKS];
-} NdLandmarks;
+  NdHotSpot points[ND_MOST_HOT_SPOTS];
+} NdHottest;
 
-void nd_landmarks_find (NdLandmarks *landmarks, const NdMaster *dark);
+void nd_hottest_find (NdHottest *hottest, const NdMaster *dark);
 /* How many times as bright they are in a frame of the dark's size, or 0 if it does not show them.
  */
-double nd_landmarks_compare (const NdLandmarks *landmarks, const NdMaster *frame, gboolean flipped);
+double nd_hottest_compare (const NdHottest *hottest, const NdMaster *frame, gboolean flipped);
