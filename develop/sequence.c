@@ -26,6 +26,7 @@ typedef struct
 {
   const NdContext *context;
   GPtrArray *lit, *faint, *dark;
+  GPtrArray *blank; /* lit, but with no filter to be seen; they have a say in the white level */
 } Poll;
 
 static void
@@ -80,15 +81,25 @@ add_voter (Poll *poll, const NdItem *item)
   Voter voter = { item };
   NdSettings settings;
 
-  if (!source || !nd_request_get_settings (request, source->kind, &settings, NULL)
-      || !nd_glance (source, &settings, &voter.own))
+  if (!source || !nd_request_get_settings (request, source->kind, &settings, NULL))
+    return;
+
+  const gboolean blank = !nd_glance (source, &settings, &voter.own);
+  settings.sensor.known |= ND_FIELD_PATTERN;
+  if (blank && !nd_glance (source, &settings, &voter.own))
     return;
 
   const NdView *view = &voter.own.view;
-  g_ptr_array_add (nd_view_is_dark (view)                                       ? poll->dark
-                   : nd_view_is_faint (view, &voter.own.values.settings.sensor) ? poll->faint
-                                                                                : poll->lit,
-                   g_memdup2 (&voter, sizeof voter));
+  const gboolean dark = nd_view_is_dark (view);
+  const gboolean faint = nd_view_is_faint (view, &voter.own.values.settings.sensor);
+  if (blank && dark)
+    nd_shared_clear (&voter.own);
+  else
+    g_ptr_array_add (blank   ? poll->blank
+                     : dark  ? poll->dark
+                     : faint ? poll->faint
+                             : poll->lit,
+                     g_memdup2 (&voter, sizeof voter));
 }
 
 /* Those that show the most. */
@@ -134,19 +145,17 @@ elect (const GPtrArray *voters)
   return winner;
 }
 
-/* Red against blue is a guess, so the frame that saw the most light may be outvoted on that. */
+/* The frame that saw the most light may have been outvoted on the pattern. */
 static double
 find_white (const GPtrArray *voters, const Voter *winner)
 {
-  const NdCfa cfa = get_cfa (winner);
   double white = 0;
 
   for (guint i = 0; i < voters->len; i++)
     {
       const Voter *voter = voters->pdata[i];
-      const NdCfa other = get_cfa (voter);
 
-      if (voter->own.bits == winner->own.bits && nd_cfas_share_greens (&cfa, &other))
+      if (voter->own.bits == winner->own.bits)
         white = MAX (white, voter->own.values.settings.sensor.white);
     }
   return white;
@@ -273,7 +282,7 @@ settle (const Poll *poll, const GPtrArray *members, NdShared *shared)
     return FALSE;
 
   const NdValues *values = &winner->own.values;
-  const double white = find_white (voters, winner);
+  const double white = MAX (find_white (voters, winner), find_white (poll->blank, winner));
   const gboolean loose =
       values->kind == ND_SOURCE_PICTURE
           ? !is_one_file (members)
@@ -289,7 +298,7 @@ settle (const Poll *poll, const GPtrArray *members, NdShared *shared)
       *shared = winner->own;
       g_ptr_array_ref (shared->notes);
       shared->bond = ND_BOND_LOOSE;
-      shared->unanimous = are_unanimous (voters, winner);
+      shared->unanimous = are_unanimous (voters, winner) && white == values->settings.sensor.white;
     }
   else if (!analyse_fully (poll->context, winner, white, shared))
     return FALSE;
@@ -308,7 +317,8 @@ decide (const NdContext *context, NdInputs *inputs, const GPtrArray *members, Nd
   g_autoptr (GPtrArray) lit = g_ptr_array_new_with_free_func (voter_free);
   g_autoptr (GPtrArray) dark = g_ptr_array_new_with_free_func (voter_free);
   g_autoptr (GPtrArray) faint = g_ptr_array_new_with_free_func (voter_free);
-  Poll poll = { context, lit, faint, dark };
+  g_autoptr (GPtrArray) blank = g_ptr_array_new_with_free_func (voter_free);
+  Poll poll = { context, lit, faint, dark, blank };
 
   if (members->len < (inputs->pipe && !nd_pipe_has_ended (inputs->pipe) ? 1 : 2))
     return FALSE;
