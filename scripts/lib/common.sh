@@ -82,6 +82,7 @@ set_up() {
   unlock
   export ND_READY=1
   find_cuda
+  [[ -z $root || $list != run ]] || wait_in_root "$(realpath "$0")" "$@"
   [[ -z $root ]] || enter_root "$(realpath "$0")" "$@"
   [[ -z $cuda ]] || PATH=$PATH:$cuda/bin
 }

@@ -143,3 +143,30 @@ enter_root() {
   exec sudo --preserve-env bwrap "${mounts[@]}" --setenv HOME "$HOME" \
     setpriv --reuid "$EUID" --regid "$(id -g)" --groups "$(id -G | tr ' ' ,)" "$@"
 }
+
+# interrupt_under PID: interrupts what that process runs through sudo and bwrap.
+interrupt_under() {
+  local pid=$1
+  while [[ $(<"/proc/$pid/comm") =~ ^(sudo|bwrap)$ ]]; do
+    read -r pid _ <"/proc/$pid/task/$pid/children" || [[ -n $pid ]] || return
+  done
+  [[ $pid != "$1" ]] && kill -INT "$pid"
+}
+
+# wait_in_root COMMAND...: as enter_root, but on Ctrl-C it ends only once the command has cleaned up.
+wait_in_root() {
+  local job status=0 interrupted=
+  [[ -z $(trap -p INT) ]] || enter_root "$@"
+  (
+    trap '' INT QUIT
+    enter_root env --default-signal=INT,QUIT "$@"
+  ) <&0 &
+  job=$!
+  trap 'interrupted=yes; { interrupt_under "$job" || kill "$job" || true; } 2>/dev/null' INT
+  wait "$job" || status=$?
+  [[ -n $interrupted ]] || exit "$status"
+  until wait; do :; done
+  trap - INT
+  kill -INT $$
+  exit 130
+}
