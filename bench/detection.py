@@ -36,9 +36,13 @@ def expose(photo: NDArray[Any], pattern: str) -> NDArray[np.uint16]:
 def detect(program: Path, mosaics: list[NDArray[Any]]) -> list[dict[str, Any]]:
     """One record for each mosaic that is not refused."""
     with tempfile.TemporaryDirectory() as folder:
+        # Pictures in one folder would vote on their values.
         for index, mosaic in enumerate(mosaics):
-            tifffile.imwrite(Path(folder, f"{index}.tif"), mosaic)
-        done = subprocess.run([program, "info", folder], capture_output=True, check=False)
+            Path(folder, str(index)).mkdir()
+            tifffile.imwrite(Path(folder, str(index), "mosaic.tif"), mosaic)
+        done = subprocess.run(
+            [program, "info", folder, "--recursive"], capture_output=True, check=False
+        )
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 

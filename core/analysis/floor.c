@@ -8,23 +8,39 @@
 
 #include "core/analysis/analysis.h"
 
-#define MOST_NUMBERS 511
+#define FEWEST_NUMBERS 63
+#define MOST_NUMBERS 1100
 #define PHOTON 0.5         /* numbers */
 #define MOST_DEVIATION 0.6 /* with more noise than this, clamping does add light */
 #define STOPS 16
 
+/* What the number 1 has become, where the samples were scaled to 16 bits or to floats. */
+static double
+find_unit (const NdSurvey *survey)
+{
+  float least = INFINITY;
+
+  for (const NdBlock *block = survey->blocks; block < survey->blocks + survey->count; block++)
+    for (int i = 0; block->low == 0 && !block->gaps && i < ND_BLOCK_AREA; i++)
+      {
+        const float sample = block->samples[i / ND_BLOCK][i % ND_BLOCK];
+        least = sample > 0 ? MIN (least, sample) : least;
+      }
+  return least;
+}
+
 static gboolean
-has_counted_shadows (const NdSurvey *survey)
+has_counted_shadows (const NdSurvey *survey, double unit)
 {
   int count = 0;
 
   for (int i = 0; i < survey->count; i++)
     {
       const NdBlock *block = &survey->blocks[i];
-      const double deviation = block->deviation[survey->greens[0]];
+      const double deviation = block->deviation[survey->greens[0]] / unit;
 
-      count += block->low == 0 && block->high >= 1 && block->high <= 3
-               && nd_block_brightness (block) < 0.7 && deviation > 0.15
+      count += block->low == 0 && block->high > 0 && block->high < 3.5 * unit
+               && nd_block_brightness (block) < 0.7 * unit && deviation > 0.15
                && deviation < MOST_DEVIATION;
     }
   return count > survey->count / 200;
@@ -35,12 +51,15 @@ nd_resolve_floor (const NdAnalysis *analysis)
 {
   const NdSensor *sensor = analysis->sensor;
   NdMap *map = &analysis->recipe->maps[ND_MAP_BRIGHTNESS];
-  const double step = 1 / sensor->white, photon = PHOTON * step;
   float factors[2 * STOPS + 1];
 
-  if (sensor->encoding != ND_ENCODING_LINEAR || nd_mean_black (sensor) != 0 || sensor->white < 63
-      || sensor->white > MOST_NUMBERS || sqrt (sensor->read) < step / 8
-      || !has_counted_shadows (analysis->survey))
+  if (sensor->encoding != ND_ENCODING_LINEAR || nd_mean_black (sensor) != 0)
+    return;
+
+  const double unit = find_unit (analysis->survey);
+  const double step = unit / sensor->white, photon = PHOTON * step;
+  if (step > 1.0 / FEWEST_NUMBERS || step < 1.0 / MOST_NUMBERS || sqrt (sensor->read) < step / 8
+      || !has_counted_shadows (analysis->survey, unit))
     return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (factors); i++)
