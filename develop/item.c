@@ -90,11 +90,8 @@ read_dump (const NdItem *item, const NdDumpLayout *layout, GError **error)
   if (!dump)
     return NULL;
 
-  const gsize size = g_bytes_get_size (dump);
-  const gsize start = layout->offset + MAX (item->number - 1, 0) * nd_dump_frame_step (layout);
-  g_autoptr (GBytes) rest =
-      g_bytes_new_from_bytes (dump, MIN (start, size), size - MIN (start, size));
-  g_autoptr (NdSource) source = nd_dump_read_frame (layout, rest, item->path, error);
+  g_autoptr (NdSource) source =
+      nd_dump_read (layout, dump, MAX (item->number - 1, 0), item->path, error);
   return nd_map_check (dump, error) ? g_steal_pointer (&source) : NULL;
 }
 

@@ -15,6 +15,16 @@ nd_prepared_clear (NdPrepared *prepared)
   g_clear_pointer (&prepared->source, nd_source_free);
 }
 
+/* A wrong layout leaves no colour cell to find, and is then the better lead. */
+static void
+blame_layout (const char *doubt, const NdSettings *settings, GError **error)
+{
+  if (doubt && (*error)->code != ND_ERROR_MEMORY)
+    g_prefix_error (error, "%s ", doubt);
+  else if ((*error)->code == ND_ERROR_INPUT && !(settings->sensor.known & ND_FIELD_PATTERN))
+    g_prefix_error (error, "%s ", _ ("Check --size, --stride and --packing:"));
+}
+
 gboolean
 nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared *prepared,
             GError **error)
@@ -48,9 +58,8 @@ nd_prepare (const NdContext *context, NdItem *item, gboolean upright, NdPrepared
   prepared->recipe = nd_analyse (source->mosaic, &settings, error);
   if (!prepared->recipe)
     {
-      /* A wrong layout leaves no colour cell to find, and is then the better lead. */
-      if (source->kind == ND_SOURCE_DUMP && doubt && error && (*error)->code != ND_ERROR_MEMORY)
-        g_prefix_error (error, "%s ", doubt);
+      if (source->kind == ND_SOURCE_DUMP && error)
+        blame_layout (doubt, &settings, error);
       return FALSE;
     }
 

@@ -44,9 +44,11 @@ gboolean nd_dump_layout_parse (NdDumpLayout *layout, const char *name, const cha
 gboolean nd_dump_layout_check (const NdDumpLayout *layout, GError **error);
 
 /* Whether a row goes on in the bytes in which the last one ended, as GenICam's and GigE's do unless
- * there is a stride. The next two functions then tell of a row that stands alone. */
+ * there is a stride. A row's size and step are then those of a row that stands alone. */
 gboolean nd_dump_rows_run_on (const NdDumpLayout *layout);
 
+/* What a sample takes up, with any bits that are left empty. */
+int nd_dump_stored_bits (const NdDumpLayout *layout);
 /* The bytes of a row's samples, from row to row, of a frame up to its last sample, and from frame
  * to frame. */
 gint64 nd_dump_row_size (const NdDumpLayout *layout);
@@ -54,16 +56,23 @@ gint64 nd_dump_row_step (const NdDumpLayout *layout);
 gint64 nd_dump_frame_size (const NdDumpLayout *layout);
 gint64 nd_dump_frame_step (const NdDumpLayout *layout);
 
-/* The frames in a whole dump, or 0 with an error that gives the expected length and the likely
- * fix. */
+/* The whole frames in a dump, up to the layout's count, and whether all of them fill it. The last
+ * may lack its padding. */
+gint64 nd_dump_frames_in (const NdDumpLayout *layout, GBytes *dump, gboolean *exact);
+/* The frames to read from a whole dump, or 0 with an error that gives the expected length and the
+ * likely fix. */
 int nd_dump_count_frames (const NdDumpLayout *layout, GBytes *dump, GError **error);
 
 /* `frame` holds a whole frame. */
-void nd_dump_unpack_row (const NdDumpLayout *layout, const guint8 *frame, int y, guint16 *row);
+void nd_dump_unpack_span (const NdDumpLayout *layout, const guint8 *frame, int left, int y,
+                          int count, guint16 *span);
 gboolean nd_dump_unpack (const NdDumpLayout *layout, const guint8 *frame, NdSamples *samples,
                          GError **error);
 
-/* Unpacks the frame at the start of `frame`, which is past any offset. */
+/* Unpacks a frame of a whole dump. They count from 0. */
+NdSource *nd_dump_read (const NdDumpLayout *layout, GBytes *dump, int index, const char *path,
+                        GError **error);
+/* The same for a frame that has come through a pipe, past any offset. */
 NdSource *nd_dump_read_frame (const NdDumpLayout *layout, GBytes *frame, const char *path,
                               GError **error);
 

@@ -112,15 +112,19 @@ nd_dump_rows_run_on (const NdDumpLayout *layout)
          && (layout->packing == ND_PACKING_GENICAM || layout->packing == ND_PACKING_GIGE);
 }
 
+int
+nd_dump_stored_bits (const NdDumpLayout *layout)
+{
+  if (layout->packing == ND_PACKING_NONE)
+    return layout->bits > 8 ? 16 : 8;
+  return layout->packing == ND_PACKING_GIGE ? 12 : layout->bits;
+}
+
 gint64
 nd_dump_row_size (const NdDumpLayout *layout)
 {
-  if (layout->packing == ND_PACKING_GENICAM)
-    return ((gint64) layout->width * layout->bits + 7) / 8;
-  if (layout->packing == ND_PACKING_GIGE)
-    return ((gint64) layout->width * 3 + 1) / 2;
-  if (layout->packing == ND_PACKING_NONE)
-    return (gint64) layout->width * (layout->bits > 8 ? 2 : 1);
+  if (layout->packing != ND_PACKING_MIPI)
+    return ((gint64) layout->width * nd_dump_stored_bits (layout) + 7) / 8;
 
   /* A row ends with a whole group. */
   const int group = layout->bits == 12 ? 2 : 4;
@@ -136,10 +140,8 @@ nd_dump_row_step (const NdDumpLayout *layout)
 gint64
 nd_dump_frame_size (const NdDumpLayout *layout)
 {
-  const int bits = layout->packing == ND_PACKING_GIGE ? 12 : layout->bits;
-
   if (nd_dump_rows_run_on (layout))
-    return ((gint64) layout->width * layout->height * bits + 7) / 8;
+    return ((gint64) layout->width * layout->height * nd_dump_stored_bits (layout) + 7) / 8;
   return nd_dump_row_step (layout) * (layout->height - 1) + nd_dump_row_size (layout);
 }
 

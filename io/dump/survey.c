@@ -1,131 +1,207 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Judges a layout by how much a frame's samples look like a picture. */
+/* Measures how much a dump looks like pictures when a layout reads it. */
 
 #include "io/dump/survey.h"
 
-#include "base/i18n.h"
+#include <math.h>
 
-#define ROWS 32
+#define SPANS 120
+#define SPAN 48
+/* A colour comes again after 2, 4 or 6 pixels under every filter. */
+#define HOPS 3
+#define REACH (2 * HOPS)
+#define GOLDEN 0.6180339887
 /* Random samples step by a third of their range, and by a sixth if every other one is sound. */
 #define NOISY 0.13
-#define MAX_ASPECT 4
+#define BLANK 1.1
+#define NEAR 0.3
+/* Some sensors put a line or two of register values into the frame. */
+#define STRAY_SHARE 0.02
 
-/* Mean steps to the next sample of the same colour, as shares of the range. */
 typedef struct
 {
-  double across, down;
-} Steps;
+  double across[HOPS], down[HOPS], later, far, seam;
+  gint64 bits[HOPS], coded; /* what it takes to write down so many steps */
+  gint64 moves[HOPS];       /* those that are not 0 */
+  guint used, unlike;       /* the bits that any sample sets, and in which its two bytes differ */
+} SurveySums;
 
-static Steps
-measure (const NdDumpLayout *layout, const guint8 *frame)
+static double
+mean_step (const guint16 *a, const guint16 *b, int count)
 {
-  g_autofree guint16 *upper = g_new (guint16, layout->width);
-  g_autofree guint16 *lower = g_new (guint16, layout->width);
-  Steps sums = { 0 };
-  int count = 0;
+  int sum = 0;
 
-  for (int y = 2; y < layout->height; y += layout->height / ROWS + 1)
+  for (int x = 0; x < count; x++)
+    sum += ABS (a[x] - b[x]);
+  return (double) sum / count;
+}
+
+/* Padding and blown highlights repeat along rows or columns, and say nothing of a layout. */
+static void
+add_bits (SurveySums *sums, const guint16 *own, guint16 above[HOPS][SPAN], int count)
+{
+  for (int x = 0; x < count - REACH; x++)
+    if ((own[x] != above[0][x] || own[x] != above[1][x] || own[x] != above[2][x])
+        && (own[x] != own[x + 2] || own[x] != own[x + 4] || own[x] != own[x + 6]))
+      {
+        sums->coded += 2;
+        for (int hop = 0; hop < HOPS; hop++)
+          {
+            const int across = ABS (own[x] - own[x + 2 * hop + 2]);
+            const int down = ABS (own[x] - above[hop][x]);
+
+            sums->bits[hop] += g_bit_storage (2 * across + 1) + g_bit_storage (2 * down + 1);
+            sums->moves[hop] += (across > 0) + (down > 0);
+          }
+      }
+}
+
+/* A place of the same colour, about half of the room away. */
+static int
+go_far (int place, int room)
+{
+  const int by = room / 2 / ND_MAX_PERIOD * ND_MAX_PERIOD;
+
+  return place + by < room ? place + by : place - by;
+}
+
+static void
+add_span (SurveySums *sums, const NdDumpLayout *layout, const guint8 *frame, const guint8 *other,
+          int left, int y)
+{
+  const int count = MIN (SPAN, layout->width);
+  guint16 own[SPAN], far[SPAN], above[HOPS][SPAN];
+
+  nd_dump_unpack_span (layout, frame, left, y, count, own);
+  for (int x = 0; x < count; x++)
     {
-      nd_dump_unpack_row (layout, frame, y - 2, upper);
-      nd_dump_unpack_row (layout, frame, y, lower);
-      for (int x = 2; x < layout->width; x++, count++)
-        {
-          sums.across += ABS (lower[x] - lower[x - 2]);
-          sums.down += ABS (lower[x] - upper[x]);
-        }
+      sums->used |= own[x];
+      sums->unlike |= (own[x] ^ own[x] >> 8) & 0xff;
+    }
+  for (int hop = 0, by = 2; hop < HOPS; hop++, by += 2)
+    {
+      nd_dump_unpack_span (layout, frame, left, y - by, count, above[hop]);
+      sums->across[hop] += mean_step (own, own + by, count - by);
+      sums->down[hop] += mean_step (own, above[hop], count);
+    }
+  add_bits (sums, own, above, count);
+  nd_dump_unpack_span (layout, other, left, y, count, far);
+  sums->later += mean_step (own, far, count);
+  nd_dump_unpack_span (layout, frame, go_far (left, layout->width - count + 1),
+                       go_far (y, layout->height), count, far);
+  sums->far += mean_step (own, far, count);
+
+  nd_dump_unpack_span (layout, frame, layout->width - 2, y - 1, 2, own);
+  nd_dump_unpack_span (layout, frame, 0, y, 2, far);
+  sums->seam += mean_step (own, far, 2);
+}
+
+/* Spans are chosen by their place in the file, so that all layouts are judged on the same bytes. */
+static NdDumpLook
+survey (const NdDumpLayout *layout, GBytes *dump, gint64 frames, int spans)
+{
+  const guint8 *data = (const guint8 *) g_bytes_get_data (dump, NULL) + layout->offset;
+  const gint64 step = nd_dump_frame_step (layout);
+  const int stored = nd_dump_stored_bits (layout);
+  const double row = nd_dump_rows_run_on (layout) ? layout->width * stored / 8.0
+                                                  : (double) nd_dump_row_step (layout);
+  SurveySums sums = { 0 };
+
+  for (int i = 0; i < spans; i++)
+    {
+      const double share = fmod ((i + 1) * GOLDEN, 1);
+      const gint64 at =
+          MAX ((gint64) (share * (double) g_bytes_get_size (dump)) - layout->offset, 0);
+      const gint64 index = at / step % frames;
+      const double within = (double) (at % step);
+      const int y = (int) fmod (within / row, layout->height);
+      const int left = (int) MIN (fmod (within, row) * 8 / stored, MAX (layout->width - SPAN, 0));
+
+      add_span (&sums, layout, data + index * step, data + (index + 1) % frames * step, left,
+                MAX (y, REACH));
     }
 
-  /* Whether unpacked samples have more bits than the layout says is checked when they are read. */
-  const gboolean words = !layout->packing && layout->bits > 8 && !layout->align_high;
-  const double unit = MAX (count, 1.0) * (1 << (words ? 16 : layout->bits));
-  return (Steps) { sums.across / unit, sums.down / unit };
+  const double unit = spans * (double) (1 << layout->bits);
+  /* Samples may have been widened with zeros, or by repeating their byte. */
+  const int idle = sums.unlike ? g_bit_nth_lsf (sums.used, -1) : 8;
+  int hop = 0;
+
+  /* The rows alone choose it, or a wrong width would line up every second or third time. */
+  for (int other = 1; other < HOPS; other++)
+    hop = sums.across[other] < 0.95 * sums.across[hop] ? other : hop;
+
+  /* The digits of a step leave out about a bit, which says how many they are. */
+  const double bits =
+      sums.coded ? 1 + (double) (sums.bits[hop] - idle * sums.moves[hop]) / (double) sums.coded
+                 : stored;
+  return (NdDumpLook) {
+    sums.across[hop] / unit, sums.down[hop] / unit, sums.later / unit, sums.far / unit,
+    sums.seam / unit,        bits / stored,         sums.used
+  };
 }
 
-double
-nd_dump_roughness (const NdDumpLayout *layout, const guint8 *frame)
+NdDumpLook
+nd_dump_survey (const NdDumpLayout *layout, GBytes *dump, gint64 frames)
 {
-  return measure (layout, frame).across;
+  return survey (layout, dump, frames, SPANS);
 }
 
-static gboolean
-is_torn (Steps steps)
+NdDumpLook
+nd_dump_glance (const NdDumpLayout *layout, GBytes *dump, gint64 frames)
 {
-  return steps.down > 3 * steps.across;
+  return survey (layout, dump, frames, SPANS / 10);
 }
 
 gboolean
-nd_dump_looks_sound (const NdDumpLayout *layout, const guint8 *frame)
+nd_dump_drops_bits (const NdDumpLayout *layout, GBytes *dump, gint64 frames)
 {
-  const Steps steps = measure (layout, frame);
+  const guint spare = (1U << (nd_dump_stored_bits (layout) - layout->bits)) - 1;
+  NdDumpLayout whole = *layout;
 
-  return steps.across < NOISY && !is_torn (steps);
+  whole.bits = nd_dump_stored_bits (layout);
+  if (!spare || (layout->packing != ND_PACKING_GIGE && !layout->align_high))
+    return FALSE;
+  return (nd_dump_glance (&whole, dump, frames).used & spare << (layout->packing ? 2 : 0)) != 0;
 }
 
-NdPacking
-nd_dump_find_packing (const NdDumpLayout *layout, const guint8 *frame, gint64 length)
+gboolean
+nd_dump_is_noise (const NdDumpLook *look)
 {
-  NdDumpLayout other = *layout;
-  NdPacking best = ND_PACKING_NONE;
-  double least = G_MAXDOUBLE;
-
-  other.stride = nd_dump_row_step (layout);
-  for (other.packing = ND_PACKING_MIPI; nd_dump_packing_names[other.packing]; other.packing++)
-    if (nd_dump_layout_check (&other, NULL) && nd_dump_frame_size (&other) <= length)
-      {
-        const double roughness = nd_dump_roughness (&other, frame);
-
-        best = roughness < least ? other.packing : best;
-        least = MIN (least, roughness);
-      }
-  return best;
+  return look->across >= NOISY;
 }
 
-/* Among the sizes with as many pixels, one whose rows follow each other far better. */
-static char *
-doubt_size (const NdDumpLayout *layout, const guint8 *frame, Steps steps)
+gboolean
+nd_dump_is_blank (const NdDumpLook *look)
 {
-  const gint64 pixels = (gint64) layout->width * layout->height;
-  NdDumpLayout other = *layout;
-  double least = steps.down / 3;
-  int best = 0;
+  return look->far <= BLANK * look->across;
+}
 
-  for (other.width = 2; other.width <= ND_MAX_SIDE && !layout->stride; other.width += 2)
+gboolean
+nd_dump_is_near (const NdDumpLook *look, double step)
+{
+  return nd_dump_is_blank (look) ? step <= BLANK * look->across
+                                 : step - look->across <= NEAR * (look->far - look->across);
+}
+
+NdDumpWords
+nd_dump_survey_words (const NdDumpLayout *layout, const guint8 *frame)
+{
+  const int hop = layout->height / 256 + 1;
+  const int high = !layout->big_endian;
+  NdDumpWords words = { 0 };
+  int count = 0, over = 0;
+
+  for (int y = hop / 2; y < layout->height; y += hop, count += layout->width)
     {
-      other.height = (int) (pixels / other.width);
-      if (other.width > (gint64) MAX_ASPECT * other.height)
-        break;
-      if (pixels % other.width || other.height > MAX_ASPECT * other.width
-          || !nd_dump_layout_check (&other, NULL)
-          || nd_dump_frame_size (&other) != nd_dump_frame_size (layout))
-        continue;
+      const guint8 *bytes = frame + y * nd_dump_row_step (layout);
 
-      const Steps own = measure (&other, frame);
-      if (own.down < least && !is_torn (own))
+      for (int x = 0; x < layout->width; x++)
         {
-          least = own.down;
-          best = other.width;
+          const int word = bytes[2 * x + high] << 8 | bytes[2 * x + 1 - high];
+          over += word >> layout->bits != 0;
+          words.used |= word;
         }
     }
-  return best ? g_strdup_printf (_ ("The rows do not line up. Try --size %dx%d."), best,
-                                 (int) (pixels / best))
-              : NULL;
-}
-
-char *
-nd_dump_doubt (const NdDumpLayout *layout, const guint8 *frame)
-{
-  const Steps steps = measure (layout, frame);
-  NdDumpLayout other = *layout;
-
-  if (layout->packing)
-    other.packing = nd_dump_find_packing (layout, frame, nd_dump_frame_size (layout));
-  if (other.packing != layout->packing && nd_dump_row_size (&other) == nd_dump_row_size (layout)
-      && nd_dump_roughness (&other, frame) < steps.across / 2
-      && nd_dump_looks_sound (&other, frame))
-    return g_strdup_printf (_ ("The samples look like noise. Try --packing %s."),
-                            nd_dump_packing_names[other.packing]);
-  if (steps.across >= NOISY)
-    return g_strdup (_ ("The samples look like noise. Check --size, --bits, --stride and "
-                        "--packing."));
-  return is_torn (steps) ? doubt_size (layout, frame, steps) : NULL;
+  words.overflow = !layout->align_high && over > STRAY_SHARE * count;
+  return words;
 }

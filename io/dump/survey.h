@@ -1,17 +1,42 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Judges a layout by how much a frame's samples look like a picture. */
+/* Measures how much a dump looks like pictures when a layout reads it. */
 
 #pragma once
 
 #include "io/dump/dump.h"
 
-/* `frame` holds a whole frame of the layout, except where its length is given. */
+/* A smaller frame cannot be judged. */
+#define ND_DUMP_MIN_SIDE 12
 
-/* The mean step to the next sample of the same colour in a row, as a share of the range. */
-double nd_dump_roughness (const NdDumpLayout *layout, const guint8 *frame);
-/* Whether the samples are no noise, and each row goes on from the one above. */
-gboolean nd_dump_looks_sound (const NdDumpLayout *layout, const guint8 *frame);
-/* The packing that looks best with the layout's bits and stride, if any fits. */
-NdPacking nd_dump_find_packing (const NdDumpLayout *layout, const guint8 *frame, gint64 length);
-/* NULL, or a line that says what seems wrong with a layout that fits the length. */
-char *nd_dump_doubt (const NdDumpLayout *layout, const guint8 *frame);
+typedef struct
+{
+  /* Mean steps, as shares of the range: to the same colour in a row, in a column, in the next frame
+   * and in a far part of the frame, and from a row's end to the start of the next. */
+  double across, down, later, far, seam;
+  /* About what share of their bits the samples would keep if they were compressed. The true layout
+   * has the least, whatever its samples' size. */
+  double cost;
+  guint used; /* the bits that any sample sets */
+} NdDumpLook;
+
+/* `dump` must hold the layout's offset and so many frames. */
+NdDumpLook nd_dump_survey (const NdDumpLayout *layout, GBytes *dump, gint64 frames);
+/* The same from a tenth of the samples. */
+NdDumpLook nd_dump_glance (const NdDumpLayout *layout, GBytes *dump, gint64 frames);
+/* Whether bits are set that the layout passes over. It would look the smoother for that. */
+gboolean nd_dump_drops_bits (const NdDumpLayout *layout, GBytes *dump, gint64 frames);
+gboolean nd_dump_is_noise (const NdDumpLook *look);
+/* Whether it shows nothing but its noise, and so has no shape. */
+gboolean nd_dump_is_blank (const NdDumpLook *look);
+/* Whether one of its steps is more like that between neighbours than like that between strangers.
+ */
+gboolean nd_dump_is_near (const NdDumpLook *look, double step);
+
+/* Of a frame's two-byte words, in the layout's byte order. */
+typedef struct
+{
+  gboolean overflow; /* too many need more than the layout's bits */
+  guint used;
+} NdDumpWords;
+
+NdDumpWords nd_dump_survey_words (const NdDumpLayout *layout, const guint8 *frame);

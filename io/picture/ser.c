@@ -116,7 +116,7 @@ survey (const NdInput *input, const NdDumpLayout *layout, gint64 count)
       {
         const gint64 index = (count - 1) * i / (SURVEYED_FRAMES - 1);
 
-        nd_dump_unpack_row (layout, find_frame (input, layout, index), y, row);
+        nd_dump_unpack_span (layout, find_frame (input, layout, index), 0, y, layout->width, row);
         for (int x = 2; x < layout->width; x++)
           for (int k = 0; k < 2; k++)
             {

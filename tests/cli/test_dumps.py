@@ -39,7 +39,9 @@ def test_the_tests_pack_as_machine_vision_cameras_do():
         (10, {"packing": "mipi", "padding": 4}, "--packing mipi --stride 64"),
         (12, {"packing": "mipi"}, "--packing mipi"),
         (14, {"packing": "mipi"}, "--packing mipi"),
-        (10, {"packing": "genicam"}, "--packing genicam --stride 58"),
+        (10, {"packing": "genicam"}, "--packing genicam"),
+        (10, {"packing": "genicam", "padding": 2}, "--packing genicam --stride 60"),
+        (14, {"packing": "genicam"}, "--packing genicam"),
         (12, {"packing": "genicam"}, "--packing genicam"),
         (10, {"packing": "gige"}, "--packing gige"),
         (12, {"packing": "gige"}, "--packing gige"),
@@ -119,6 +121,28 @@ def test_swapped_sides_get_the_size(command, tmp_path, mosaic):
         "Try --size 192x128."
         in command("info", tmp_path / "in.raw", *flags[:4], status=None).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("layout", "told", "words"),
+    [
+        ({"packing": "genicam"}, "--bits 12 --packing mipi", "Try --packing genicam."),
+        ({"packing": "gige"}, "--bits 12", "Try --bits 12 --packing gige."),
+        ({"padding": 128}, "--bits 12", "Try --stride 512."),
+        ({}, "--bits 12 --packing mipi", "Try --packing none."),
+    ],
+)
+def test_a_pipe_gets_advice_too(command, mosaic, layout, told, words):
+    flags = (*SIZE, *told.split(), "--pattern", "RGGB", "--frames", "1")
+    stream = lay_out(mosaic, 12, **layout) * 2
+    assert words in command("info", "-", *flags, stdin=stream, status=None).stderr
+
+
+def test_a_dump_without_a_colour_cell_gets_advice(command, tmp_path, scene, sensor):
+    (tmp_path / "in.raw").write_bytes(lay_out(replace(sensor, pattern="mono").capture(scene), 12))
+    line = command.refuses("info", tmp_path / "in.raw", *SIZE, "--bits", "12")
+    assert "--size, --stride and --packing" in line
+    assert "give mono" in line
 
 
 def test_bits_do_not_apply_to_a_file_with_a_header(command, mosaic_file):

@@ -29,12 +29,13 @@ bytes_from (GBytes *bytes, gsize start)
   return g_bytes_new_from_bytes (bytes, start, g_bytes_get_size (bytes) - start);
 }
 
+/* An index under 0 reads it as the start of a pipe, whose frames are not counted first. */
 static void
-read_frame (const NdDumpLayout *layout, GBytes *dump, gsize start)
+read_frame (const NdDumpLayout *layout, GBytes *dump, int index)
 {
-  g_autoptr (GBytes) frame = bytes_from (dump, start);
   g_autoptr (GError) error = NULL;
-  g_autoptr (NdSource) source = nd_dump_read_frame (layout, frame, "dump", &error);
+  g_autoptr (NdSource) source = index < 0 ? nd_dump_read_frame (layout, dump, "dump", &error)
+                                          : nd_dump_read (layout, dump, index, "dump", &error);
 
   check_outcome (source != NULL, error);
 }
@@ -52,11 +53,10 @@ fuzz (GBytes *input)
   if (!valid || !layout.width)
     return;
 
-  /* A pipe's frames are not counted first. */
-  read_frame (&layout, dump, 0);
+  read_frame (&layout, dump, -1);
 
   const int count = nd_dump_count_frames (&layout, dump, &error);
   check_outcome (count > 0, error);
   for (int i = MAX (count - MAX_FRAMES, 0); i < count; i++)
-    read_frame (&layout, dump, layout.offset + i * nd_dump_frame_step (&layout));
+    read_frame (&layout, dump, i);
 }

@@ -29,6 +29,8 @@ def pack_gige(mosaic, bits):
 
 
 def lay_out(mosaic, bits, order="little", align="low", packing="none", padding=0):
+    if packing in ("genicam", "gige") and not padding:
+        mosaic = mosaic.reshape(1, -1)
     if packing != "none":
         rows = {"mipi": pack_mipi, "genicam": pack_genicam, "gige": pack_gige}[packing](
             mosaic, bits
