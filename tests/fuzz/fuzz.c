@@ -60,6 +60,26 @@ check_outcome (gboolean succeeded, const GError *error)
 }
 
 void
+check_pictures (GBytes *file)
+{
+  const int count = nd_count_pictures (file);
+  const int numbers[] = { 0, 1, 2, count, count + 1 };
+
+  g_assert_cmpint (count, >=, 1);
+  for (gsize i = 0; i < (count > 1 ? G_N_ELEMENTS (numbers) : 1); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (NdSource) source =
+          nd_source_read_bytes (file, &(NdReadOptions) { 1, numbers[i] }, &error);
+
+      check_outcome (source != NULL, error);
+      g_assert_true (!source || numbers[i] <= count);
+      for (guint k = 0; source && k < source->notes->len; k++)
+        g_assert_true (g_utf8_validate (source->notes->pdata[k], -1, NULL));
+    }
+}
+
+void
 check_source (const NdSource *source, const GError *error)
 {
   check_outcome (source != NULL, error);

@@ -18,5 +18,7 @@ char *fuzz_text (GBytes *bytes);
 
 /* A call either succeeds, or gives an error that can be shown. */
 void check_outcome (gboolean succeeded, const GError *error);
+/* Some of the pictures that are counted are asked for, and one more. */
+void check_pictures (GBytes *file);
 /* What is read must develop into finite pixels, or be refused. */
 void check_source (const NdSource *source, const GError *error);

@@ -7,7 +7,10 @@ fuzz_lib = static_library(
   dependencies: [develop_dep, support_dep],
 )
 
-foreach name : ['cnn', 'dng', 'dump', 'model', 'options', 'pgm', 'picture', 'profile']
+fuzz_targets = ['cnn', 'dng', 'dump', 'lens', 'model', 'options', 'pgm', 'picture', 'profile']
+fuzz_targets += ['sidecar', 'stack']
+
+foreach name : fuzz_targets
   executable(
     'fuzz-' + name,
     name + '.c',

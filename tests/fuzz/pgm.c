@@ -15,4 +15,9 @@ fuzz (GBytes *input)
     return;
   source = nd_read_pnm (&file, &error);
   check_source (source, error);
+
+  const gint64 length = nd_pnm_get_length (file.data, file.size);
+  g_assert_true (!source || (length != 0 && length <= (gint64) file.size)
+                 || !nd_is_pnm (file.data, file.size));
+  check_pictures (input);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Any file, as the command meets it: as an input, and as an earlier result. */
 
+#include "develop/stamp.h"
 #include "tests/fuzz/fuzz.h"
 
 void
@@ -12,5 +13,9 @@ fuzz (GBytes *input)
 
   g_assert_true (pixels >= 0 && pixels <= ND_MAX_PIXELS);
   check_source (source, error);
-  g_free (nd_read_provenance (fuzz_file (input)));
+
+  g_autofree char *stamp = nd_read_provenance (fuzz_file (input));
+  g_autoptr (NdItem) item = nd_item_new ("picture");
+  if (stamp && nd_stamp_read_values (stamp, item))
+    g_assert_true (nd_settings_check (&item->values.settings, NULL));
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Writes small sound inputs for the fuzz targets. Usage: python3 -m fuzz.seeds FOLDER"""
 
+import gzip
 import json
 import struct
 import sys
@@ -10,7 +11,7 @@ import numpy as np
 import tifffile
 from astropy.io import fits
 from PIL import Image
-from support import lens
+from support import lens, stacks
 from support.dng import gain_map, opcodes, write_dng, xyz_matrix
 from support.dumps import lay_out
 from support.makers import write_cr3, write_raf, write_rw2
@@ -31,6 +32,7 @@ def pgm(folder):
         b"P5 8 4 4095\n" + MOSAIC[:4, :8].astype(">u2").tobytes(),
         b"P5\r\n# comment\r\n4 2\r\n255\r\n" + bytes(range(8)),
         b"P6 2 2 255\n" + bytes([9, 0, 0, 0, 9, 0, 0, 9, 0, 0, 0, 9]),
+        b"P5 2 2 255\nabcd\nP5 2 2 255\r\nabcdP2 2 2 9 1 2 3 4",
         "P2 2 2 1023 1 2 # comment\n3 4\n",
         "P3 2 2 9 1 1 1 2 2 2 3 3 3 4 4 4\n",
     )
@@ -46,6 +48,10 @@ def dump(folder):
         b"size=8x4 bits=10 packing=mipi stride=12 frame-stride=48\0"
         + lay_out(small >> 2, 10, packing="mipi", padding=2),
         b"size=7x4 bits=14 packing=mipi\0" + lay_out(small, 14, packing="mipi"),
+        b"size=31x16 bits=10 packing=genicam\0"
+        + lay_out(MOSAIC[:, 1:] >> 2, 10, packing="genicam"),
+        b"size=16x32 bits=12 packing=gige\0" + lay_out(MOSAIC, 12, packing="gige") * 2,
+        b"size=30x16 bits=12\0head" + lay_out(MOSAIC, 12, "big", padding=4),
     )
 
 
@@ -125,7 +131,8 @@ def dng(folder):
 
 
 def picture(folder):
-    ours = {"software": "Neural Demosaic 0.1.0", "extratags": [(37395, "s", 0, "stamp=1", True)]}
+    stamp = "stamp=1 model=fast pattern=RGGB black=64 wb=2,1,2 mosaic=32,16,0,1,2 "
+    ours = {"software": "Neural Demosaic 0.1.0", "extratags": [(37395, "s", 0, stamp, True)]}
     tifffile.imwrite(folder / "ours.tif", MOSAIC, rowsperstrip=4, **ours)
     tifffile.imwrite(folder / "big.tif", MOSAIC.astype("f2"), bigtiff=True, byteorder=">")
     tifffile.imwrite(folder / "tiles.tif", MOSAIC.astype("i4"), tile=(16, 16), compression="zlib")
@@ -140,7 +147,7 @@ def picture(folder):
     bytes_only.save(folder / "ours.jpg", exif=exif)
     header = fits.Header({"BAYERPAT": "RGGB", "XBAYROFF": 1, "ROWORDER": "BOTTOM-UP"})
     header["INSTRUME"] = "Testing"
-    header["NDSOURCE"] = "stamp=1 " * 12
+    header["NDSOURCE"] = stamp * 2
     fits.writeto(folder / "counts.fits", MOSAIC, header, overwrite=True)
     fits.writeto(folder / "floats.fits", MOSAIC.astype("f4") - 500, overwrite=True)
 
@@ -150,6 +157,64 @@ def picture(folder):
     write_raf(folder / "a.raf", np.tile(MOSAIC, (3, 2)), Sensor(XTRANS), (7, 8, 32, 48))
     write_cr3(folder / "a.cr3", 64, 64, (3, 5, 58, 56))
     write_rw2(folder / "a.rw2", 8)
+
+
+def stack(folder):
+    frames = np.stack([MOSAIC[:4, :6]] * 4)
+    kinds = ("tiff", "imagej, one directory", "tifffile, one directory", "metamorph", "pyramids")
+    kinds += ("tiff/ep", "apng", "pngs", "cube", "cube, rice", "siril")
+    save(
+        folder,
+        *(stacks.WRITERS[kind](frames[: 2 if kind == "siril" else 4]) for kind in kinds),
+        stacks.WRITERS["fits in a row"](frames[:2]),
+        stacks.ser(frames, times=[64 * 10**16] * 4),
+        stacks.ser(frames >> 4, colour=0, depth=8, count=0),
+        gzip.compress(stacks.WRITERS["cube"](frames), mtime=0),
+    )
+
+
+def lens_numbers(folder):
+    radii = np.sqrt(np.arange(1, 10) / 8)
+    words = np.array([0] * 7 + [1, 3000] + [0] * 7, "<i2").view("u1")
+    makers = (
+        (
+            [416, *radii, *-radii],
+            [416, *radii, *radii / 999, *0 * radii, 416],
+            [416, *radii, *99 - radii],
+        ),
+        ([-0.08, 0, 0, 1], [0.001] * 6, []),
+        (words, [], []),
+    )
+    save(
+        folder,
+        *(
+            bytes([maker, *map(len, tags)]) + np.concatenate(tags).astype("<f4").tobytes()
+            for maker, tags in enumerate(makers)
+        ),
+    )
+
+
+def sidecar(folder):
+    def items(name, kind, *words):
+        inner = "".join(f"<rdf:li>{word}</rdf:li>" for word in words)
+        return f"<{name}><rdf:{kind}>{inner}</rdf:{kind}></{name}>"
+
+    spaces = {
+        "xmp": "http://ns.adobe.com/xap/1.0/",
+        "dc": "http://purl.org/dc/elements/1.1/",
+        "lr": "http://ns.adobe.com/lightroom/1.0/",
+        "darktable": "http://darktable.sf.net/",
+    }
+    head = "<?xpacket begin=''?><x:xmpmeta xmlns:x='adobe:ns:meta/'>"
+    head += "<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><rdf:Description "
+    head += " ".join(f"xmlns:{name}='{address}'" for name, address in spaces.items())
+    bodies = (
+        items("dc:subject", "Bag", "é", "cr2")
+        + items("lr:hierarchicalSubject", "Bag", "darktable|cr2"),
+        items("darktable:colorlabels", "Seq", 0, 2) + items("dc:title", "Alt", "Dusk"),
+    )
+    tail = "</rdf:Description></rdf:RDF></x:xmpmeta>"
+    save(folder, *(f"{head} xmp:Rating='3'>{body}{tail}" for body in bodies))
 
 
 def safetensors(transform, layers):
@@ -220,6 +285,7 @@ def cnn(folder):
 
 
 TARGETS = {f.__name__: f for f in (cnn, dng, dump, model, options, pgm, picture, profile)}
+TARGETS |= {"lens": lens_numbers, "sidecar": sidecar, "stack": stack}
 
 
 def write(target, folder):
