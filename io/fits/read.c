@@ -90,6 +90,31 @@ tile_side (NdFitsFile *reader, const char *keyword, double absent)
   return side >= 1 && side <= ND_MAX_SIDE ? (int) side : 0;
 }
 
+/* Each tile's bytes must lie in the file. */
+static void
+check_heap (NdFitsFile *reader, gsize length)
+{
+  LONGLONG rows = 0;
+  int columns = 0;
+
+  fits_get_num_rowsll (reader->file, &rows, &reader->status);
+  fits_get_num_cols (reader->file, &columns, &reader->status);
+  for (int column = 1; column <= columns && !reader->status; column++)
+    {
+      int type = 0;
+
+      fits_get_coltype (reader->file, column, &type, NULL, NULL, &reader->status);
+      for (LONGLONG row = 1; type < 0 && row <= rows && !reader->status; row++)
+        {
+          LONGLONG count = 0, offset = 0;
+
+          fits_read_descriptll (reader->file, column, row, &count, &offset, &reader->status);
+          if ((guint64) offset > length || (guint64) count > length - offset)
+            reader->status = END_OF_FILE;
+        }
+    }
+}
+
 /* cfitsio allocates whatever a tile claims, and its other codecs heed no buffer's end. */
 static gboolean
 check_tiles (NdFitsFile *reader, const NdInput *input, GError **error)
@@ -125,6 +150,7 @@ check_tiles (NdFitsFile *reader, const NdInput *input, GError **error)
     }
   if (tile == 0 || tile > (double) nd_likely_size (input))
     reader->status = END_OF_FILE;
+  check_heap (reader, input->size);
   /* Reading a sample decodes its tile. */
   for (LONGLONG y = 0; !likely && !reader->status && y < sides[1]; y += height)
     for (LONGLONG x = 0; !reader->status && x < sides[0]; x += width)
