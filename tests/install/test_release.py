@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What scripts/release adds to the packaging scripts, which have their own tests and stand-ins here."""
+"""What scripts/release adds to the packaging scripts, which have stand-ins here."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ STAND_INS = {
     "windows": """cache=${0%/scripts/*}/.cache/windows
         mkdir -p "$cache" && echo z >"$cache/zlib.tar.gz"
         echo "$cache/zlib.tar.gz" >"$cache/sources.txt"
-        for name in a.zip setup.exe; do echo $name >"$ND_DIST/$name"; echo "$ND_DIST/$name"; done""",
+        for f in a.zip setup.exe; do echo $f >"$ND_DIST/$f"; echo "$ND_DIST/$f"; done""",
 }
 
 
