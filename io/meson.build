@@ -20,7 +20,12 @@ else
   libraw_linked = declare_dependency(link_args: ['-L' + libraw_dir, on_macos ? '-lraw_r' : both])
 endif
 
-gexiv2_dep = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14')
+# 0.16 deprecates the only functions that take the same arguments in both versions.
+gexiv2 = dependency('gexiv2-0.16', 'gexiv2', version: '>= 0.14', include_type: 'system')
+gexiv2_dep = declare_dependency(
+  dependencies: gexiv2,
+  compile_args: gexiv2.version().version_compare('>= 0.16') ? ['-Wno-deprecated-declarations'] : [],
+)
 io_libraries = [
   dependency('cfitsio'),
   gexiv2_dep,

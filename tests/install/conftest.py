@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 import tifffile
 from bare import Root, hide_darktables_cameras, need, output
-from support.dng import write_raw
-from support.lens import ZOOM
+from support.dng import write_dng, write_raw
+from support.lens import ZOOM, named
 
 FILE_OPEN = "gimp-file-load RUN-NONINTERACTIVE"
 # Opens the raw, and then runs the filter on what that gave.
@@ -47,12 +47,12 @@ class Raw:
 
     def with_a_lens(self, folder, run, command="neural-demosaic"):
         """Needs Lensfun's data, and all the libraries that write files."""
-        for name in ("lens.jpg", "lens.png", "lens.fits", "lens.dng"):
-            flags = ["--lens", ZOOM] if name == "lens.jpg" else []
-            said = run(command, "raw.nef", *flags, "--json", "--overwrite", "-o", name)
+        shutil.copy(self.path.with_name("zoom.dng"), folder)
+        said = run(command, "zoom.dng", "--json", "-o", "lens.jpg")
+        assert json.loads(said.splitlines()[-1])["develop"]["lens-data"] == f"Lensfun: {ZOOM}"
+        for name in ("lens.png", "lens.fits", "lens.dng"):
+            run(command, "zoom.dng", "-o", name)
             assert (folder / name).stat().st_size > 1000
-            if flags:
-                assert json.loads(said.splitlines()[-1])["develop"]["lens"] == ZOOM
 
     def through_gimp(self, folder, run, editable=False, loader=FILE_OPEN):
         """With `editable`, it is the GEGL operation that makes the pixels."""
@@ -66,6 +66,7 @@ def raw(command, scene, sensor, tmp_path_factory):
     folder = tmp_path_factory.mktemp("raw")
     numbers = sensor.capture(scene)
     path = write_raw(folder / "raw.nef", numbers, sensor, "NIKON CORPORATION", "NIKON D5000")
+    write_dng(folder / "zoom.dng", numbers, sensor, **named(ZOOM))
     command(
         path, "--device", "cpu", "-o", folder / "expected.tif", env=hide_darktables_cameras(folder)
     )

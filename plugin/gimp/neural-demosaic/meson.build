@@ -7,7 +7,7 @@ endif
 plug_in = executable(
   'neural-demosaic',
   plug_in_sources,
-  dependencies: [ui_dep, develop_dep, gegl_attach_dep, gexiv2_dep.as_system(), program_dep],
+  dependencies: [ui_dep, develop_dep, gegl_attach_dep, gexiv2_dep, program_dep],
   win_subsystem: 'windows',
   install: true,
   install_dir: plug_in_dir,
