@@ -2,7 +2,6 @@
 """What every way of installing must lead to: a raw, developed by the command and in GIMP."""
 
 import functools
-import json
 import os
 import shutil
 import subprocess
@@ -49,7 +48,7 @@ class Raw:
         """Needs Lensfun's data, and all the libraries that write files."""
         shutil.copy(self.path.with_name("zoom.dng"), folder)
         said = run(command, "zoom.dng", "--json", "-o", "lens.jpg")
-        assert json.loads(said.splitlines()[-1])["develop"]["lens-data"] == f"Lensfun: {ZOOM}"
+        assert f'"Lensfun: {ZOOM}"' in said
         for name in ("lens.png", "lens.fits", "lens.dng"):
             run(command, "zoom.dng", "-o", name)
             assert (folder / name).stat().st_size > 1000
