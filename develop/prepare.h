@@ -6,7 +6,7 @@
 #include "develop/calibration/calibration.h"
 #include "develop/inputs.h"
 #include "develop/request.h"
-#include "develop/view.h"
+#include "develop/sketch.h"
 
 typedef enum
 {
@@ -24,7 +24,7 @@ typedef struct
   NdBond bond;
   int bits;
   /* For a loose bond. Where all that voted agree, a frame that does too keeps its own values. */
-  NdView view;
+  NdSketch sketch;
   gboolean unanimous;
 } NdShared;
 

@@ -89,9 +89,9 @@ add_voter (Poll *poll, const NdItem *item)
   if (blank && !nd_glance (source, &settings, &voter.own))
     return;
 
-  const NdView *view = &voter.own.view;
-  const gboolean dark = nd_view_is_dark (view);
-  const gboolean faint = nd_view_is_faint (view, &voter.own.values.settings.sensor);
+  const NdSketch *sketch = &voter.own.sketch;
+  const gboolean dark = nd_sketch_is_dark (sketch);
+  const gboolean faint = nd_sketch_is_faint (sketch, &voter.own.values.settings.sensor);
   if (blank && dark)
     nd_shared_clear (&voter.own);
   else

@@ -53,7 +53,7 @@ nd_glance (const NdSource *source, const NdSettings *settings, NdShared *own)
   *own = (NdShared) { .bits = source->bits, .notes = g_ptr_array_new_with_free_func (g_free) };
   nd_values_init (&own->values, source, recipe, 0);
   own->fields = GLANCED & ~own->values.given;
-  nd_view_init (&own->view, source->mosaic);
+  nd_sketch_init (&own->sketch, source->mosaic);
   for (const char *const *note = nd_recipe_get_notes (recipe); *note; note++)
     g_ptr_array_add (own->notes, g_strdup (*note));
   return TRUE;
@@ -64,7 +64,7 @@ nd_glances_agree (const NdShared *a, const NdShared *b)
 {
   const NdSensor *first = &a->values.settings.sensor, *second = &b->values.settings.sensor;
   const NdCfa own = nd_sensor_get_cfa (first), other = nd_sensor_get_cfa (second);
-  const double light = MAX (nd_view_get_median (&a->view) - first->black[0], 0);
+  const double light = MAX (nd_sketch_get_median (&a->sketch) - first->black[0], 0);
 
   return nd_cfa_equal (&own, &other) && first->encoding == second->encoding
          && first->white == second->white
@@ -219,7 +219,7 @@ apply_firm (const NdShared *sequence, const Frame *frame)
 {
   const guint fields = share_fields (sequence, find_open_fields (frame), frame);
   NdSensor levels = sequence->values.settings.sensor;
-  NdView view;
+  NdSketch sketch;
 
   share_lens (sequence, frame);
   scale_noise (sequence, fields, frame);
@@ -228,8 +228,8 @@ apply_firm (const NdShared *sequence, const Frame *frame)
 
   /* A master dark moves the black level. */
   memset (levels.black, 0, sizeof levels.black);
-  nd_view_init (&view, frame->source->mosaic);
-  if (nd_view_exceeds (&view, &levels))
+  nd_sketch_init (&sketch, frame->source->mosaic);
+  if (nd_sketch_exceeds (&sketch, &levels))
     nd_item_note (frame->item, _ ("This frame passes the white level that the others decided. Give "
                                   "--white, or --same-as with a bright frame."));
   return fields;
@@ -237,20 +237,20 @@ apply_firm (const NdShared *sequence, const Frame *frame)
 
 /* `own` is NULL if the frame shows too little to be analysed. */
 static gboolean
-is_of_another_sensor (const NdShared *sequence, const NdShared *own, const NdView *view,
+is_of_another_sensor (const NdShared *sequence, const NdShared *own, const NdSketch *sketch,
                       const Frame *frame)
 {
   const NdSensor *shared = &sequence->values.settings.sensor;
 
   if (frame->source->bits != sequence->bits)
     return TRUE;
-  if (nd_view_exceeds (view, shared))
-    return !nd_view_is_dark (view) || view->means[0][0] > shared->white;
-  if (nd_view_is_dark (view))
+  if (nd_sketch_exceeds (sketch, shared))
+    return !nd_sketch_is_dark (sketch) || sketch->means[0][0] > shared->white;
+  if (nd_sketch_is_dark (sketch))
     return FALSE;
   if (!own)
-    return !nd_view_is_faint (view, shared)
-           && !nd_views_agree (view, &sequence->view, shared->black[0], FALSE);
+    return !nd_sketch_is_faint (sketch, shared)
+           && !nd_sketches_agree (sketch, &sequence->sketch, shared->black[0], FALSE);
 
   const NdSensor *sensor = &own->values.settings.sensor;
   const NdCfa a = nd_sensor_get_cfa (sensor), b = nd_sensor_get_cfa (shared);
@@ -271,8 +271,8 @@ apply_loose (const NdShared *sequence, const Frame *frame)
   if (seen && sequence->unanimous && nd_glances_agree (&own, sequence))
     return 0;
   if (!seen)
-    nd_view_init (&own.view, frame->source->mosaic);
-  if (is_of_another_sensor (sequence, seen ? &own : NULL, &own.view, frame))
+    nd_sketch_init (&own.sketch, frame->source->mosaic);
+  if (is_of_another_sensor (sequence, seen ? &own : NULL, &own.sketch, frame))
     {
       frame->item->standing = ND_STANDING_APART;
       nd_item_note (frame->item, _ ("This picture does not fit the pattern or the levels of the "
@@ -280,8 +280,8 @@ apply_loose (const NdShared *sequence, const Frame *frame)
       return 0;
     }
 
-  if (seen && !nd_view_is_dark (&own.view)
-      && !nd_views_agree (&own.view, &sequence->view, shared->black[0], TRUE))
+  if (seen && !nd_sketch_is_dark (&own.sketch)
+      && !nd_sketches_agree (&own.sketch, &sequence->sketch, shared->black[0], TRUE))
     open &= ~ND_FIELD_WB;
   if (seen && open & ND_FIELD_WHITE && frame->source->bits < 32 && sensor->white < shared->white)
     held = hold_scale (frame, shared->black[0], sensor->white, shared->white);

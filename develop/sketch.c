@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* A coarse look at a frame, by which it is compared with the others of its sequence. */
 
-#include "develop/view.h"
+#include "develop/sketch.h"
 
 #include "base/quantile.h"
 #include "io/format.h"
@@ -38,75 +38,75 @@ measure_patch (const NdMosaic *mosaic, int left, int top, double *step)
 }
 
 void
-nd_view_init (NdView *view, const NdMosaic *mosaic)
+nd_sketch_init (NdSketch *sketch, const NdMosaic *mosaic)
 {
   const int across = nd_mosaic_get_width (mosaic) - SIDE - 2;
   const int down = nd_mosaic_get_height (mosaic) - SIDE;
 
-  *view = (NdView) { .valid = across >= 0 && down >= 0 };
-  for (int site = 0; site < 4 && view->valid; site++)
-    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+  *sketch = (NdSketch) { .valid = across >= 0 && down >= 0 };
+  for (int site = 0; site < 4 && sketch->valid; site++)
+    for (int i = 0; i < ND_SKETCH_PATCHES; i++)
       {
-        const int left = (i % ND_VIEW_SIDE * across / (ND_VIEW_SIDE - 1) & ~1) + site % 2;
-        const int top = (i / ND_VIEW_SIDE * down / (ND_VIEW_SIDE - 1) & ~1) + site / 2;
+        const int left = (i % ND_SKETCH_SIDE * across / (ND_SKETCH_SIDE - 1) & ~1) + site % 2;
+        const int top = (i / ND_SKETCH_SIDE * down / (ND_SKETCH_SIDE - 1) & ~1) + site / 2;
 
-        view->means[site][i] = measure_patch (mosaic, left, top, &view->step);
+        sketch->means[site][i] = measure_patch (mosaic, left, top, &sketch->step);
       }
-  view->step /= 4 * ND_VIEW_PATCHES;
+  sketch->step /= 4 * ND_SKETCH_PATCHES;
 }
 
 double
-nd_view_get_median (const NdView *view)
+nd_sketch_get_median (const NdSketch *sketch)
 {
-  double means[4 * ND_VIEW_PATCHES];
+  double means[4 * ND_SKETCH_PATCHES];
 
-  for (int i = 0; i < 4 * ND_VIEW_PATCHES; i++)
-    means[i] = isfinite (view->means[i % 4][i / 4]) ? view->means[i % 4][i / 4] : 0;
-  return nd_quantile (means, 4 * ND_VIEW_PATCHES, 0.5);
+  for (int i = 0; i < 4 * ND_SKETCH_PATCHES; i++)
+    means[i] = isfinite (sketch->means[i % 4][i / 4]) ? sketch->means[i % 4][i / 4] : 0;
+  return nd_quantile (means, 4 * ND_SKETCH_PATCHES, 0.5);
 }
 
 static double
-get_contrast (const NdView *view)
+get_contrast (const NdSketch *sketch)
 {
   double low = INFINITY, high = -INFINITY;
 
   for (int site = 0; site < 4; site++)
-    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+    for (int i = 0; i < ND_SKETCH_PATCHES; i++)
       {
-        low = fmin (low, view->means[site][i]);
-        high = fmax (high, view->means[site][i]);
+        low = fmin (low, sketch->means[site][i]);
+        high = fmax (high, sketch->means[site][i]);
       }
   return high - low;
 }
 
 gboolean
-nd_view_is_dark (const NdView *view)
+nd_sketch_is_dark (const NdSketch *sketch)
 {
-  return view->valid && get_contrast (view) <= MOST_STEPS * view->step;
+  return sketch->valid && get_contrast (sketch) <= MOST_STEPS * sketch->step;
 }
 
 gboolean
-nd_view_is_faint (const NdView *view, const NdSensor *sensor)
+nd_sketch_is_faint (const NdSketch *sketch, const NdSensor *sensor)
 {
-  return nd_view_is_dark (view)
-         || (view->valid && get_contrast (view) < FAINT * (sensor->white - sensor->black[0]));
+  return nd_sketch_is_dark (sketch)
+         || (sketch->valid && get_contrast (sketch) < FAINT * (sensor->white - sensor->black[0]));
 }
 
 static double
 find_gain (const double *first, const double *second, double black)
 {
-  double ratios[ND_VIEW_PATCHES];
+  double ratios[ND_SKETCH_PATCHES];
 
-  for (int i = 0; i < ND_VIEW_PATCHES; i++)
+  for (int i = 0; i < ND_SKETCH_PATCHES; i++)
     {
       const double ratio = (first[i] - black) / (second[i] - black);
       ratios[i] = isfinite (ratio) ? ratio : 1;
     }
-  return nd_quantile (ratios, ND_VIEW_PATCHES, 0.5);
+  return nd_quantile (ratios, ND_SKETCH_PATCHES, 0.5);
 }
 
 gboolean
-nd_views_agree (const NdView *a, const NdView *b, double black, gboolean tinted)
+nd_sketches_agree (const NdSketch *a, const NdSketch *b, double black, gboolean tinted)
 {
   int count = 0;
 
@@ -116,25 +116,25 @@ nd_views_agree (const NdView *a, const NdView *b, double black, gboolean tinted)
       const double gain =
           find_gain (a->means[tinted ? site : 0], b->means[tinted ? site : 0], black);
 
-      for (int i = 0; i < ND_VIEW_PATCHES; i++)
+      for (int i = 0; i < ND_SKETCH_PATCHES; i++)
         count += fabs (first[i] - black - gain * (second[i] - black))
                  <= SAME_LIGHT * (first[i] - black) + a->step / 3;
     }
-  return count > MOST_OF_IT * 4 * ND_VIEW_PATCHES;
+  return count > MOST_OF_IT * 4 * ND_SKETCH_PATCHES;
 }
 
 gboolean
-nd_view_exceeds (const NdView *view, const NdSensor *sensor)
+nd_sketch_exceeds (const NdSketch *sketch, const NdSensor *sensor)
 {
   int count = 0;
 
-  for (int site = 0; site < 4 && view->valid; site++)
-    for (int i = 0; i < ND_VIEW_PATCHES; i++)
+  for (int site = 0; site < 4 && sketch->valid; site++)
+    for (int i = 0; i < ND_SKETCH_PATCHES; i++)
       {
         const double slack = LEVEL_SLACK * (sensor->white - sensor->black[site]);
-        const double mean = view->means[site][i];
+        const double mean = sketch->means[site][i];
 
-        count += mean > sensor->white + slack || mean < sensor->black[site] - slack - view->step;
+        count += mean > sensor->white + slack || mean < sensor->black[site] - slack - sketch->step;
       }
-  return count > GOOD_PART * 4 * ND_VIEW_PATCHES;
+  return count > GOOD_PART * 4 * ND_SKETCH_PATCHES;
 }
