@@ -29,6 +29,10 @@ char *nd_platform_own_folder (void);
 /* A hint that this memory, which starts on a page, is better kept in large pages. */
 void nd_platform_prefer_large_pages (void *memory, gsize size);
 
+/* Whether the process may use the tiles of a processor that has AMX. The first call asks for them.
+ */
+gboolean nd_platform_allow_tiles (void);
+
 /* These work as open (), mkstemp (), pwrite () and close () do, and set errno. Child processes
  * inherit no descriptor, and opening a pipe does not wait for its writer. */
 int nd_platform_open_to_read (const char *path);

@@ -16,6 +16,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const NdPlatformNames *
@@ -124,6 +125,21 @@ nd_platform_prefer_large_pages (void *memory, gsize size)
 {
 #ifdef MADV_HUGEPAGE
   madvise (memory, size, MADV_HUGEPAGE);
+#endif
+}
+
+gboolean
+nd_platform_allow_tiles (void)
+{
+#ifdef SYS_arch_prctl
+  const int request_permission = 0x1023, tile_data = 18;
+  static gsize answer;
+
+  if (g_once_init_enter (&answer))
+    g_once_init_leave (&answer, 1 + (syscall (SYS_arch_prctl, request_permission, tile_data) == 0));
+  return answer == 2;
+#else
+  return FALSE;
 #endif
 }
 

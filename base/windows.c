@@ -138,6 +138,14 @@ nd_platform_prefer_large_pages (void *memory, gsize size)
 {
 }
 
+gboolean
+nd_platform_allow_tiles (void)
+{
+  const int tile_data = 18;
+
+  return GetEnabledXStateFeatures () >> tile_data & 1;
+}
+
 int
 nd_platform_open_to_read (const char *path)
 {

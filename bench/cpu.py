@@ -48,7 +48,8 @@ def fastest(job: Callable[[], object], repeats: int, clock: cpu_peers.Clock) -> 
 
 def peak(options: argparse.Namespace, threads: int) -> float:
     """Multiply-adds a second, in registers alone."""
-    loop = ctypes.CDLL(str(options.build.resolve() / "bench/libcpu-peak.so"))[f"peak_{options.isa}"]
+    vectors = "avx512" if options.isa == "amx" else options.isa
+    loop = ctypes.CDLL(str(options.build.resolve() / "bench/libcpu-peak.so"))[f"peak_{vectors}"]
     loop.restype, loop.argtypes = ctypes.c_int64, (ctypes.c_int64, ctypes.c_float)
     rounds, seeds = [PEAK_ROUNDS] * threads, [0.5] * threads
     with ThreadPoolExecutor(threads) as pool:
@@ -136,7 +137,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("models", type=Path, nargs="+", metavar="MODEL", help="a .safetensors file")
     add("--build", type=Path, default=Path("build"), help="the build folder")
-    add("--isa", choices=("avx2", "avx512", "neon"), default="avx2")
+    add("--isa", choices=("avx2", "avx512", "amx", "neon"), default="avx2")
     add("--size", type=numbers, default="6000x4000")
     add("--threads", type=numbers, default=str(len(os.sched_getaffinity(0))), help="such as 2,16")
     add("--rows", type=words, default=",".join(ROWS), help="default: %(default)s")

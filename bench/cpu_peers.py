@@ -146,7 +146,8 @@ def measure(
     name: str, network: Network, plan: Plan, threads: int, clock: Clock
 ) -> tuple[float, float]:
     """Seconds for all windows, from the fastest round of them, and the relative error."""
-    x = np.random.default_rng(1).random((1, 8, plan.height // 2, plan.width // 2), np.float32)
+    shape = (1, 4 * len(network.encoding.planes), plan.height // 2, plan.width // 2)
+    x = np.random.default_rng(1).random(shape, np.float32)
     runners = PEERS[name](network, x, plan.streams, threads)
     times: list[float] = []
     with ThreadPoolExecutor(plan.streams) as pool:

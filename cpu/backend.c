@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "base/parallel.h"
+#include "base/platform.h"
 #include "config.h"
 #include "cpu/network.h"
 
@@ -15,16 +16,31 @@ typedef struct
   int in_channels, out_channels; /* as stored */
 } Probe;
 
-/* The table that ND_CPU names, or else the fastest. */
+const NdKernels *
+nd_cpu_kernels (int index)
+{
+  const NdKernels *kernels = nd_kernels_get (index);
+
+  return kernels && kernels->bf16 && !nd_platform_allow_tiles () ? NULL : kernels;
+}
+
+static gboolean
+answers_to (const NdKernels *kernels, const char *name)
+{
+  return !name || !*name || g_str_equal (name, kernels->name)
+         || (g_str_equal (name, "fp32") && !kernels->bf16);
+}
+
+/* The fastest table that ND_CPU allows. */
 static const NdKernels *
 choose_kernels (GError **error)
 {
   const char *name = g_getenv ("ND_CPU");
   const NdKernels *chosen = NULL;
 
-  for (int i = 0; nd_kernels_get (i); i++)
-    if (!name || !*name || g_str_equal (name, nd_kernels_get (i)->name))
-      chosen = nd_kernels_get (i);
+  for (int i = 0; nd_cpu_kernels (i); i++)
+    if (answers_to (nd_cpu_kernels (i), name))
+      chosen = nd_cpu_kernels (i);
   if (!chosen)
     g_set_error (error, ND_ERROR, ND_ERROR_DEVICE,
                  _ ("ND_CPU asks for \"%s\" kernels, which this processor cannot run. Unset it."),
@@ -67,9 +83,20 @@ cpu_open (int index, int threads, GError **error)
   if (!name)
     return NULL;
 
-  NdCpuDevice device = { choose_kernels (NULL), NULL, nd_thread_count (threads) };
+  const NdKernels *kernels = choose_kernels (NULL);
+  NdCpuDevice device = { kernels, kernels->bf16, NULL, nd_thread_count (threads) };
   device.team = nd_team_new (device.threads, error);
   return device.team ? g_memdup2 (&device, sizeof device) : NULL;
+}
+
+static gpointer
+cpu_open_fp32 (int index, int threads, GError **error)
+{
+  NdCpuDevice *device = cpu_open (index, threads, error);
+
+  if (device)
+    device->bf16 = NULL;
+  return device;
 }
 
 static void
@@ -159,24 +186,32 @@ cpu_probe (gpointer data, const NdPlane *input, int tensor, NdPlane *output, GEr
   return nd_cpu_network_run (network, &run, error);
 }
 
+#define BACKEND(open_function)                                                                     \
+  { .version = ND_VERSION,                                                                         \
+    .describe = cpu_describe,                                                                      \
+    .count = cpu_count,                                                                            \
+    .speed = cpu_speed,                                                                            \
+    .open = (open_function),                                                                       \
+    .close = cpu_close,                                                                            \
+    .network_new = cpu_network_new,                                                                \
+    .network_free = cpu_network_free,                                                              \
+    .tiling = cpu_tiling,                                                                          \
+    .lane_new = cpu_lane_new,                                                                      \
+    .lane_free = cpu_lane_free,                                                                    \
+    .run = cpu_run,                                                                                \
+    .probe = cpu_probe }
+
 const NdBackend *
 nd_cpu_backend (void)
 {
-  static const NdBackend backend = {
-    .version = ND_VERSION,
-    .describe = cpu_describe,
-    .count = cpu_count,
-    .speed = cpu_speed,
-    .open = cpu_open,
-    .close = cpu_close,
-    .network_new = cpu_network_new,
-    .network_free = cpu_network_free,
-    .tiling = cpu_tiling,
-    .lane_new = cpu_lane_new,
-    .lane_free = cpu_lane_free,
-    .run = cpu_run,
-    .probe = cpu_probe,
-  };
+  static const NdBackend backend = BACKEND (cpu_open);
+  return &backend;
+}
+
+const NdBackend *
+nd_cpu_fp32_backend (void)
+{
+  static const NdBackend backend = BACKEND (cpu_open_fp32);
   return &backend;
 }
 

@@ -7,6 +7,10 @@
 #include "net/backend.h"
 
 const NdBackend *nd_cpu_backend (void);
+/* The same engine without bf16, for checking others against. */
+const NdBackend *nd_cpu_fp32_backend (void);
+/* As nd_kernels_get (), without the table that the system does not allow. */
+const NdKernels *nd_cpu_kernels (int index);
 
 /* Finishes `count` pixels exactly as the engine's tiles do. `result` and `kept` are interleaved
  * RGB on the sensor's scale; `kept` is read only with ND_FINISH_MIX. */

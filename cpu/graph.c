@@ -8,13 +8,15 @@
 #define SLACK 3 /* pixels that a Winograd block may reach past a row's end */
 /* Parts are multiples of this many pixels: whole blocks, and whole batches of them. */
 #define PART_UNIT 96
+#define END_RUN (ND_SCRATCH_FLOATS / 2 / ND_MAX_CHANNELS)
 
 typedef struct
 {
   const NdCpuNetwork *network;
   const NdCpuRun *run;
   NdRect rects[ND_MAX_LAYERS + 2];
-  int channels[ND_MAX_LAYERS + 2];
+  int channels[ND_MAX_LAYERS + 2]; /* floats in a stored pixel */
+  int source_channels, sink_channels;
   int part_widths[ND_MAX_LAYERS + 2];
   NdPipelineStage stages[ND_MAX_LAYERS + 2];
 } Graph;
@@ -68,33 +70,44 @@ run_winograd (const Graph *graph, const Piece *piece, float *scratch)
     }
 }
 
-/* Every `divisor`-th pixel from `x` on. All of them have the same place in a transposed kernel. */
+/* Every `divisor`-th pixel from `x` on, in every `divisor`-th row from `y` on. All of them have the
+ * same place in a transposed kernel. */
 static void
 run_direct (const Graph *graph, const Piece *piece, int x, int y)
 {
-  const NdLayer *layer = &graph->network->model->layers[piece->tensor - 1];
+  const NdCpuNetwork *network = graph->network;
+  const NdLayer *layer = &network->model->layers[piece->tensor - 1];
+  const NdCpuLayer *ready = &network->layers[piece->tensor - 1];
   const NdLink *link = &graph->stages[piece->tensor].links[0];
   const int divisor = link->divisor;
   const int left = nd_floor_div (x * link->stride - layer->padding.left, divisor);
-  const int top = nd_link_first (link, y);
-  NdFilter filter = graph->network->layers[piece->tensor - 1].filter;
-  const float **in = g_newa (const float *, filter.kernel);
+  NdFilter filter = ready->filter;
+  const float **in = g_newa (const float *, BAND *filter.kernel);
+  NdSpan spans[BAND];
+  int count = 0;
 
-  for (int i = 0; i < filter.kernel; i++)
-    in[i] = pixel (graph, layer->input, piece->pass, left, top + i);
   if (layer->op == ND_OP_DECONV)
-    filter.weights += (gsize) ((y - top * divisor) * divisor + x - left * divisor) * filter.inputs
-                      * filter.outputs;
+    filter.weights +=
+        ((y - nd_link_first (link, y) * divisor) * divisor + x - left * divisor) * ready->tap_size;
+  for (; y < piece->rect.y + piece->rect.height; y += divisor, in += filter.kernel)
+    {
+      for (int i = 0; i < filter.kernel; i++)
+        in[i] = pixel (graph, layer->input, piece->pass, left, nd_link_first (link, y) + i);
+      spans[count++] = (NdSpan) {
+        .in = in,
+        .out = pixel (graph, piece->tensor, piece->pass, x, y),
+        .residual = pixel (graph, layer->residual, piece->pass, x, y),
+        .in_step = (ptrdiff_t) link->stride * filter.inputs,
+        .out_step = (ptrdiff_t) divisor * graph->channels[piece->tensor],
+        .count = (piece->rect.x + piece->rect.width - x + divisor - 1) / divisor,
+      };
+    }
 
-  const NdSpan span = {
-    .in = in,
-    .out = pixel (graph, piece->tensor, piece->pass, x, y),
-    .residual = pixel (graph, layer->residual, piece->pass, x, y),
-    .in_step = (ptrdiff_t) link->stride * filter.inputs,
-    .out_step = (ptrdiff_t) divisor * filter.outputs,
-    .count = (piece->rect.x + piece->rect.width - x + divisor - 1) / divisor,
-  };
-  graph->network->device->kernels->direct (&filter, &span);
+  if (network->bf16)
+    network->bf16->convolve (&filter, network->pixels[piece->tensor].split, spans, count);
+  else
+    for (int i = 0; i < count; i++)
+      network->device->kernels->direct (&filter, &spans[i]);
 }
 
 static void
@@ -118,25 +131,65 @@ run_reference (const Graph *graph, const Piece *piece, int y)
 }
 
 static void
-run_row (const Graph *graph, const Piece *piece, int y)
+run_layer (const Graph *graph, const Piece *piece, float *scratch)
 {
-  const NdCpuRun *run = graph->run;
+  const NdCpuLayer *ready = &graph->network->layers[piece->tensor - 1];
+  const int divisor = graph->stages[piece->tensor].links[0].divisor;
   const NdRect *rect = &piece->rect;
 
-  if (piece->tensor == 0)
-    run->source (run->data, piece->pass, rect->x, y, rect->width,
-                 pixel (graph, 0, piece->pass, rect->x, y));
-  else if (piece->tensor > run->tensor)
-    {
-      const float *const outputs[2] = { pixel (graph, run->tensor, 0, rect->x, y),
-                                        pixel (graph, run->tensor, run->passes - 1, rect->x, y) };
-      run->sink (run->data, rect->x, y, rect->width, outputs);
-    }
-  else if (graph->network->layers[piece->tensor - 1].reference)
-    run_reference (graph, piece, y);
+  if (ready->winograd)
+    run_winograd (graph, piece, scratch);
+  else if (ready->reference)
+    for (int y = rect->y; y < rect->y + rect->height; y++)
+      run_reference (graph, piece, y);
   else
-    for (int i = 0; i < MIN (graph->stages[piece->tensor].links[0].divisor, rect->width); i++)
-      run_direct (graph, piece, rect->x + i, y);
+    for (int j = 0; j < MIN (divisor, rect->height); j++)
+      for (int i = 0; i < MIN (divisor, rect->width); i++)
+        run_direct (graph, piece, rect->x + i, rect->y + j);
+}
+
+/* At most END_RUN pixels. In bf16 they pass through the scratch memory, as do the sink's. */
+static void
+run_source (const Graph *graph, int pass, int x, int y, int count, float *scratch)
+{
+  const NdCpuNetwork *network = graph->network;
+  float *row = pixel (graph, 0, pass, x, y);
+
+  graph->run->source (graph->run->data, pass, x, y, count, network->bf16 ? scratch : row);
+  if (network->bf16)
+    network->bf16->narrow (scratch, graph->source_channels, count, network->pixels[0], row);
+}
+
+static void
+run_sink (const Graph *graph, int x, int y, int count, float *scratch)
+{
+  const NdCpuNetwork *network = graph->network;
+  const NdCpuRun *run = graph->run;
+  const float *outputs[2] = { 0 };
+
+  for (int pass = 0; pass < run->passes; pass++, scratch += (gsize) count * graph->sink_channels)
+    {
+      const float *row = pixel (graph, run->tensor, pass, x, y);
+
+      if (network->bf16)
+        network->bf16->widen (row, network->pixels[run->tensor], count, graph->sink_channels,
+                              scratch);
+      outputs[pass] = outputs[1] = network->bf16 ? scratch : row;
+    }
+  run->sink (run->data, x, y, count, outputs);
+}
+
+static void
+run_end (const Graph *graph, const Piece *piece, float *scratch)
+{
+  const NdRect *rect = &piece->rect;
+
+  for (int y = rect->y; y < rect->y + rect->height; y++)
+    for (int x = rect->x, left = rect->width; left > 0; x += END_RUN, left -= END_RUN)
+      if (piece->tensor == 0)
+        run_source (graph, piece->pass, x, y, MIN (left, END_RUN), scratch);
+      else
+        run_sink (graph, x, y, MIN (left, END_RUN), scratch);
 }
 
 static int
@@ -158,11 +211,10 @@ work (gpointer data, int stage, int top, int bottom, int part, float *scratch)
   /* Empty tasks drain the pipeline within milliseconds. */
   if (g_cancellable_is_cancelled (graph->run->cancellable))
     return;
-  if (stage > 0 && stage <= graph->run->tensor && graph->network->layers[stage - 1].winograd)
-    run_winograd (graph, &piece, scratch);
+  if (stage > 0 && stage <= graph->run->tensor)
+    run_layer (graph, &piece, scratch);
   else
-    for (int y = top; y < bottom; y++)
-      run_row (graph, &piece, y);
+    run_end (graph, &piece, scratch);
 }
 
 static void
@@ -204,6 +256,17 @@ plan_stage (Graph *graph, int index)
     link_layer (&graph->network->model->layers[index - 1], stage);
 }
 
+/* The floats that a kernel may read past a row's last pass. */
+static gsize
+overreach (const NdCpuNetwork *network)
+{
+  gsize step = 0;
+
+  for (int i = 0; i < network->model->n_layers && network->bf16; i++)
+    step = MAX (step, (gsize) network->model->layers[i].stride * network->layers[i].filter.inputs);
+  return ND_BF16_STRIP * step;
+}
+
 gboolean
 nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **error)
 {
@@ -214,11 +277,13 @@ nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **e
 
   graph->network = network;
   graph->run = run;
+  graph->source_channels = nd_cpu_network_channels (network, 0);
+  graph->sink_channels = nd_cpu_network_channels (network, run->tensor);
   nd_model_plan (model, run->tensor, &run->wanted, graph->rects);
   graph->rects[sink] = run->wanted;
   for (int i = 0; i < sink; i++)
     {
-      graph->channels[i] = nd_cpu_network_channels (network, i);
+      graph->channels[i] = nd_cpu_network_stored (network, i);
       longest = MAX (longest, row_floats (graph, i));
     }
   for (int i = 0; i <= sink; i++)
@@ -226,9 +291,9 @@ nd_cpu_network_run (const NdCpuNetwork *network, const NdCpuRun *run, GError **e
 
   /* The halo above and below, and a band or two at the coarsest level. */
   const int delay = (2 * model->halo + 2 * BAND * model->align) / model->cell;
-  const NdPipeline pipeline = {
-    graph->stages, sink + 1, delay, longest * run->passes, work, graph
-  };
+  const NdPipeline pipeline = { graph->stages, sink + 1,
+                                delay,         longest * run->passes + overreach (network),
+                                work,          graph };
   return nd_team_run (network->device->team, &pipeline, error)
          && !g_cancellable_set_error_if_cancelled (run->cancellable, error);
 }

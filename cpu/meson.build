@@ -1,7 +1,7 @@
 instruction_sets = {
   'x86_64': {
     'avx2': ['-mavx2', '-mfma', '-mno-avx512f'],
-    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mprfchw'],
   },
   'aarch64': {'neon': []},
 }.get(host_machine.cpu_family(), {})

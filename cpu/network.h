@@ -3,13 +3,14 @@
 
 #pragma once
 
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/bf16.h"
 #include "cpu/pipeline.h"
 #include "net/backend.h"
 
 typedef struct
 {
   const NdKernels *kernels;
+  const NdBf16Kernels *bf16; /* theirs, or NULL to keep to fp32 */
   NdTeam *team;
   int threads;
 } NdCpuDevice;
@@ -19,6 +20,7 @@ typedef struct
   NdFilter filter; /* a transposed convolution is a 1×1 filter for each place in its kernel */
   gboolean winograd;
   gboolean reference; /* no kernel runs it, and it has no filter */
+  gsize tap_size;     /* floats of weights */
   gsize offset;       /* of its bias, slopes and weights in the network's memory */
 } NdCpuLayer;
 
@@ -27,13 +29,17 @@ typedef struct
   const NdCpuDevice *device;
   const NdModel *model;
   float *memory;
+  const NdBf16Kernels *bf16;             /* NULL if it runs in fp32 */
+  NdBf16Pixel pixels[ND_MAX_LAYERS + 1]; /* how each tensor is stored in bf16 */
   NdCpuLayer layers[];
 } NdCpuNetwork;
 
 NdCpuNetwork *nd_cpu_network_new (const NdCpuDevice *device, const NdModel *model, GError **error);
 void nd_cpu_network_free (NdCpuNetwork *network);
-/* Floats in a stored pixel of the tensor; those past the model's channels are 0. */
+/* Floats in a pixel of the tensor for a source or a sink; those past the model's channels are 0. */
 int nd_cpu_network_channels (const NdCpuNetwork *network, int tensor);
+/* The floats that it takes in a row. */
+int nd_cpu_network_stored (const NdCpuNetwork *network, int tensor);
 
 /* One run of the graph. Both functions get a piece of one row, and are called from any thread. */
 typedef struct

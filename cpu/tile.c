@@ -65,19 +65,19 @@ static void
 packed_sink (gpointer data, int x, int y, int count, const float *const outputs[2])
 {
   const Ends *ends = data;
-  float rgb[2][3 * CHUNK];
+  float rgb[2][2][3 * CHUNK]; /* [row][pass] */
 
   for (int first = 0; first < count; first += CHUNK / 2)
-    for (int row = 0; row < 2; row++)
-      {
-        const int quads = MIN (count - first, CHUNK / 2);
-        const NdCursor at = cursor_at (ends, 2 * (x + first), 2 * y);
+    {
+      const int quads = MIN (count - first, CHUNK / 2);
+      const NdCursor at = cursor_at (ends, 2 * (x + first), 2 * y);
 
-        for (int pass = 0; pass < count_passes (ends->tile); pass++)
-          ends->kernels->unpack (&at, outputs[pass] + (gsize) first * ND_PANEL, quads, row,
-                                 rgb[pass]);
-        write_pixels (ends, 2 * (x + first), 2 * y + row, 2 * quads, rgb);
-      }
+      for (int pass = 0; pass < count_passes (ends->tile); pass++)
+        ends->kernels->unpack (&at, outputs[pass] + (gsize) first * ND_PANEL, quads, rgb[0][pass],
+                               rgb[1][pass]);
+      for (int row = 0; row < 2; row++)
+        write_pixels (ends, 2 * (x + first), 2 * y + row, 2 * quads, rgb[row]);
+    }
 }
 
 static void

@@ -16,7 +16,7 @@
 #define TIMED_SIDE 384
 /* Of the pixels, which lie between 0 and 1. Rounding to halves moves them by a tenth of it. */
 #define TOLERANCE 0.01
-/* Operations a second that no processor reaches with one thread. */
+/* Operations a second that no desktop processor reaches with one thread. */
 #define THREAD_RATE 400e9
 
 static const struct
@@ -109,7 +109,7 @@ render (NdDevice *device, const NdModel *model, int side, GError **error)
 static gboolean
 check_tile (NdDevice *device, const NdModel *model, const char *name, GError **error)
 {
-  g_autoptr (NdDevice) cpu = nd_device_open (nd_cpu_backend (), 0, 1, error);
+  g_autoptr (NdDevice) cpu = nd_device_open (nd_cpu_fp32_backend (), 0, 1, error);
   g_autofree float *expected = cpu ? render (cpu, model, CHECKED_SIDE, error) : NULL;
   g_autofree float *actual = expected ? render (device, model, CHECKED_SIDE, error) : NULL;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Puts weights in the order in which the kernels read them. */
 
-#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/bf16.h"
 
 /* [panel][row][column][in][ND_PANEL] */
 void
@@ -62,5 +62,60 @@ nd_arrange_winograd (const NdWeights *weights, const NdFilter *filter, float *ar
         for (int y = 0; y < ND_WINOGRAD_SIDE; y++)
           evaluate (half + y * kernel, 1, filter->kernel, out + y * inputs * ND_WINOGRAD_SIDE,
                     inputs);
+      }
+}
+
+static uint32_t
+bits_of (float value)
+{
+  uint32_t bits;
+
+  memcpy (&bits, &value, sizeof bits);
+  return bits;
+}
+
+static float
+to_bf16 (float value)
+{
+  const uint32_t bits = (bits_of (value) + 0x7fff + (bits_of (value) >> 16 & 1)) & 0xffff0000;
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
+/* [group of outputs][row][group of inputs][column][odd output][in / 2][out / 2][odd input]
+ *
+ * Each tap's rounding error goes to the next, so that an even area keeps its level. */
+void
+nd_arrange_bf16 (const NdWeights *weights, const NdFilter *filter, int channels, float *arranged)
+{
+  enum
+  {
+    N = ND_BF16_GROUP
+  };
+  const ptrdiff_t kernel = filter->kernel;
+
+  for (ptrdiff_t o = 0; o < weights->outputs; o++)
+    for (ptrdiff_t k = 0; k < filter->depth; k++)
+      {
+        const ptrdiff_t i = k % channels;
+        const ptrdiff_t inner = o % 2 * N * N / 2 + k % N / 2 * N + o % N / 2 * 2 + k % 2;
+        float owed = 0;
+
+        for (ptrdiff_t row = 0; row < kernel && i < weights->inputs; row++)
+          for (ptrdiff_t column = 0; column < kernel; column++)
+            {
+              const ptrdiff_t step =
+                  ((o / N * kernel + row) * (filter->depth / N) + k / N) * kernel + column;
+
+              const float weight = weights->values[o * weights->out_step
+                                                   + (row * kernel + column) * weights->inputs + i];
+              const float rounded = to_bf16 (weight + owed);
+              const uint16_t value =
+                  bits_of (k < 2L * channels ? rounded : to_bf16 (weight - rounded)) >> 16;
+
+              owed += weight - rounded;
+              memcpy ((char *) arranged + 2 * (step * N * N + inner), &value, sizeof value);
+            }
       }
 }

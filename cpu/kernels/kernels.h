@@ -30,6 +30,7 @@ typedef struct
   const float *weights; /* from nd_arrange_direct () or nd_arrange_winograd () */
   const float *bias;
   const float *slopes; /* NULL for no activation */
+  int depth;           /* for bf16.h: the values of an input pixel that are read */
 } NdFilter;
 
 /* One row of a convolution's output. */
@@ -110,8 +111,8 @@ typedef struct
 
   /* `count` quads to pixels of `channels` floats, of which those past the transform's become 0. */
   void (*pack) (const NdCursor *at, float sigma_scale, int count, int channels, float *out);
-  /* `count` pixels of ND_PANEL floats to the upper or lower row of their quads, as RGB. */
-  void (*unpack) (const NdCursor *at, const float *in, int count, int row, float *rgb);
+  /* `count` pixels of ND_PANEL floats to the upper and the lower row of their quads, as RGB. */
+  void (*unpack) (const NdCursor *at, const float *in, int count, float *upper, float *lower);
   /* The classic pre-demosaic of `count` pixels, plus `offset`. */
   void (*classic) (const NdCursor *at, float offset, int count, float *rgb);
   /* `size` is the bytes of one output value: 1, 2 or 4. */
@@ -121,9 +122,12 @@ typedef struct
    * ND_DETAIL_PLANES of the output with ND_DETAIL_REACH around it, and for one more row. */
   void (*detail) (const NdDetail *detail, const NdCursor *at, const NdView *input,
                   const NdView *output, float *scratch);
+
+  const struct NdBf16Kernels *bf16; /* or NULL; the system must allow AMX's tiles first */
 } NdKernels;
 
-extern const NdKernels nd_kernels_c, nd_kernels_avx2, nd_kernels_avx512, nd_kernels_neon;
+extern const NdKernels nd_kernels_c, nd_kernels_avx2, nd_kernels_avx512, nd_kernels_amx,
+    nd_kernels_neon;
 
 /* The tables that this processor can run, from the reference to the fastest; then NULL. */
 const NdKernels *nd_kernels_get (int index);

@@ -130,34 +130,39 @@ unroot_colour (const NdPack *p, NdTransformKind transform, float u[2][2 * RUN], 
 }
 
 static void
-unpack (const NdCursor *at, const float *in, int count, int row, float *rgb)
+unpack (const NdCursor *at, const float *in, int count, float *upper, float *lower)
 {
   const NdPack p = *at->pack;
   const bool masked = at->transform == ND_TRANSFORM_MASKED;
   const bool grey = at->guide->grey;
   NdSampleRun run;
-  float u[2][2 * RUN] = { 0 };
+  float u[2][2 * RUN];
   float values[3][2 * RUN] = { 0 };
 
-  for (int first = 0; first < count; first += RUN)
+  for (int first = 0; first < count; first += RUN, in += (ptrdiff_t) RUN * ND_PANEL)
     {
       const int n = least (count - first, RUN);
 
-      for (int j = 0; j < 2; j++)
-        if (j == row || !masked)
-          read_roots (at, first, j, n, &run, u[j], NULL);
-      for (int i = 0; i < 2 * n; i += 2, in += ND_PANEL)
-        for (int k = 0; k < 6; k++)
-          values[k / 2][i + k % 2] = in[k / 2 * 4 + 2 * row + k % 2];
+      for (int row = 0; row < 2; row++)
+        read_roots (at, first, row, n, &run, u[row], NULL);
+      for (int row = 0; row < 2; row++)
+        {
+          float *rgb = (row ? lower : upper) + 6L * first;
+
+          for (ptrdiff_t i = 0; i < n; i++)
+            for (ptrdiff_t colour = 0; colour < 3; colour++)
+              memcpy (&values[colour][2 * i], in + i * ND_PANEL + colour * 4 + 2L * row,
+                      sizeof (float[2]));
 #pragma GCC unroll 3
-      for (int colour = 0; colour < 3; colour++)
-        if (masked)
-          unroot_colour (&p, ND_TRANSFORM_MASKED, u, row, colour, values[colour]);
-        else
-          unroot_colour (&p, ND_TRANSFORM_PACKED, u, row, colour, values[colour]);
-      for (int i = 0; i < 2 * n; i++, rgb += 3)
-        for (int colour = 0; colour < 3; colour++)
-          rgb[colour] = values[grey ? 1 : colour][i];
+          for (int colour = 0; colour < 3; colour++)
+            if (masked)
+              unroot_colour (&p, ND_TRANSFORM_MASKED, u, row, colour, values[colour]);
+            else
+              unroot_colour (&p, ND_TRANSFORM_PACKED, u, row, colour, values[colour]);
+          for (int i = 0; i < 2 * n; i++, rgb += 3)
+            for (int colour = 0; colour < 3; colour++)
+              rgb[colour] = values[grey ? 1 : colour][i];
+        }
     }
 }
 

@@ -10,7 +10,7 @@
 const NdKernels *
 nd_kernels_get (int index)
 {
-  const NdKernels *usable[3] = { &nd_kernels_c };
+  const NdKernels *usable[4] = { &nd_kernels_c };
 
 #if defined(__x86_64__)
   if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
@@ -18,10 +18,12 @@ nd_kernels_get (int index)
   if (usable[1] && __builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw")
       && __builtin_cpu_supports ("avx512vl") && __builtin_cpu_supports ("avx512dq"))
     usable[2] = &nd_kernels_avx512;
+  if (usable[2] && __builtin_cpu_supports ("amx-tile") && __builtin_cpu_supports ("amx-bf16"))
+    usable[3] = &nd_kernels_amx;
 #elif defined(__aarch64__)
   usable[1] = &nd_kernels_neon;
 #endif
-  return index >= 0 && index < 3 ? usable[index] : NULL;
+  return index >= 0 && index < 4 ? usable[index] : NULL;
 }
 
 uint64_t

@@ -8,6 +8,7 @@
 /* A product of ROWS pixels by COLUMNS vectors hides the latency of two multiply-add units and
  * leaves registers for its operands. */
 #if defined(__AVX512F__)
+#include <immintrin.h>
 #define TABLE nd_kernels_avx512
 #define NAME "avx512"
 #define LANES 16
@@ -51,8 +52,12 @@ store (float *p, Vector v)
 ND_INLINE Vector
 prelu (Vector v, Vector slope)
 {
+#if defined(__AVX512F__)
+  return _mm512_mask_mul_ps (v, _mm512_cmplt_ps_mask (v, _mm512_setzero_ps ()), v, slope);
+#else
   const Mask negative = v < 0.0f;
   return (Vector) (((Mask) (v * slope) & negative) | ((Mask) v & ~negative));
+#endif
 }
 
 /* Left to itself, GCC loads all of a step's operands first and runs out of registers. */

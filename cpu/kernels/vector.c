@@ -4,6 +4,10 @@
 #include "cpu/kernels/detail.h"
 #include "cpu/kernels/winograd.h"
 
+#if defined(__AVX512F__)
+#include "cpu/kernels/amx.h"
+#endif
+
 /* Pixels whose input stays in the cache while every panel of weights passes over them. */
 #define DIRECT_RUN (8 * ROWS)
 
@@ -78,3 +82,12 @@ direct (const NdFilter *filter, const NdSpan *span)
 const NdKernels TABLE = {
   .name = NAME, .direct = direct, .winograd = winograd, PIXEL_KERNELS, .detail = detail
 };
+
+#if defined(__AVX512F__)
+const NdKernels nd_kernels_amx = { .name = "amx",
+                                   .direct = direct,
+                                   .winograd = winograd,
+                                   PIXEL_KERNELS,
+                                   .detail = detail,
+                                   .bf16 = &amx_kernels };
+#endif

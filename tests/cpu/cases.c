@@ -228,9 +228,8 @@ case_pixels (Case *c, const Shape *shape)
     c->guide = make_guide ((int) stride, 2 * reach + 2);
 
   c->channels = shape ? shape->inputs : ND_MAX_INPUTS + 8 * between (0, 1);
-  c->row = between (0, 1);
   c->in[0] = case_floats (c->count * ND_PANEL, -1, 1);
-  make_output (c, c->count * (c->channels + 1));
+  make_output (c, c->count * (c->channels + 5));
 }
 
 void
@@ -242,7 +241,7 @@ run_pack (const NdKernels *kernels, const Case *c)
 void
 run_unpack (const NdKernels *kernels, const Case *c)
 {
-  kernels->unpack (&c->cursor, c->in[0], c->count, c->row, c->out);
+  kernels->unpack (&c->cursor, c->in[0], c->count, c->out, c->out + 6 * c->count);
 }
 
 void

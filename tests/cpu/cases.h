@@ -31,7 +31,7 @@ typedef struct
   NdPack pack;
   NdGuide guide;
   NdCursor cursor;
-  int channels, row;
+  int channels;
   NdFinish finish;
   int size;
 } Case;

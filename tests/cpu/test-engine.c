@@ -22,7 +22,8 @@ recipe_with (const NdSettings *settings)
 static NdEngine *
 engine_with (const char *kernels, const char *model, int threads)
 {
-  const NdEngineOptions options = { "cpu", fixture_path (model), 0, threads };
+  const NdEngineOptions options = { "cpu", strchr (model, '.') ? fixture_path (model) : model, 0,
+                                    threads };
   g_autoptr (GError) error = NULL;
 
   g_setenv ("ND_CPU", kernels, TRUE);
@@ -72,6 +73,60 @@ test_threads (gconstpointer kernels)
           g_assert_cmpmem (actual, VALUES * sizeof (float), expected, VALUES * sizeof (float));
         }
     }
+}
+
+/* The fixtures are too narrow for bf16. */
+static void
+test_bf16 (gconstpointer kernels)
+{
+  g_autofree float *exact = picture_with ("fp32", "fast", 2);
+  g_autofree float *alone = picture_with (kernels, "fast", 1);
+  g_autofree float *shared = picture_with (kernels, "fast", 33);
+  double squares = 0;
+
+  for (gsize i = 0; i < VALUES; i++)
+    squares += pow (alone[i] - exact[i], 2);
+  g_assert_cmpfloat (sqrt (squares / VALUES), >, 1e-5);
+  g_assert_cmpfloat (sqrt (squares / VALUES), <, 5e-4);
+  g_assert_cmpmem (shared, VALUES * sizeof (float), alone, VALUES * sizeof (float));
+}
+
+static double
+flat_deviation (const char *kernels)
+{
+  enum
+  {
+    SIDE = 64
+  };
+  float *samples = g_new (float, (gsize) SIDE *SIDE);
+  const NdCfa cell = nd_cfa_from_kind (ND_CFA_XTRANS);
+  NdSettings settings = scene_settings ();
+  double squares = 0;
+
+  for (int i = 0; i < SIDE * SIDE; i++)
+    samples[i] = 1200;
+  settings.sensor.shot = 1e-6;
+  settings.sensor.read = 0;
+  nd_sensor_set_cfa (&settings.sensor, &cell);
+  g_autoptr (NdMosaic) mosaic = float_mosaic (samples, SIDE, SIDE);
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  g_autoptr (NdEngine) engine = engine_with (kernels, "fast", 2);
+  g_autofree float *pixels = rendered (engine, recipe, NULL);
+
+  for (int i = 3; i < 3 * SIDE * SIDE; i++)
+    squares += pow (pixels[i] - pixels[i - 3], 2);
+  return sqrt (squares / (3 * SIDE * SIDE));
+}
+
+/* X-Trans shows it most if the first layer's weights are rounded. */
+static void
+test_bf16_pattern (gconstpointer kernels)
+{
+  const double exact = flat_deviation ("fp32");
+  const double rounded = flat_deviation (kernels);
+
+  g_test_message ("%g against %g", rounded, exact);
+  g_assert_cmpfloat (rounded, <, exact + 1e-4);
 }
 
 /* The area starts off the grid, so a pixel has another place in a vector each way. It runs to
@@ -163,12 +218,17 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (int i = 0; nd_kernels_get (i); i++)
+  for (int i = 0; nd_cpu_kernels (i); i++)
     {
+      if (nd_cpu_kernels (i)->bf16)
+        {
+          add (nd_cpu_kernels (i)->name, "bf16", test_bf16);
+          add (nd_cpu_kernels (i)->name, "bf16-pattern", test_bf16_pattern);
+        }
       if (i > 0)
-        add (nd_kernels_get (i)->name, "reference", test_reference);
-      add (nd_kernels_get (i)->name, "threads", test_threads);
-      add (nd_kernels_get (i)->name, "preview", test_preview);
+        add (nd_cpu_kernels (i)->name, "reference", test_reference);
+      add (nd_cpu_kernels (i)->name, "threads", test_threads);
+      add (nd_cpu_kernels (i)->name, "preview", test_preview);
     }
   g_test_add_func ("/cpu/cancelled-tile", test_cancelled_tile);
   g_test_add_func ("/cpu/unknown-kernels", test_unknown_kernels);

@@ -67,8 +67,18 @@ make_unusual (NdLayer *layer, GRand *random)
     }
 }
 
+static float
+to_bf16 (float value)
+{
+  int exponent;
+  const float fraction = frexpf (value, &exponent);
+
+  return ldexpf (roundf (fraction * 256), exponent - 8);
+}
+
+/* With `bf16`, only such layers as its kernels take, and weights that need no rounding. */
 static void
-add_layer (NdModel *model, GRand *random)
+add_layer (NdModel *model, GRand *random, gboolean bf16)
 {
   const int made = model->n_layers++;
   const int other = g_rand_int_range (random, ND_NO_TENSOR, made + 1);
@@ -80,9 +90,17 @@ add_layer (NdModel *model, GRand *random)
   layer->dilation = layer->groups = 1;
   choose_geometry (layer, random);
 
-  const gboolean adds = other != ND_NO_TENSOR && nd_model_scale (model, other) == layer->scale;
+  const gboolean adds =
+      other > (bf16 ? 0 : ND_NO_TENSOR) && nd_model_scale (model, other) == layer->scale;
   layer->out_channels = adds ? nd_model_channels (model, other) : g_rand_int_range (random, 1, 40);
-  if (g_rand_int_range (random, 0, 3) == 0)
+  if (bf16 && made < LAYERS - 1)
+    layer->out_channels = nd_round_up (layer->out_channels, 32);
+  if (bf16 && layer->op == ND_OP_DECONV)
+    {
+      layer->kernel = layer->stride;
+      layer->padding = nd_padding_all (0);
+    }
+  if (!bf16 && g_rand_int_range (random, 0, 3) == 0)
     make_unusual (layer, random);
   layer->residual =
       adds && layer->out_channels == nd_model_channels (model, other) ? other : ND_NO_TENSOR;
@@ -94,6 +112,8 @@ add_layer (NdModel *model, GRand *random)
           random_floats (random, count, 1.5 * sqrt ((double) layer->out_channels / count));
       layer->bias = g_rand_boolean (random) ? random_floats (random, layer->out_channels, 1) : NULL;
     }
+  for (int i = 0; i < count && bf16; i++)
+    layer->weights[i] = to_bf16 (layer->weights[i]);
   layer->activation = g_rand_int_range (random, 0, ND_ACTIVATION_PRELU + 1);
   if (layer->activation == ND_ACTIVATION_PRELU)
     layer->slopes = random_floats (random, layer->out_channels, 1);
@@ -190,6 +210,14 @@ check_engine (const NdModel *model, const NdPlane *planes, int threads)
   cpu->close (device);
 }
 
+static NdRect
+random_rect (GRand *random, int round)
+{
+  return (NdRect) { g_rand_int_range (random, -9, 9), g_rand_int_range (random, -9, 9),
+                    g_rand_int_range (random, 1, round % 4 ? 12 : 220),
+                    g_rand_int_range (random, 1, 12) };
+}
+
 static void
 test_graphs (void)
 {
@@ -198,25 +226,108 @@ test_graphs (void)
   for (int round = 0; round < (g_test_quick () ? 60 : 2000); round++)
     {
       g_autoptr (NdModel) model = g_new0 (NdModel, 1);
-      const NdRect wanted = { g_rand_int_range (random, -9, 9), g_rand_int_range (random, -9, 9),
-                              g_rand_int_range (random, 1, round % 4 ? 12 : 220),
-                              g_rand_int_range (random, 1, 12) };
+      const NdRect wanted = random_rect (random, round);
       NdPlane planes[LAYERS + 1];
 
       model->transform.kind = round % 3 ? ND_TRANSFORM_PACKED : ND_TRANSFORM_CLASSIC;
       model->cell = 1;
       model->layers = g_new0 (NdLayer, LAYERS);
       while (model->n_layers < LAYERS)
-        add_layer (model, random);
+        add_layer (model, random, FALSE);
 
       evaluate (model, &wanted, random, planes);
-      for (int k = 0; nd_kernels_get (k); k++)
+      for (int k = 0; nd_cpu_kernels (k); k++)
         {
-          g_setenv ("ND_CPU", nd_kernels_get (k)->name, TRUE);
+          g_setenv ("ND_CPU", nd_cpu_kernels (k)->name, TRUE);
           check_engine (model, planes, round % 8 ? 1 + round % 5 : 33);
         }
       for (int t = 0; t <= LAYERS; t++)
         g_free (planes[t].values);
+    }
+}
+
+static gboolean
+is_split (const NdModel *model, int tensor)
+{
+  for (int i = 0; i < LAYERS; i++)
+    if (model->layers[i].residual == tensor)
+      return TRUE;
+  return tensor == LAYERS;
+}
+
+/* It starts from the engine's own earlier tensors, so that roundings need not fall the same way. */
+static void
+check_bf16_layer (const NdModel *model, const NdPlane *planes, const NdPlane *rounded, int tensor)
+{
+  NdLayer layer = model->layers[tensor - 1];
+  const NdRect *r = &planes[tensor].rect;
+  const NdPlane read[2] = { layer.input == 0 ? planes[0] : rounded[layer.input],
+                            planes[MAX (layer.residual, 0)] };
+  const double share = is_split (model, tensor) ? 4e-5 : 1.0 / 256;
+
+  layer.input = 0;
+  layer.residual = layer.residual == ND_NO_TENSOR ? ND_NO_TENSOR : 1;
+  for (int y = r->y; y < r->y + r->height; y++)
+    for (int x = r->x; x < r->x + r->width; x++)
+      for (int c = (x + y) & 3; c < layer.out_channels; c += 4)
+        {
+          const double expected = expected_value (&layer, read, x, y, c);
+          g_assert_cmpfloat_with_epsilon (at (&planes[tensor], x, y)[c], expected,
+                                          1e-4 + share * fabs (expected));
+        }
+}
+
+static void
+check_bf16 (const NdModel *model, const NdRect *wanted, GRand *random, int threads)
+{
+  const NdBackend *cpu = nd_cpu_backend ();
+  gpointer device = cpu->open (0, threads, NULL);
+  gpointer network = cpu->network_new (device, model, NULL);
+  NdPlane planes[LAYERS + 1], rounded[LAYERS + 1];
+  NdRect rects[LAYERS + 1];
+
+  nd_model_plan (model, LAYERS, wanted, rects);
+  for (int t = 0; t <= LAYERS; t++)
+    {
+      planes[t] = rounded[t] = (NdPlane) { rects[t], nd_model_channels (model, t) };
+      planes[t].values = random_floats (random, value_count (&planes[t]), 1);
+      if (t > 0 && rects[t].width > 0)
+        {
+          g_assert_true (cpu->probe (network, &planes[0], t, &planes[t], NULL));
+          check_bf16_layer (model, planes, rounded, t);
+        }
+      rounded[t].values = g_new (float, value_count (&planes[t]));
+      for (int i = 0; i < value_count (&planes[t]); i++)
+        rounded[t].values[i] = to_bf16 (planes[t].values[i]);
+    }
+  for (int t = 0; t <= LAYERS; t++)
+    {
+      g_free (planes[t].values);
+      g_free (rounded[t].values);
+    }
+  cpu->network_free (network);
+  cpu->close (device);
+}
+
+static void
+test_bf16 (gconstpointer kernels)
+{
+  static const NdTransformKind kinds[] = { ND_TRANSFORM_PACKED, ND_TRANSFORM_SHIFTED,
+                                           ND_TRANSFORM_MASKED };
+  g_autoptr (GRand) random = g_rand_new_with_seed (12);
+
+  g_setenv ("ND_CPU", kernels, TRUE);
+  for (int round = 0; round < (g_test_quick () ? 30 : 600); round++)
+    {
+      g_autoptr (NdModel) model = g_new0 (NdModel, 1);
+      const NdRect wanted = random_rect (random, round);
+
+      model->transform.kind = kinds[round % G_N_ELEMENTS (kinds)];
+      model->cell = 1;
+      model->layers = g_new0 (NdLayer, LAYERS);
+      while (model->n_layers < LAYERS)
+        add_layer (model, random, TRUE);
+      check_bf16 (model, &wanted, random, round % 8 ? 1 + round % 5 : 33);
     }
 }
 
@@ -225,5 +336,8 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/cpu/graphs", test_graphs);
+  for (int k = 0; nd_cpu_kernels (k); k++)
+    if (nd_cpu_kernels (k)->bf16)
+      g_test_add_data_func ("/cpu/bf16-graphs", nd_cpu_kernels (k)->name, test_bf16);
   return g_test_run ();
 }

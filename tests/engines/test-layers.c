@@ -221,6 +221,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_set_nonfatal_assertions ();
+  g_setenv ("ND_CPU", "fp32", FALSE); /* it is the reference */
   for (const NdEngineKind *kind = nd_engine_kinds; kind->name; kind++)
     {
       add (kind, "unet", test_pytorch);

@@ -163,6 +163,7 @@ test_as_cpu (gconstpointer device)
   if (!need_device (device))
     return;
 
+  g_setenv ("ND_CPU", "fp32", TRUE);
   g_strv_builder_add (builder, "classic.cnn");
   g_strv_builder_addv (builder, (const char **) nd_list_models ());
   g_auto (GStrv) models = g_strv_builder_end (builder);
@@ -200,6 +201,7 @@ test_as_cpu (gconstpointer device)
           assert_close (actual, expected, count, 2 * tolerance (device));
         }
     }
+  g_unsetenv ("ND_CPU");
 }
 
 int

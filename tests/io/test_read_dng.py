@@ -33,7 +33,8 @@ def test_storage(develop, dng):
     assert unlike == []
 
 
-def test_floats(develop, dng, numbers):
+def test_floats(develop, dng, numbers, monkeypatch):
+    monkeypatch.setenv("ND_CPU", "fp32")  # bf16 would magnify the samples' last bit
     floats = dng((numbers.astype(np.float32) - 256) / 3839, bits=32, BlackLevel=0, WhiteLevel=None)
     np.testing.assert_allclose(develop(floats, *NOISE), develop(dng(), *NOISE), atol=1e-4)
 

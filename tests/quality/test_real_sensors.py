@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The shipped models on what real sensors do. Every scene is synthetic and seeded."""
 
+import os
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -26,6 +28,12 @@ SHORT = {
 def known_limit(request):
     if reason := SHORT.get(request.node.name):
         request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+
+
+@pytest.fixture(autouse=True)
+def in_fp32(monkeypatch):
+    """Some limits lie within a per cent of what the weights do. tests/cpu bounds what bf16 adds."""
+    monkeypatch.setenv("ND_CPU", os.environ.get("ND_CPU", "fp32"))
 
 
 @pytest.fixture(params=FILTERS)
