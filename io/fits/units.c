@@ -75,19 +75,26 @@ open_memory (NdFitsFile *fits, const NdInput *input, GError **error)
   return nd_fits_check_status (fits, error);
 }
 
-/* cfitsio goes on with uninitialised sizes where it cannot read those of a table. */
+/* cfitsio goes on with uninitialised sizes unless a table's first cards are the standard's. */
 static gboolean
-has_sizes (const NdFitsFile *fits, LONGLONG at)
+has_sizes (const char *unit)
 {
-  for (; at >= 0 && (guint64) at + ND_FITS_CARD <= fits->size; at += ND_FITS_CARD)
-    {
-      g_autofree char *card = g_strndup ((const char *) fits->memory + at, ND_FITS_CARD);
+  static const char *const cards[][2] = {
+    { "BITPIX", "8" },           { "NAXIS", "2" },
+    { "NAXIS1", "[0-9]{1,9}" },  { "NAXIS2", "[0-9]{1,12}" },
+    { "PCOUNT", "[0-9]{1,15}" }, { "GCOUNT", "1" },
+    { "TFIELDS", "[0-9]{1,3}" },
+  };
 
-      if (g_str_has_prefix (card, "END "))
-        break;
-      if (card[0] && strchr ("NPGT", card[0])
-          && g_regex_match_simple ("^(NAXIS[12]|[PG]COUNT|TFIELDS)\\b(?! *= *\\+?[0-9]+ *(/|$))",
-                                   card, G_REGEX_RAW, 0))
+  if (!g_strstr_len (unit, ND_FITS_CARD, "TABLE"))
+    return TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (cards); i++)
+    {
+      g_autofree char *card = g_strndup (unit + (i + 1) * ND_FITS_CARD, ND_FITS_CARD);
+      g_autofree char *form =
+          g_strdup_printf ("^%-8s= +\\+?0*%s *(/|\\z)", cards[i][0], cards[i][1]);
+
+      if (!g_regex_match_simple (form, card, G_REGEX_RAW, 0))
         return FALSE;
     }
   return TRUE;
@@ -100,7 +107,7 @@ go_to_next (NdFitsFile *fits)
   LONGLONG start, data, end = 0;
 
   fits_get_hduaddrll (fits->file, &start, &data, &end, &fits->status);
-  if (fits->status || end <= start || (guint64) end >= fits->size)
+  if (fits->status || end <= start || (guint64) end + ND_FITS_BLOCK > fits->size)
     return FALSE;
 
   const guint8 *next = (const guint8 *) fits->memory + end;
@@ -108,7 +115,7 @@ go_to_next (NdFitsFile *fits)
     open_at (fits, fits->start + end);
   else if (memcmp (next, "XTENSION", 8) != 0)
     return FALSE;
-  else if (!has_sizes (fits, end))
+  else if (!has_sizes ((const char *) next))
     fits->status = BAD_NAXES;
   else
     fits_movrel_hdu (fits->file, 1, NULL, &fits->status);
