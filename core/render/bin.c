@@ -4,27 +4,66 @@
 
 #include "core/render/bin.h"
 
+#include "base/memory.h"
 #include "base/rect.h"
 #include "base/wide.h"
 #include "core/recipe.h"
 #include "core/render/gather.h"
+#include "core/render/guide.h"
+#include "core/render/parameters.h"
 #include "core/sensor/cfa.h"
 #include "core/sensor/mosaic.h"
+#include "cpu/cpu.h"
 
 /* Loops of a fixed length are vectorised. */
 #define LANES 32
 
-gsize
-nd_bin_scratch_size (const NdRecipe *recipe, int width, int side)
+/* The gain map between two rows of its points, at each column. */
+typedef struct
 {
-  return (3 + (recipe->mosaic->gain_map.gains ? side : 0)) * (gsize) nd_round_up (width, LANES);
+  int index; /* of the guide's line, or -1 */
+  float *above, *below;
+} Flat;
+
+typedef struct
+{
+  const NdRecipe *recipe;
+  NdPack pack;
+  NdRect rect; /* of whole squares */
+  int side;
+  NdGuide guide;
+  /* Rows, padded to whole LANES. The pairs are for the even and the odd rows of the grid. */
+  void *samples;
+  float *sums[2];
+  Flat flats[2];
+} Binner;
+
+#define ROWS 7
+
+/* Returns the weight of `below` in that row of the guide. */
+static float
+move_flat (Flat *flat, const NdGuide *guide, int row)
+{
+  const NdGuideLine *columns = guide->lines + guide->gains.lines, y = columns[guide->columns + row];
+
+  for (int x = 0; x < guide->columns && flat->index != y.index; x++)
+    {
+      const float *above = guide->floats + (columns[x].index + y.index);
+      const float *below = above + guide->gains.down;
+
+      flat->above[x] = nd_blend (above[0], above[guide->gains.across], columns[x].weight);
+      flat->below[x] = nd_blend (below[0], below[guide->gains.across], columns[x].weight);
+    }
+  flat->index = y.index;
+  return y.weight;
 }
 
-/* `gains` may be NULL. */
+/* `flat` may be NULL. */
 static inline void
 add_row (const NdPack *pack, const NdRect *row, gboolean floats, const void *restrict samples,
-         const float *restrict gains, float *restrict sums)
+         const Flat *flat, float weight, float *restrict sums)
 {
+  const float *above = flat ? flat->above : NULL, *below = flat ? flat->below : NULL;
   const float ceiling = pack->ceiling;
   float black[LANES], scale[LANES];
 
@@ -40,7 +79,7 @@ add_row (const NdPack *pack, const NdRect *row, gboolean floats, const void *res
             floats ? ((const float *) samples)[x + i] : (float) ((const guint16 *) samples)[x + i];
         const float value = nd_clamp ((sample - black[i]) * scale[i], -1.0f, ceiling);
 
-        sums[x + i] += gains ? value * gains[x + i] : value;
+        sums[x + i] += flat ? value * nd_blend (above[x + i], below[x + i], weight) : value;
       }
 }
 
@@ -68,43 +107,74 @@ add_columns (float *const sums[2], const NdRect *squares, int side, float *restr
 }
 
 static void
-bin (const NdRecipe *recipe, const NdPack *pack, const NdRect *squares, float *scratch, float *rgb)
+bin (Binner *binner, int top, float *rgb)
 {
-  const gsize padded = nd_round_up (squares->width, LANES);
-  const gboolean floats = recipe->mosaic->type == ND_SAMPLE_FLOAT;
-  float *const sums[2] = { scratch, scratch + padded };
-  float *samples = scratch + 2 * padded;
-  float *gains = recipe->mosaic->gain_map.gains ? scratch + 3 * padded : NULL;
+  const gboolean floats = binner->recipe->mosaic->type == ND_SAMPLE_FLOAT;
+  const NdPack *pack = &binner->pack;
+  const void *samples = binner->samples;
 
-  memset (scratch, 0, 2 * padded * sizeof (float));
-  if (gains)
-    nd_gather_flat (recipe, squares, gains);
-  for (int y = squares->y; y < squares->y + squares->height; y++)
+  for (int i = 0; i < 2; i++)
+    memset (binner->sums[i], 0, binner->rect.width * sizeof (float));
+  for (int y = top; y < top + binner->side; y++)
     {
-      const NdRect row = { squares->x, y, squares->width, 1 };
+      const NdRect row = { binner->rect.x, y, binner->rect.width, 1 };
+      float *sums = binner->sums[y & 1];
 
-      nd_gather_samples (recipe, &row, samples);
-      if (gains)
-        add_row (pack, &row, floats, samples, gains + (gsize) (y - squares->y) * row.width,
-                 sums[y & 1]);
+      nd_gather_samples (binner->recipe, &row, binner->samples);
+      if (binner->guide.gains.lines)
+        {
+          Flat *flat = &binner->flats[y & 1];
+          const float weight = move_flat (flat, &binner->guide, y - binner->rect.y);
+
+          if (floats)
+            add_row (pack, &row, TRUE, samples, flat, weight, sums);
+          else
+            add_row (pack, &row, FALSE, samples, flat, weight, sums);
+        }
       else if (floats)
-        add_row (pack, &row, TRUE, samples, NULL, sums[y & 1]);
+        add_row (pack, &row, TRUE, samples, NULL, 0, sums);
       else
-        add_row (pack, &row, FALSE, samples, NULL, sums[y & 1]);
+        add_row (pack, &row, FALSE, samples, NULL, 0, sums);
     }
-  add_columns (sums, squares, squares->height, rgb);
+  add_columns (binner->sums, &binner->rect, binner->side, rgb);
 }
 
 ND_WIDE static void
-bin_wide (const NdRecipe *recipe, const NdPack *pack, const NdRect *squares, float *scratch,
-          float *rgb)
+bin_wide (Binner *binner, int top, float *rgb)
 {
-  bin (recipe, pack, squares, scratch, rgb);
+  bin (binner, top, rgb);
 }
 
-void
-nd_bin_bayer (const NdRecipe *recipe, const NdPack *pack, const NdRect *squares, float *scratch,
-              float *rgb)
+gboolean
+nd_bin_bayer (const NdRecipe *recipe, const NdRect *grid, int side, const NdFinish *finish,
+              guint8 *pixels, gsize stride, GError **error)
 {
-  ND_WIDEST (bin) (recipe, pack, squares, scratch, rgb);
+  const int width = nd_divide_up (grid->width, side);
+  const NdRect rect = { grid->x, grid->y, width * side, nd_round_up (grid->height, side) };
+  const gsize padded = nd_round_up (rect.width, LANES), count = ROWS * padded + 3 * (gsize) width;
+  const gsize guide_size = nd_recipe_guide (recipe, NULL, &rect, NULL).size;
+  g_autofree float *rows = nd_try_alloc (count * sizeof (float) + guide_size, error);
+
+  if (!rows)
+    return FALSE;
+
+  float *rgb = rows + ROWS * padded;
+  Binner binner = {
+    .recipe = recipe,
+    .pack = nd_recipe_pack (recipe, NULL),
+    .rect = rect,
+    .side = side,
+    .guide = nd_recipe_guide (recipe, NULL, &rect, guide_size ? rows + count : NULL),
+    .samples = memset (rows, 0, count * sizeof (float)),
+    .sums = { rows + padded, rows + 2 * padded },
+    .flats = { { -1, rows + 3 * padded, rows + 4 * padded },
+               { -1, rows + 5 * padded, rows + 6 * padded } },
+  };
+
+  for (int top = rect.y; top < rect.y + rect.height; top += side, pixels += stride)
+    {
+      ND_WIDEST (bin) (&binner, top, rgb);
+      nd_cpu_finish (finish, rgb, rgb, width, pixels);
+    }
+  return TRUE;
 }

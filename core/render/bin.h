@@ -3,11 +3,9 @@
 
 #pragma once
 
-#include "net/pack.h"
+#include "net/finish.h"
 #include "neural-demosaic.h"
 
-/* The floats of scratch space for a row of squares that is so many samples wide. */
-gsize nd_bin_scratch_size (const NdRecipe *recipe, int width, int side);
-/* `squares` is a row of them on the grid, with an even side. The scratch space starts as zeros. */
-void nd_bin_bayer (const NdRecipe *recipe, const NdPack *pack, const NdRect *squares,
-                   float *scratch, float *rgb);
+/* `grid` is an area on the grid, and `side` is even. */
+gboolean nd_bin_bayer (const NdRecipe *recipe, const NdRect *grid, int side, const NdFinish *finish,
+                       guint8 *pixels, gsize stride, GError **error);

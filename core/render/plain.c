@@ -152,27 +152,6 @@ render_pixel (const Strip *strip, NdCfaKind kind, int x, int y, int side, float 
     average_any (strip, &square, TRUE, rgb);
 }
 
-static gboolean
-render_binned (const NdRecipe *recipe, const NdRect *grid, int side, const NdFinish *finish,
-               guint8 *pixels, gsize stride, GError **error)
-{
-  const NdPack pack = nd_recipe_pack (recipe, NULL);
-  const int width = nd_divide_up (grid->width, side);
-  const gsize count = nd_bin_scratch_size (recipe, width * side, side);
-  g_autofree float *scratch = nd_try_alloc ((count + 3 * (gsize) width) * sizeof (float), error);
-
-  if (!scratch)
-    return FALSE;
-  memset (scratch, 0, count * sizeof (float));
-  for (int y = grid->y; y < grid->y + grid->height; y += side, pixels += stride)
-    {
-      nd_bin_bayer (recipe, &pack, &(NdRect) { grid->x, y, width * side, side }, scratch,
-                    scratch + count);
-      nd_cpu_finish (finish, scratch + count, scratch + count, width, pixels);
-    }
-  return TRUE;
-}
-
 gboolean
 nd_plain_render (const NdRecipe *recipe, const NdRect *area, int reduction, const NdFinish *finish,
                  void *pixels, gsize stride, GError **error)
@@ -182,7 +161,7 @@ nd_plain_render (const NdRecipe *recipe, const NdRect *area, int reduction, cons
   const NdCfaKind kind = nd_cfa_get_kind (&cfa);
 
   if (kind == ND_CFA_BAYER && reduction > 1)
-    return render_binned (recipe, &grid, reduction, finish, pixels, stride, error);
+    return nd_bin_bayer (recipe, &grid, reduction, finish, pixels, stride, error);
 
   const int margin = nd_cfa_fits_sites (&cfa) ? 1 : REACH;
   const NdPack pack = nd_recipe_pack (recipe, NULL);

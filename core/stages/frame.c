@@ -4,6 +4,7 @@
 #include "core/stages/frame.h"
 
 #include "base/rect.h"
+#include "base/wide.h"
 #include "core/recipe.h"
 #include "core/sensor/mosaic.h"
 
@@ -18,6 +19,8 @@
 
 /* A pixel, and the next one's red. */
 typedef float Pixel __attribute__ ((vector_size (16), aligned (4), may_alias));
+/* Two pixels, and two values of the next. */
+typedef float PixelPair __attribute__ ((vector_size (32), aligned (4), may_alias));
 
 typedef struct
 {
@@ -68,24 +71,48 @@ pixel_at (const float *rgb, gsize index)
   return *(const Pixel *) (rgb + index);
 }
 
-/* Reads one float beyond each row of taps. */
+/* Sums two columns of taps. `wide` is a constant, since without AVX a PixelPair is slow. */
 static inline void
-resample (const float *corner, gsize stride, const Taps *x, const Taps *y, int i, float *rgb)
+sum_columns (const float *top, gsize stride, const Taps *y, int i, gboolean wide, Pixel sums[2])
+{
+  if (wide)
+    {
+      PixelPair pair = y->weights[0][i] * *(const PixelPair *) top;
+#pragma GCC unroll 6
+      for (gsize j = 1; j < TAPS; j++)
+        pair += y->weights[j][i] * *(const PixelPair *) (top + j * stride);
+      sums[0] = (Pixel) { pair[0], pair[1], pair[2], pair[3] };
+      sums[1] = (Pixel) { pair[3], pair[4], pair[5], pair[6] };
+      return;
+    }
+  sums[0] = y->weights[0][i] * pixel_at (top, 0);
+  sums[1] = y->weights[0][i] * pixel_at (top, 3);
+#pragma GCC unroll 6
+  for (gsize j = 1; j < TAPS; j++)
+    {
+      sums[0] += y->weights[j][i] * pixel_at (top, j * stride);
+      sums[1] += y->weights[j][i] * pixel_at (top, j * stride + 3);
+    }
+}
+
+/* Reads two floats beyond each row of taps. */
+static inline void
+resample (const float *corner, gsize stride, const Taps *x, const Taps *y, int i, gboolean wide,
+          float *rgb)
 {
   const gsize nearest = ND_WARP_BEFORE * (stride + 3);
   const Pixel a = pixel_at (corner, nearest), b = pixel_at (corner, nearest + 3);
   const Pixel c = pixel_at (corner, nearest + stride), d = pixel_at (corner, nearest + stride + 3);
-  Pixel sum = { 0 };
   float limited[4];
+  Pixel sum = { 0 };
 
-#pragma GCC unroll 6
-  for (gsize j = 0; j < TAPS; j++)
+#pragma GCC unroll 3
+  for (gsize k = 0; k < TAPS; k += 2)
     {
-      Pixel row = x->weights[0][i] * pixel_at (corner, j * stride);
-#pragma GCC unroll 6
-      for (gsize k = 1; k < TAPS; k++)
-        row += x->weights[k][i] * pixel_at (corner, j * stride + 3 * k);
-      sum += y->weights[j][i] * row;
+      Pixel columns[2];
+
+      sum_columns (corner + 3 * k, stride, y, i, wide, columns);
+      sum += x->weights[k][i] * columns[0] + x->weights[k + 1][i] * columns[1];
     }
   for (int lane = 0; lane < 4; lane++)
     limited[lane] = nd_warp_limit (sum[lane], a[lane], b[lane], c[lane], d[lane]);
@@ -93,10 +120,11 @@ resample (const float *corner, gsize stride, const Taps *x, const Taps *y, int i
 }
 
 static void
-resample_run (const NdImage *input, const Taps *x, const Taps *y, int count, float *rgb)
+resample_run (const NdImage *input, const Taps *x, const Taps *y, int count, gboolean wide,
+              float *rgb)
 {
   const int width = input->rect.width, height = input->rect.height;
-  float held[TAPS * TAPS * 3 + 1] = { 0 };
+  float held[TAPS * TAPS * 3 + 2] = { 0 };
 
   for (int i = 0; i < count; i++, rgb += 3)
     {
@@ -109,7 +137,7 @@ resample_run (const NdImage *input, const Taps *x, const Taps *y, int count, flo
                     + (gsize) 3 * CLAMP (left + k % TAPS, 0, width - 1),
                 3 * sizeof (float));
       resample (inside ? input->rgb + top * input->stride + (gsize) 3 * left : held,
-                inside ? input->stride : (gsize) 3 * TAPS, x, y, i, rgb);
+                inside ? input->stride : (gsize) 3 * TAPS, x, y, i, wide, rgb);
     }
 }
 
@@ -122,9 +150,9 @@ reduce (Taps *taps, int origin, int reduction)
         (taps->places[i] - (float) origin + 0.5f) / (float) reduction - 0.5f + (float) origin;
 }
 
-void
-nd_frame_sample_row (const NdRecipe *recipe, const NdImage *input, int reduction, int x, int y,
-                     int count, float *rgb)
+static void
+sample_row (const NdRecipe *recipe, const NdImage *input, int reduction, int x, int y, int count,
+            gboolean wide, float *rgb)
 {
   const float *moves;
   NdWarp warp = nd_recipe_warp (recipe, &moves);
@@ -146,8 +174,25 @@ nd_frame_sample_row (const NdRecipe *recipe, const NdImage *input, int reduction
         }
       find_taps (&across, input->rect.x);
       find_taps (&down, input->rect.y);
-      resample_run (input, &across, &down, length, rgb + (gsize) 3 * start);
+      resample_run (input, &across, &down, length, wide, rgb + (gsize) 3 * start);
     }
+}
+
+ND_WIDE static void
+sample_row_wide (const NdRecipe *recipe, const NdImage *input, int reduction, int x, int y,
+                 int count, float *rgb)
+{
+  sample_row (recipe, input, reduction, x, y, count, TRUE, rgb);
+}
+
+void
+nd_frame_sample_row (const NdRecipe *recipe, const NdImage *input, int reduction, int x, int y,
+                     int count, float *rgb)
+{
+  if (nd_has_wide ())
+    sample_row_wide (recipe, input, reduction, x, y, count, rgb);
+  else
+    sample_row (recipe, input, reduction, x, y, count, FALSE, rgb);
 }
 
 static gboolean
