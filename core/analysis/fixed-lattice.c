@@ -282,6 +282,15 @@ is_beside_point (const Search *s, const Lattice *l, int x, int y)
   return FALSE;
 }
 
+static gboolean
+is_beyond_doubt (const Search *s, const Lattice *l, int x, int y)
+{
+  double error;
+  const double excess = excess_of (s, l, &l->area, x, y, &error);
+
+  return fabs (excess) > 4 * error;
+}
+
 /* The whole area shows points that texture hid in the window, and must bear the others out. */
 static gboolean
 measure_gains (const Search *s, Lattice *l)
@@ -295,12 +304,11 @@ measure_gains (const Search *s, Lattice *l)
   for (int i = 0; i < l->width * l->height; i++)
     {
       const int x = i % l->width, y = i / l->width;
-      double error;
-      const double excess = excess_of (s, l, &l->area, x, y, &error);
-      const gboolean shows =
-          fabs (excess) > MAX (l->gains[i] == 1 ? least : LEAST_EXCESS, 4 * error)
-          && (l->gains[i] != 1 || !is_beside_point (s, &before, x, y))
-          && !has_halo (s, l, x, y, excess);
+      const double excess = excess_of (s, l, &l->area, x, y, NULL);
+      const gboolean shows = fabs (excess) > (l->gains[i] == 1 ? least : LEAST_EXCESS)
+                             && is_beyond_doubt (s, l, x, y)
+                             && (l->gains[i] != 1 || !is_beside_point (s, &before, x, y))
+                             && !has_halo (s, l, x, y, excess);
 
       l->gains[i] = !shows ? 1 : 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
       l->points += shows;

@@ -3,8 +3,10 @@
 
 #include "core/analysis/rows.h"
 
-void
-nd_load_row (const NdMosaic *mosaic, int y, float *restrict row)
+#include "base/wide.h"
+
+static void
+load_row (const NdMosaic *mosaic, int y, float *restrict row)
 {
   const guint16 *samples = nd_mosaic_get_row (mosaic, y);
   const gsize width = mosaic->width;
@@ -20,4 +22,16 @@ nd_load_row (const NdMosaic *mosaic, int y, float *restrict row)
       row[x + lane] = samples[x + lane];
   for (; x < width; x++)
     row[x] = samples[x];
+}
+
+ND_WIDE static void
+load_row_wide (const NdMosaic *mosaic, int y, float *row)
+{
+  load_row (mosaic, y, row);
+}
+
+void
+nd_load_row (const NdMosaic *mosaic, int y, float *restrict row)
+{
+  ND_WIDEST (load_row) (mosaic, y, row);
 }

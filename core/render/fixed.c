@@ -4,6 +4,7 @@
 #include "core/render/fixed.h"
 
 #include "base/rect.h"
+#include "base/wide.h"
 #include "core/render/gains.h"
 #include "core/sensor/mosaic.h"
 
@@ -73,11 +74,17 @@ mend_lattice (const NdRecipe *recipe, int period, int left, int y, int count, fl
 static void
 widen (const guint16 *restrict from, int count, float *restrict to)
 {
-  for (; count >= 8; count -= 8, from += 8, to += 8)
-    for (int i = 0; i < 8; i++)
+  for (; count >= 16; count -= 16, from += 16, to += 16)
+    for (int i = 0; i < 16; i++)
       to[i] = from[i];
   for (int i = 0; i < count; i++)
     to[i] = from[i];
+}
+
+ND_WIDE static void
+widen_wide (const guint16 *from, int count, float *to)
+{
+  widen (from, count, to);
 }
 
 void
@@ -86,7 +93,7 @@ nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *sample
   const void *row = recipe->mosaic->samples + (gsize) y * recipe->mosaic->stride;
 
   if (recipe->mosaic->type == ND_SAMPLE_U16)
-    widen ((const guint16 *) row + left, count, samples);
+    ND_WIDEST (widen) ((const guint16 *) row + left, count, samples);
   else
     memcpy (samples, (const float *) row + left, count * sizeof (float));
   if (!nd_recipe_has_fixed (recipe))
