@@ -15,8 +15,10 @@
 #define VALUES 65536
 #define RUN 64
 #define BAND_ROWS 64
-#define MOST_THREADS 8 /* each has histograms of its own */
-#define GROUPS 4       /* red, the greens of even and of odd rows, and blue */
+/* Threads read the picture twice, and each has histograms of its own. */
+#define FEWEST_THREADS 4
+#define MOST_THREADS 8
+#define GROUPS 4 /* red, the greens of even and of odd rows, and blue */
 #define FEWEST 12
 /* Shares of a pile's level: its width where the clipping point is even, and where it scatters. */
 #define NARROW 0.01
@@ -38,6 +40,7 @@ typedef struct
 typedef struct
 {
   const NdCounts *counts;
+  int band_rows;
   int *brightest; /* for each band: the highest peak of its runs, and then of those before it */
   Histogram (*histograms)[GROUPS]; /* for each worker */
 } Scan;
@@ -72,7 +75,7 @@ find_brightest (int band, int worker, gpointer data)
   const NdCounts *counts = scan->counts;
   int brightest = 0;
 
-  for (int y = band * BAND_ROWS; y < MIN ((band + 1) * BAND_ROWS, counts->height); y++)
+  for (int y = band * scan->band_rows; y < MIN ((band + 1) * scan->band_rows, counts->height); y++)
     for (int left = 0; left < counts->width; left += RUN)
       {
         const int peak = run_peak (row_at (counts, y), left, counts->width);
@@ -113,7 +116,7 @@ count_band (int band, int worker, gpointer data)
   const int period = counts->cfa.width;
   int brightest = scan->brightest[band];
 
-  for (int y = band * BAND_ROWS; y < MIN ((band + 1) * BAND_ROWS, counts->height); y++)
+  for (int y = band * scan->band_rows; y < MIN ((band + 1) * scan->band_rows, counts->height); y++)
     {
       const guint16 *row = row_at (counts, y);
       Column columns[ND_MAX_PERIOD];
@@ -145,12 +148,13 @@ ND_DEFINE_WIDE_TASK (count_band)
 static Histogram *
 take_histograms (const NdCounts *counts)
 {
-  const int bands = (counts->height + BAND_ROWS - 1) / BAND_ROWS;
-  const int threads = CLAMP (nd_thread_count (counts->threads), 1, MIN (bands, MOST_THREADS));
-  g_autofree int *brightest = g_new (int, bands);
-  Scan scan = { counts, brightest, g_malloc0_n (threads, sizeof *scan.histograms) };
+  const int allowed = MIN (nd_thread_count (counts->threads), MOST_THREADS);
+  const int band_rows = allowed < FEWEST_THREADS ? counts->height : BAND_ROWS;
+  const int bands = (counts->height + band_rows - 1) / band_rows, threads = MIN (allowed, bands);
+  g_autofree int *brightest = g_new0 (int, bands);
+  Scan scan = { counts, band_rows, brightest, g_malloc0_n (threads, sizeof *scan.histograms) };
 
-  nd_parallel_for (bands, threads, ND_WIDEST (find_brightest), &scan);
+  nd_parallel_for (bands - 1, threads, ND_WIDEST (find_brightest), &scan);
   for (int band = 0, before = 0; band < bands; band++)
     {
       const int own = brightest[band];

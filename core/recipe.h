@@ -34,6 +34,7 @@ typedef enum
   /* A gain for each column. Each of its points in y takes nd_fixed_period () rows, for the mosaic's
    * rows in turn, so nd_map_at () cannot read it. */
   ND_MAP_COLUMNS,
+  ND_MAP_STRIPES, /* one row with the x of each column that has a gain, if few have */
   ND_MAP_CELL,    /* a gain for each position in the square of nd_fixed_period (), row by row */
   ND_MAP_LATTICE, /* a point for each pixel of a cell that repeats; 0 for a blind pixel */
   ND_N_MAPS,

@@ -8,11 +8,10 @@
  */
 
 #include "base/parallel.h"
-#include "base/wide.h"
 #include "core/analysis/clusters.h"
 #include "core/analysis/light.h"
 #include "core/analysis/measure.h"
-#include "core/analysis/rows.h"
+#include "core/analysis/sieve.h"
 #include "core/recipe.h"
 
 #define BAND_ROWS 64
@@ -161,58 +160,6 @@ examine (const Search *search, int x, int y, Finds *finds)
   finds->spots[alone ? ND_SPOT_SURE : cluster.kind]++;
 }
 
-/* In the samples' units. It asks less than is_defect (). */
-typedef struct
-{
-  float black, least, shot, read, mark;
-} Sieve;
-
-static int
-sift (const Sieve sieve, const float *restrict row, const float *const around[4],
-      int *restrict suspects)
-{
-  const float *restrict lefts = around[0], *restrict rights = around[1];
-  const float *restrict above = around[2], *restrict below = around[3];
-  int any = 0;
-
-  for (int x = 0; x < ND_LANES; x++)
-    {
-      const float v = row[x], left = lefts[x], right = rights[x], up = above[x], down = below[x];
-      const float high_x = MAX (left, right), high_y = MAX (up, down), high = MAX (high_x, high_y);
-      const float low_x = MIN (left, right), low_y = MIN (up, down), low = MIN (low_x, low_y);
-      const float over = v - high, under = low - v, gap = MAX (over, under);
-      const float level = MAX (low - sieve.black, 0.0f);
-      const float least = sieve.least + 0.1f * level, variance = sieve.shot * level + sieve.read;
-      const int lone = (gap > 1.5f * (high - low)) & (gap > least) & (gap * gap >= variance);
-
-      /* One of the four may be a defect too. */
-      const float inner_a = MIN (high_x, high_y), inner_b = MAX (low_x, low_y);
-      const float second = MAX (inner_a, inner_b), third = MIN (inner_a, inner_b);
-      const float lead = v - second - 6 * (second - low), lag = third - v - 6 * (high - third);
-      const float apart = MAX (lead, lag);
-      const int paired = (apart > least + 0.4f * level) & (apart * apart >= variance);
-
-      suspects[x] = lone | paired | (v == sieve.mark) | !(fabsf (v) < INFINITY);
-      any |= suspects[x];
-    }
-  return any;
-}
-
-/* Past the picture's edge, the neighbour on the other side stands in: a mirror would compare a
- * sample with itself. */
-static void
-load_with_margins (const NdMosaic *mosaic, int y, int reach, float *row)
-{
-  const int width = mosaic->width;
-
-  nd_load_row (mosaic, y, row);
-  for (int i = 0; i < reach && width >= 2 * reach; i++)
-    {
-      row[i - reach] = row[i + reach];
-      row[width + i] = row[width + i - 2 * reach];
-    }
-}
-
 static void
 search_band (int band, int worker, gpointer data)
 {
@@ -221,44 +168,21 @@ search_band (int band, int worker, gpointer data)
   const NdSensor *sensor = search->sensor;
   const double black = nd_mean_black (sensor), range = sensor->white - black;
   const double sigmas = SIGMAS / 2;
-  const Sieve sieve = {
+  const NdSieve sieve = {
     (float) black,
     search->hot ? (float) (search->least * range / 2) : INFINITY,
     (float) (sigmas * sigmas * sensor->shot * range),
     (float) (sigmas * sigmas * sensor->read * range * range),
-    search->neighbours.mark,
   };
-  const int reach = search->neighbours.along, aside = search->neighbours.aside;
-  const int kept = 2 * reach + 1;
-  const gsize stride = nd_padded_width (mosaic) + 2 * reach;
-  g_autofree float *memory = g_new0 (float, stride *kept);
-  float *rows = memory + reach;
   const int top = band * BAND_ROWS, bottom = MIN (top + BAND_ROWS, mosaic->height);
-  int loaded = MAX (top - reach, 0), suspects[ND_LANES];
+  g_autofree int *suspects = g_new (int, mosaic->width);
 
   for (NdSpotKind kind = 0; kind < ND_SPOT_STAR; kind++)
     search->bands[band].defects[kind] = g_array_new (FALSE, FALSE, sizeof (NdDefect));
   for (int y = top; y < bottom; y++)
-    {
-      for (; loaded <= MIN (y + reach, mosaic->height - 1); loaded++)
-        load_with_margins (mosaic, loaded, reach, rows + loaded % kept * stride);
-
-      const int up = y >= reach ? y - reach : y + reach < mosaic->height ? y + reach : y;
-      const int down = y + reach < mosaic->height ? y + reach : up;
-      const float *above = rows + up % kept * stride, *row = rows + y % kept * stride;
-      const float *below = rows + down % kept * stride;
-      const float *left = (aside ? above : row) - reach, *right = (aside ? below : row) + reach;
-
-      for (int x = 0; x < mosaic->width; x += ND_LANES)
-        if (sift (sieve, row + x,
-                  (const float *[]) { left + x, right + x, above + aside + x, below - aside + x },
-                  suspects))
-          for (int lane = 0; lane < MIN (ND_LANES, mosaic->width - x); lane++)
-            if (suspects[lane])
-              examine (search, x + lane, y, &search->bands[band]);
-    }
+    for (int i = 0, count = nd_sift_row (&sieve, &search->neighbours, y, suspects); i < count; i++)
+      examine (search, suspects[i], y, &search->bands[band]);
 }
-ND_DEFINE_WIDE_TASK (search_band)
 
 /* The least sure kind of spot that is repaired in this picture. */
 static NdSpotKind
@@ -348,7 +272,7 @@ nd_find_defects (const NdMosaic *mosaic, const NdSensor *sensor, gboolean hot, i
   /* Under these filters a colour's samples have different black levels. */
   for (int site = 0; site < 4 && !neighbours.bayer; site++)
     search.least += fabs (sensor->black[site] - black) / (sensor->white - black);
-  nd_parallel_for (count, threads, ND_WIDEST (search_band), &search);
+  nd_parallel_for (count, threads, search_band, &search);
 
   const NdSpotKind last = last_kind (&search, count);
   for (int band = 0; band < count; band++)

@@ -282,16 +282,20 @@ is_beside_point (const Search *s, const Lattice *l, int x, int y)
   return FALSE;
 }
 
-static gboolean
-is_beyond_doubt (const Search *s, const Lattice *l, int x, int y)
+/* A pixel's excess over the whole area if that shows it to be a point, else 0. */
+static double
+excess_of_point (const Search *s, const Lattice *l, int x, int y, double least)
 {
+  const double excess = excess_of (s, l, &l->area, x, y, NULL);
   double error;
-  const double excess = excess_of (s, l, &l->area, x, y, &error);
 
-  return fabs (excess) > 4 * error;
+  if (!(fabs (excess) > least))
+    return 0;
+  excess_of (s, l, &l->area, x, y, &error);
+  return fabs (excess) > 4 * error && !has_halo (s, l, x, y, excess) ? excess : 0;
 }
 
-/* The whole area shows points that texture hid in the window, and must bear the others out. */
+/* The whole area must bear the window's points out, and then shows those that texture hid there. */
 static gboolean
 measure_gains (const Search *s, Lattice *l)
 {
@@ -301,18 +305,18 @@ measure_gains (const Search *s, Lattice *l)
   for (int i = 0; i < l->width * l->height; i++)
     least = fmax (least, fabs (l->gains[i] - 1.0) / 2);
   l->points = 0;
-  for (int i = 0; i < l->width * l->height; i++)
-    {
-      const int x = i % l->width, y = i / l->width;
-      const double excess = excess_of (s, l, &l->area, x, y, NULL);
-      const gboolean shows = fabs (excess) > (l->gains[i] == 1 ? least : LEAST_EXCESS)
-                             && is_beyond_doubt (s, l, x, y)
-                             && (l->gains[i] != 1 || !is_beside_point (s, &before, x, y))
-                             && !has_halo (s, l, x, y, excess);
+  for (int hidden = 0; hidden == 0 || (hidden == 1 && l->points > 0); hidden++)
+    for (int i = 0; i < l->width * l->height; i++)
+      {
+        const int x = i % l->width, y = i / l->width;
 
-      l->gains[i] = !shows ? 1 : 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
-      l->points += shows;
-    }
+        if ((before.gains[i] == 1) != hidden || (hidden && is_beside_point (s, &before, x, y)))
+          continue;
+
+        const double excess = excess_of_point (s, l, x, y, hidden ? least : LEAST_EXCESS);
+        l->gains[i] = 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
+        l->points += excess != 0;
+      }
   return l->points > 0 && l->points <= MOST_POINTS * l->width * l->height;
 }
 

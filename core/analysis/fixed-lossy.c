@@ -46,7 +46,7 @@ nd_find_lossy_blocks (const NdAnalysis *analysis, const NdNoise *noise)
                               (float) black,
                               (float) (noise->shot * range),
                               (float) (noise->read * range * range) };
-      const int count = count_collapsed (&lossy, recipe->mosaic);
+      const int count = side < 2 || lossy.offset ? count_collapsed (&lossy, recipe->mosaic) : 0;
 
       if (count > most)
         recipe->lossy = lossy;

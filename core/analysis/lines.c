@@ -198,6 +198,7 @@ nd_find_lines (const NdAnalysis *analysis, const NdNoise *noise, NdMapKind kind,
       NdMap by_line = *map;
 
       *map = nd_map_turn_columns (&by_line, &analysis->survey->cfa);
+      analysis->recipe->maps[ND_MAP_STRIPES] = nd_map_list_stripes (&by_line);
       nd_map_clear (&by_line);
     }
   if (deviation > 0)

@@ -25,6 +25,7 @@ analysis_sources = files(
   'pattern.c',
   'rows.c',
   'scale.c',
+  'sieve.c',
   'softness.c',
   'spectrum.c',
   'spot.c',

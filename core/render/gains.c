@@ -11,6 +11,8 @@
 
 #define RUN 48 /* a multiple of every period, and of every vector's length */
 
+#define MOST_STRIPES 0.05 /* of the columns */
+
 typedef float Run[RUN];
 
 /* Where a pixel lies between two of a map's points, of which there are at least two. */
@@ -52,6 +54,40 @@ nd_map_turn_columns (const NdMap *lines, const NdCfa *cfa)
                                         + nd_cfa_at (cfa, x, row % period)]
                                 : 1;
   return map;
+}
+
+static gboolean
+has_gain (const NdMap *lines, int line)
+{
+  const gsize count = (gsize) lines->columns * lines->depth;
+  const float *values = values_of (lines);
+  int any = 0;
+
+  for (gsize i = 0; values && i < count; i++)
+    any |= values[line * count + i] != 1;
+  return any;
+}
+
+NdMap
+nd_map_list_stripes (const NdMap *lines)
+{
+  g_autofree float *places = g_new (float, lines->rows);
+  int count = 0;
+
+  for (int x = 0; x < lines->rows; x++)
+    if (has_gain (lines, x))
+      places[count++] = (float) x;
+  return count > 0 && count <= MOST_STRIPES * lines->rows ? nd_map_along (1, count, places)
+                                                          : (NdMap) { 0 };
+}
+
+gboolean
+nd_row_has_only_stripes (const NdRecipe *recipe, int y)
+{
+  const NdMap *maps = recipe->maps;
+
+  return !maps[ND_MAP_CELL].values && (!maps[ND_MAP_COLUMNS].values || maps[ND_MAP_STRIPES].values)
+         && !has_gain (&maps[ND_MAP_ROWS], y);
 }
 
 /* A map along one row of the mosaic, where it is straight between points. */
@@ -123,13 +159,9 @@ start_line (Line *line, const NdMap *map, const NdCfa *cfa)
 static void
 start_row (Line *line, const NdMap *map, const NdCfa *cfa, int y)
 {
-  const gsize count = (gsize) map->columns * map->depth;
-  const float *values = values_of (map);
-
   start_line (line, map, cfa);
-  for (gsize i = 0; values && i < count && !line->above; i++)
-    if (values[y * count + i] != 1)
-      line->above = line->below = values + y * count;
+  if (has_gain (map, y))
+    line->above = line->below = values_of (map) + (gsize) y * map->columns * map->depth;
   for (int x = 0; line->above && x < line->period; x++)
     line->indices[x] = nd_cfa_at (cfa, x, y);
 }
@@ -151,38 +183,77 @@ start_cell (Line *line, const NdMap *map, const NdCfa *cfa, int y)
     line->indices[x] = y % line->period * line->period + x;
 }
 
+/* The columns' gains in one row of the mosaic. */
+typedef struct
+{
+  const float *above, *below; /* NULL without any */
+  float weight;
+} Columns;
+
+static Columns
+columns_at (const NdMap *map, int period, int y)
+{
+  if (!map->values)
+    return (Columns) { NULL };
+
+  const Between down = between (y, (float) map->y, (float) map->step_y, map->rows / period);
+  const float *above = values_of (map) + (gsize) (down.point * period + y % period) * map->columns;
+  return (Columns) { above, above + (gsize) period * map->columns, down.weight };
+}
+
+static inline float
+column_gain (const Columns *columns, gsize x)
+{
+  return columns->above[x] + columns->weight * (columns->below[x] - columns->above[x]);
+}
+
+/* What has clipped must stay so, or highlights would get the pattern. */
+static inline float
+even_out (float sample, float gain, float black, float white)
+{
+  const float clipped = black + (float) ND_NEARLY_WHITE * (white - black);
+  const float even = black + (sample - black) / gain;
+
+  return (gain != 1) & ((sample < clipped) | (sample > white)) ? even : sample;
+}
+
+void
+nd_divide_stripes (const NdRecipe *recipe, int period, int left, int y, int count, guint16 *samples)
+{
+  const NdSensor *sensor = &recipe->settings.sensor;
+  const NdMap *stripes = &recipe->maps[ND_MAP_STRIPES];
+  const Columns columns = columns_at (&recipe->maps[ND_MAP_COLUMNS], period, y);
+  const float *places = values_of (stripes);
+
+  for (int i = 0; columns.above && i < stripes->columns; i++)
+    {
+      const int x = (int) places[i];
+
+      if (x >= left && x < left + count)
+        samples[x - left] = nd_whole_sample (even_out (samples[x - left], column_gain (&columns, x),
+                                                       (float) sensor->black[nd_site (x, y)],
+                                                       (float) sensor->white));
+    }
+}
+
 typedef struct
 {
   Line row, cell;
-  const float *above, *below; /* the columns' gains, or NULL */
-  float weight;
+  Columns columns;
   float white;
-  Run black, clipped;
+  Run black;
 } Divider;
-
-static void
-start_columns (Divider *divider, const NdMap *map, int period, int y)
-{
-  divider->above = values_of (map);
-  if (!divider->above)
-    return;
-
-  const Between down = between (y, (float) map->y, (float) map->step_y, map->rows / period);
-  divider->above += (gsize) (down.point * period + y % period) * map->columns;
-  divider->below = divider->above + (gsize) period * map->columns;
-  divider->weight = down.weight;
-}
 
 static void
 divide_run (Divider *restrict divider, int left, float *restrict samples)
 {
-  const float weight = divider->weight, white = divider->white;
-  const float *above = divider->above, *below = divider->below;
+  const Columns columns = divider->columns;
+  const float white = divider->white;
   Run gains;
 
-  if (above)
-    for (gsize i = 0, x = left; i < RUN; i++)
-      gains[i] = above[x + i] + weight * (below[x + i] - above[x + i]);
+  if (columns.above)
+    for (gsize i = 0; i < RUN; i++)
+      gains[i] = column_gain (&columns, left + i);
   else
     for (int i = 0; i < RUN; i++)
       gains[i] = 1;
@@ -190,16 +261,8 @@ divide_run (Divider *restrict divider, int left, float *restrict samples)
     scale_by_line (&divider->row, left, gains);
   if (divider->cell.above)
     scale_by_line (&divider->cell, left, gains);
-
   for (int i = 0; i < RUN; i++)
-    {
-      const float sample = samples[i], black = divider->black[i];
-      const float even = black + (sample - black) / gains[i];
-
-      /* What has clipped must stay so, or highlights would get the pattern. */
-      samples[i] =
-          (gains[i] != 1) & ((sample < divider->clipped[i]) | (sample > white)) ? even : sample;
-    }
+    samples[i] = even_out (samples[i], gains[i], divider->black[i], white);
 }
 
 static void
@@ -234,12 +297,10 @@ nd_divide_by_gains (const NdRecipe *recipe, const NdCfa *cfa, int left, int y, i
   const NdSensor *sensor = &recipe->settings.sensor;
   Divider divider;
 
-  divider.below = NULL;
-  divider.weight = 0;
   start_row (&divider.row, &recipe->maps[ND_MAP_ROWS], cfa, y);
   start_cell (&divider.cell, &recipe->maps[ND_MAP_CELL], cfa, y);
-  start_columns (&divider, &recipe->maps[ND_MAP_COLUMNS], nd_fixed_period (cfa), y);
-  if (!divider.row.above && !divider.cell.above && !divider.above)
+  divider.columns = columns_at (&recipe->maps[ND_MAP_COLUMNS], nd_fixed_period (cfa), y);
+  if (!divider.row.above && !divider.cell.above && !divider.columns.above)
     return;
 
   const float blacks[2] = { (float) sensor->black[nd_site (0, y)],
@@ -247,8 +308,5 @@ nd_divide_by_gains (const NdRecipe *recipe, const NdCfa *cfa, int left, int y, i
   divider.white = (float) sensor->white;
   for (int i = 0; i < RUN; i += 2)
     memcpy (divider.black + i, blacks, sizeof blacks);
-  for (int i = 0; i < RUN; i++)
-    divider.clipped[i] =
-        divider.black[i] + (float) ND_NEARLY_WHITE * (divider.white - divider.black[i]);
   ND_WIDEST (divide) (&divider, left, count, samples);
 }

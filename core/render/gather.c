@@ -7,6 +7,7 @@
 #include "base/wide.h"
 #include "core/recipe.h"
 #include "core/render/fixed.h"
+#include "core/render/gains.h"
 #include "core/render/guide.h"
 #include "core/sensor/mosaic.h"
 
@@ -86,23 +87,15 @@ repair_row (const NdRecipe *recipe, int y, int left, int width, void *row)
     }
 }
 
-static inline guint16
-to_whole (float sample)
-{
-  const float above = MAX (sample, 0.0f);
-
-  return (guint16) (int) (MIN (above, 65535.0f) + 0.5f);
-}
-
 /* A loop of a fixed length lets the compiler vectorise it. */
 static void
 narrow (const float *restrict from, int count, guint16 *restrict to)
 {
   for (; count >= 16; count -= 16, from += 16, to += 16)
     for (int i = 0; i < 16; i++)
-      to[i] = to_whole (from[i]);
+      to[i] = nd_whole_sample (from[i]);
   for (int i = 0; i < count; i++)
-    to[i] = to_whole (from[i]);
+    to[i] = nd_whole_sample (from[i]);
 }
 
 ND_WIDE static void
@@ -119,6 +112,9 @@ correct_row (const NdRecipe *recipe, int y, const NdRect *area, float *floats, g
   const int left = CLAMP (MIN (area->x, 2 * (width - 1) - last), 0, width - 1);
   const int right = CLAMP (MAX (last, -area->x), 0, width - 1);
 
+  if (recipe->mosaic->type == ND_SAMPLE_U16
+      && nd_fixed_read_quickly (recipe, left, y, right + 1 - left, row + left))
+    return row;
   nd_fixed_read (recipe, left, y, right + 1 - left, floats + left);
   if (recipe->mosaic->type == ND_SAMPLE_FLOAT)
     return floats;

@@ -1,14 +1,33 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Turns lossless JPEG's differences into a stream of Huffman codes. */
+/* Turns lossless JPEG's differences into a stream of Huffman codes. The stream is built with every
+ * bit flipped, so that a code fits in a byte, and flipped back as it is stuffed. */
 
 #include "io/dng/ljpeg-codes.h"
 
 #include "base/wide.h"
-#include "io/bits.h"
 
 #define RUN 256 /* differences that are sized up at a time */
+#define MOST_BITS 56
 
-/* The difference's own bits, of which a negative one has the complement of its magnitude's. */
+typedef struct
+{
+  guint8 *before; /* 8 bytes ahead of the stream */
+  guint64 last;   /* bits */
+  guint64 end;    /* the number of bits, and 7 */
+} Stream;
+
+/* Storing the last eight bytes each time is faster than asking how many are complete. */
+static inline void
+put (Stream *stream, guint64 bits, guint64 length)
+{
+  stream->last = stream->last << length | bits;
+  stream->end += length;
+
+  const guint64 word = GUINT64_TO_BE (stream->last << (~stream->end & 7));
+  memcpy (stream->before + stream->end / 8, &word, sizeof word);
+}
+
+/* The difference's own bits, flipped. A negative one's are then its magnitude's. */
 static inline guint32
 bits_of (int difference, guint32 size)
 {
@@ -17,12 +36,12 @@ bits_of (int difference, guint32 size)
 
   memcpy (&power, &pattern, sizeof power);
   /* The one difference of size 16 has none. */
-  return (difference < 0 ? difference + (int) power - 1 : difference) & (size == 16 ? 0 : 0xffff);
+  return ((difference < 0 ? 0 : (int) power - 1) - difference) & (size == 16 ? 0 : 0xffff);
 }
 
 /* `count` is at most RUN. */
 static inline void
-put_singly (NdBits *bits, const gint16 *differences, int count, const NdLjpegCodes *codes)
+put_singly (Stream *stream, const gint16 *differences, int count, const NdLjpegCodes *codes)
 {
   guint32 sizes[RUN];
   guint32 extras[RUN];
@@ -33,7 +52,23 @@ put_singly (NdBits *bits, const gint16 *differences, int count, const NdLjpegCod
       extras[i] = bits_of (differences[i], sizes[i]);
     }
   for (int i = 0; i < count; i++)
-    nd_bits_put_high_first (bits, codes->code[sizes[i]] | extras[i], codes->length[sizes[i]]);
+    put (stream, (guint32) codes->inverse[sizes[i]] << (sizes[i] & 15) | extras[i],
+         codes->length[sizes[i]]);
+}
+
+static guint8 *
+stuff (const guint8 *restrict in, const guint8 *end, guint8 *restrict out)
+{
+  while (in < end)
+    {
+      const guint8 *mark = memchr (in, 0, end - in);
+
+      for (const guint8 *next = mark ? mark + 1 : end; in < next;)
+        *out++ = ~*in++;
+      if (mark)
+        *out++ = 0;
+    }
+  return out;
 }
 
 #ifdef __x86_64__
@@ -45,26 +80,23 @@ typedef struct
   __m256i words, lengths;
 } Strings;
 
-/* The codes of eight differences, joined in pairs. One of size 16 makes its pair too long. */
+/* The codes of eight differences, joined in pairs. None may have size 16. */
 ND_WIDE static inline Strings
-code_pairs (const gint16 *differences, const __m256i codes[2], __m256i lengths)
+code_pairs (const gint16 *differences, __m256i inverses, __m256i lengths)
 {
   const __m256i zero = _mm256_setzero_si256 ();
   const __m256i value = _mm256_cvtepi16_epi32 (_mm_loadu_si128 ((const __m128i *) differences));
-  const __m256i as_float = _mm256_castps_si256 (_mm256_cvtepi32_ps (_mm256_abs_epi32 (value)));
-  const __m256i size =
-      _mm256_subs_epu16 (_mm256_srli_epi32 (as_float, 23), _mm256_set1_epi32 (126));
-  const __m256i code = _mm256_blendv_epi8 (_mm256_permutevar8x32_epi32 (codes[0], size),
-                                           _mm256_permutevar8x32_epi32 (codes[1], size),
-                                           _mm256_cmpgt_epi32 (size, _mm256_set1_epi32 (7)));
-  const __m256i extra =
-      _mm256_andnot_si256 (_mm256_sllv_epi32 (_mm256_set1_epi32 (-1), size),
-                           _mm256_add_epi32 (value, _mm256_srai_epi32 (value, 31)));
-  const __m256i word = _mm256_or_si256 (code, extra);
+  const __m256i exponent = _mm256_srli_epi32 (_mm256_castps_si256 (_mm256_cvtepi32_ps (value)), 23);
+  /* The second byte holds the sign, which this takes away. */
+  const __m256i size = _mm256_subs_epu8 (exponent, _mm256_set1_epi32 (0x100 | 126));
   /* An index with its top bit set gives a zero, and so all but a lane's first byte stay empty. */
-  const __m256i length = _mm256_or_si256 (
-      _mm256_shuffle_epi8 (lengths, _mm256_or_si256 (size, _mm256_set1_epi32 (-256))),
-      _mm256_and_si256 (_mm256_slli_epi32 (size, 2), _mm256_set1_epi32 (64)));
+  const __m256i index = _mm256_or_si256 (size, _mm256_set1_epi32 (-256));
+  const __m256i length = _mm256_shuffle_epi8 (lengths, index);
+  /* -1 where bits_of () adds a power of two less 1. */
+  const __m256i adds = _mm256_cmpgt_epi32 (value, _mm256_set1_epi32 (-1));
+  const __m256i code = _mm256_sub_epi32 (_mm256_shuffle_epi8 (inverses, index), adds);
+  const __m256i word =
+      _mm256_add_epi32 (_mm256_sllv_epi32 (code, size), _mm256_sub_epi32 (adds, value));
   const __m256i first =
       _mm256_sllv_epi64 (_mm256_blend_epi32 (word, zero, 0xaa), _mm256_srli_epi64 (length, 32));
 
@@ -86,15 +118,33 @@ join (Strings a, Strings b)
   };
 }
 
-/* Whole runs, with four differences to a step. Returns how many it took. */
-ND_WIDE static int
-put_by_fours (NdBits *stream, const gint16 *differences, int count, const NdLjpegCodes *codes)
+/* Codes a run in fours, in join ()'s order. FALSE if it has a difference of size 16. */
+ND_WIDE static inline gboolean
+code_fours (const gint16 *run, const NdLjpegCodes *codes, guint64 *words, guint64 *lengths)
 {
-  const __m256i table[2] = { _mm256_loadu_si256 ((const __m256i *) codes->code),
-                             _mm256_loadu_si256 ((const __m256i *) (codes->code + 8)) };
-  const __m256i table_lengths =
+  const __m256i inverses =
+      _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) codes->inverse));
+  const __m256i table =
       _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) codes->length));
-  NdBits bits = *stream;
+  __m256i lowest = _mm256_setzero_si256 ();
+
+  for (gsize i = 0; i < RUN; i += 16)
+    {
+      const Strings fours =
+          join (code_pairs (run + i, inverses, table), code_pairs (run + i + 8, inverses, table));
+
+      _mm256_storeu_si256 ((__m256i *) (words + i / 4), fours.words);
+      _mm256_storeu_si256 ((__m256i *) (lengths + i / 4), fours.lengths);
+      lowest = _mm256_min_epi16 (lowest, _mm256_loadu_si256 ((const __m256i *) (run + i)));
+    }
+  return !_mm256_movemask_epi8 (_mm256_cmpeq_epi16 (lowest, _mm256_set1_epi16 (G_MININT16)));
+}
+
+/* Whole runs. Returns how many differences it took. */
+ND_WIDE static int
+put_by_fours (Stream *shared, const gint16 *differences, int count, const NdLjpegCodes *codes)
+{
+  Stream stream = *shared;
   int start = 0;
 
   for (; start + RUN <= count; start += RUN)
@@ -102,33 +152,55 @@ put_by_fours (NdBits *stream, const gint16 *differences, int count, const NdLjpe
       const gint16 *run = differences + start;
       guint64 words[RUN / 4], lengths[RUN / 4];
 
-      for (gsize i = 0; i < RUN; i += 16)
+      if (!code_fours (run, codes, words, lengths))
         {
-          const Strings fours = join (code_pairs (run + i, table, table_lengths),
-                                      code_pairs (run + i + 8, table, table_lengths));
-
-          _mm256_storeu_si256 ((__m256i *) (words + i / 4),
-                               _mm256_permute4x64_epi64 (fours.words, 0xd8));
-          _mm256_storeu_si256 ((__m256i *) (lengths + i / 4),
-                               _mm256_permute4x64_epi64 (fours.lengths, 0xd8));
+          put_singly (&stream, run, RUN, codes);
+          continue;
         }
+      for (gsize group = 0; group < RUN / 4; group += 4)
 #pragma GCC unroll 4
-      for (gsize i = 0; i < RUN / 4; i++)
-        if (G_LIKELY (lengths[i] <= ND_MOST_BITS))
-          nd_bits_put_high_first (&bits, words[i], lengths[i]);
-        else
-          put_singly (&bits, run + 4 * i, 4, codes);
+        for (gsize i = 0; i < 4; i++)
+          {
+            const gsize lane = group + i / 2 + i % 2 * 2;
+
+            if (G_LIKELY (lengths[lane] <= MOST_BITS))
+              put (&stream, words[lane], lengths[lane]);
+            else
+              put_singly (&stream, run + 4 * (group + i), 4, codes);
+          }
     }
-  *stream = bits;
+  *shared = stream;
   return start;
+}
+
+ND_WIDE static guint8 *
+stuff_wide (const guint8 *in, const guint8 *end, guint8 *out)
+{
+  while (end - in >= 32)
+    {
+      const __m256i bytes = _mm256_loadu_si256 ((const __m256i *) in);
+      const guint marks = _mm256_movemask_epi8 (_mm256_cmpeq_epi8 (bytes, _mm256_setzero_si256 ()));
+
+      _mm256_storeu_si256 ((__m256i *) out, _mm256_xor_si256 (bytes, _mm256_set1_epi8 (-1)));
+      if (G_LIKELY (!marks))
+        {
+          in += 32;
+          out += 32;
+          continue;
+        }
+      in += __builtin_ctz (marks) + 1;
+      out += __builtin_ctz (marks) + 1;
+      *out++ = 0;
+    }
+  return stuff (in, end, out);
 }
 #endif
 
-gsize
+guint8 *
 nd_ljpeg_write_codes (const gint16 *differences, int count, const NdLjpegCodes *codes,
-                      gboolean wide, guint8 *out)
+                      gboolean wide, guint8 *scratch, guint8 *out)
 {
-  NdBits first = { out };
+  Stream first = { scratch, 0, 7 };
   int start = 0;
 
 #ifdef __x86_64__
@@ -137,10 +209,13 @@ nd_ljpeg_write_codes (const gint16 *differences, int count, const NdLjpegCodes *
 #endif
 
   /* A copy whose address stays here can live in registers. */
-  NdBits bits = first;
+  Stream stream = first;
   for (; start < count; start += RUN)
-    put_singly (&bits, differences + start, MIN (RUN, count - start), codes);
-  if (bits.count > 0)
-    *bits.out++ |= 0xff >> bits.count;
-  return bits.out - out;
+    put_singly (&stream, differences + start, MIN (RUN, count - start), codes);
+
+#ifdef __x86_64__
+  if (wide)
+    return stuff_wide (scratch + 8, scratch + 8 + stream.end / 8, out);
+#endif
+  return stuff (scratch + 8, scratch + 8 + stream.end / 8, out);
 }

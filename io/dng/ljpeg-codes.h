@@ -11,8 +11,8 @@
 /* By the size of a difference. */
 typedef struct
 {
-  guint32 code[ND_LJPEG_SIZES];  /* shifted left to leave room for the difference's bits */
-  guint8 length[ND_LJPEG_SIZES]; /* those bits included */
+  guint8 inverse[ND_LJPEG_SIZES]; /* the code with each bit flipped, which makes it small */
+  guint8 length[ND_LJPEG_SIZES];  /* with the difference's own bits */
 } NdLjpegCodes;
 
 /* The bits of the difference's magnitude. Unlike a count of leading zeros, a float's exponent can
@@ -27,7 +27,8 @@ nd_ljpeg_size_of (int difference)
   return (bits >> 23) - 127;
 }
 
-/* Returns the bytes written, the last one filled up with ones; `out` needs 8 more. `wide` may be
- * nd_has_wide (), which gives the same bytes sooner. */
-gsize nd_ljpeg_write_codes (const gint16 *differences, int count, const NdLjpegCodes *codes,
-                            gboolean wide, guint8 *out);
+/* Writes the codes with a zero after each 0xff, and returns their end. `scratch` needs 4 bytes for
+ * each difference and 8 more, and `out` twice that. `wide` may be nd_has_wide (), which gives the
+ * same bytes sooner. */
+guint8 *nd_ljpeg_write_codes (const gint16 *differences, int count, const NdLjpegCodes *codes,
+                              gboolean wide, guint8 *scratch, guint8 *out);

@@ -219,7 +219,7 @@ take (Reader *reader, guint64 length, guint64 rest, guint offset)
 }
 
 /* Has no length for bits that start no code. */
-G_GNUC_NO_INLINE static Entry
+static inline Entry
 find_entry (const Table *table, guint64 bits)
 {
   for (int length = 1; length <= 16; length++)
@@ -235,7 +235,8 @@ find_entry (const Table *table, guint64 bits)
 
 /* Inlined for each number of components. */
 static inline gboolean
-read_pixels (const Scan *scan, int components, Reader *reader, guint carry, guint16 *restrict out)
+read_pixels (const Scan *scan, int components, Reader *reader, gboolean summed,
+             guint16 *restrict out)
 {
   const guint16 *end = out + (gsize) scan->width * components;
   const Table *tables[MAX_COMPONENTS];
@@ -270,7 +271,7 @@ read_pixels (const Scan *scan, int components, Reader *reader, guint carry, guin
             refill (reader);
           }
         out[c] = left[c];
-        left[c] &= carry;
+        left[c] = summed ? left[c] : 0;
       }
   return TRUE;
 }
@@ -280,13 +281,13 @@ read_pixels (const Scan *scan, int components, Reader *reader, guint carry, guin
 static gboolean
 read_row (const Scan *scan, Reader *stream, gboolean summed, guint16 *out)
 {
-  const guint carry = summed ? G_MAXUINT16 : 0;
   /* A copy whose address stays here can live in registers. */
   Reader reader = *stream;
-  const gboolean sound = scan->components == 1   ? read_pixels (scan, 1, &reader, carry, out)
-                         : scan->components == 2 ? read_pixels (scan, 2, &reader, carry, out)
-                         : scan->components == 3 ? read_pixels (scan, 3, &reader, carry, out)
-                                                 : read_pixels (scan, 4, &reader, carry, out);
+  const gboolean sound = !summed ? read_pixels (scan, scan->components, &reader, FALSE, out)
+                         : scan->components == 1 ? read_pixels (scan, 1, &reader, TRUE, out)
+                         : scan->components == 2 ? read_pixels (scan, 2, &reader, TRUE, out)
+                         : scan->components == 3 ? read_pixels (scan, 3, &reader, TRUE, out)
+                                                 : read_pixels (scan, 4, &reader, TRUE, out);
 
   *stream = reader;
   return sound;

@@ -80,7 +80,7 @@ build_table (const gint16 *differences, int count, Table *table)
         {
           table->counts[length - 1]++;
           table->order[index++] = size;
-          table->codes.code[size] = code++ << (size & 15);
+          table->codes.inverse[size] = (1U << length) - 1 - code++;
           table->codes.length[size] = length + (size & 15);
         }
 }
@@ -120,7 +120,7 @@ gsize
 nd_ljpeg_scratch_size (int samples)
 {
   /* The codes take at most 4 bytes a sample, and twice that once stuffed. */
-  return (gsize) samples * 12 + MAX_HEADER + 16;
+  return (gsize) samples * 12 + MAX_HEADER + 32;
 }
 
 /* All components share the one table. */
@@ -161,20 +161,10 @@ nd_ljpeg_encode (guint16 *pixels, int width, int height, int components, guint8 
   ND_WIDEST (take_differences) (pixels, width, height, components, (guint16 *) scratch);
   build_table ((const gint16 *) pixels, count, &table);
 
-  const gsize size =
-      nd_ljpeg_write_codes ((const gint16 *) pixels, count, &table.codes, nd_has_wide (), scratch);
-  guint8 *start = scratch + size;
-  guint8 *out = put_header (start, width, height, components, &table);
-  for (const guint8 *in = scratch; in < start;)
-    {
-      const guint8 *mark = memchr (in, 0xff, start - in);
-      const guint8 *next = mark ? mark + 1 : start;
-
-      out = put (out, in, next - in);
-      if (mark)
-        *out++ = 0;
-      in = next;
-    }
+  guint8 *start = scratch + (gsize) 4 * count + 8;
+  guint8 *out =
+      nd_ljpeg_write_codes ((const gint16 *) pixels, count, &table.codes, nd_has_wide (), scratch,
+                            put_header (start, width, height, components, &table));
   *coded_size = put (out, end, sizeof end) - start;
   return start;
 }

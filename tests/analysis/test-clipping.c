@@ -61,7 +61,7 @@ clipping_of (const Shot *shot, NdCfaKind kind, double noise)
   };
   const int found = nd_find_clipping (&counts);
 
-  counts.threads = 3;
+  counts.threads = 4;
   g_assert_cmpint (nd_find_clipping (&counts), ==, found);
   return found;
 }

@@ -64,7 +64,8 @@ static void
 test_same_bytes_without_vectors (void)
 {
   static gint16 differences[2 << 16];
-  static guint8 plain[4 * G_N_ELEMENTS (differences) + 8], wide[sizeof plain];
+  static guint8 scratch[4 * G_N_ELEMENTS (differences) + 8];
+  static guint8 plain[2 * sizeof scratch], wide[sizeof plain];
   g_autoptr (GRand) random = g_rand_new_with_seed (3);
   const int count = G_N_ELEMENTS (differences);
   NdLjpegCodes codes;
@@ -78,15 +79,16 @@ test_same_bytes_without_vectors (void)
     {
       const int length = 2 + size * 5 % 14;
 
-      codes.code[size] = g_rand_int (random) >> (32 - length) << (size & 15);
+      codes.inverse[size] = g_rand_int (random) >> (32 - MIN (length, 5));
       codes.length[size] = length + (size & 15);
     }
   for (int i = 0; i < count; i++)
     differences[i] = (gint16) (i < count / 2 ? i : (gint16) g_rand_int (random) >> i % 251 % 16);
 
-  const gsize size = nd_ljpeg_write_codes (differences, count, &codes, FALSE, plain);
-  g_assert_cmpmem (wide, nd_ljpeg_write_codes (differences, count, &codes, TRUE, wide), plain,
-                   size);
+  const guint8 *plain_end =
+      nd_ljpeg_write_codes (differences, count, &codes, FALSE, scratch, plain);
+  const guint8 *wide_end = nd_ljpeg_write_codes (differences, count, &codes, TRUE, scratch, wide);
+  g_assert_cmpmem (wide, wide_end - wide, plain, plain_end - plain);
 }
 
 int
