@@ -25,6 +25,13 @@
 #define HALO 0.06
 #define MOST_REPEATS 1024
 
+/* The median ratio of a pixel's repeats to their neighbours, less 1. Each is NaN until it is
+ * needed. */
+typedef struct
+{
+  double median, error;
+} Excess;
+
 typedef struct
 {
   const NdAnalysis *analysis;
@@ -34,6 +41,7 @@ typedef struct
   gint8 signs[WINDOW][WINDOW];
   guint8 hits[WINDOW * WINDOW][2]; /* x and y */
   int count;
+  Excess known[LONGEST * LONGEST]; /* for each pixel of the lattice's cell, over the window */
 } Search;
 
 typedef struct
@@ -132,9 +140,9 @@ ratio_at (const Search *s, int x, int y)
   float around[4];
 
   nd_fixed_around (s->mosaic, s->period, x, y, around);
-  const double level = nd_level (sensor, (around[1] + around[2]) / 2, nd_site (x, y));
-  const double own = nd_level (sensor, nd_mosaic_sample (s->mosaic, x, y), nd_site (x, y));
-  return level > 0 && level < ND_NEARLY_WHITE ? own / level : NAN;
+  const double black = sensor->black[nd_site (x, y)], level = (around[1] + around[2]) / 2 - black;
+  const double own = nd_mosaic_sample (s->mosaic, x, y) - black;
+  return level > 0 && level < ND_NEARLY_WHITE * (sensor->white - black) ? own / level : NAN;
 }
 
 static int
@@ -143,10 +151,22 @@ first_from (int start, int phase, int period)
   return nd_round_up (start - phase, period) + phase;
 }
 
-/* The median ratio, less 1, of a pixel's repeats in an area. `error` may be NULL. */
-static double
-excess_of (const Search *s, const Lattice *l, const NdRect *area, int px, int py, double *error)
+static void
+forget (Search *s, const Lattice *l)
 {
+  for (int i = 0; i < l->width * l->height; i++)
+    s->known[i] = (Excess) { NAN, NAN };
+}
+
+static Excess
+excess_of (Search *s, const Lattice *l, int px, int py, gboolean with_error)
+{
+  Excess *known = &s->known[(py + l->height) % l->height * l->width + (px + l->width) % l->width];
+
+  if (!isnan (with_error ? known->error : known->median))
+    return *known;
+
+  const NdRect *area = &s->window;
   const int down = l->height * (1 + area->height / l->height / 32);
   const int across = l->width * (1 + area->width / l->width / 32);
   double ratios[MOST_REPEATS];
@@ -159,39 +179,39 @@ excess_of (const Search *s, const Lattice *l, const NdRect *area, int px, int py
         if (isfinite (ratio) && count < MOST_REPEATS)
           ratios[count++] = ratio;
       }
-  if (error)
-    *error = count ? (nd_quantile (ratios, count, 0.75) - nd_quantile (ratios, count, 0.25))
-                         / sqrt (count)
-                   : 0;
-  return count ? nd_quantile (ratios, count, 0.5) - 1 : 0;
+  known->median = count ? nd_quantile (ratios, count, 0.5) - 1 : 0;
+  if (with_error)
+    known->error = count ? (nd_quantile (ratios, count, 0.75) - nd_quantile (ratios, count, 0.25))
+                               / sqrt (count)
+                         : 0;
+  return *known;
+}
+
+static gboolean
+is_lit_by (Search *s, const Lattice *l, int x, int y, double excess)
+{
+  const double share = excess_of (s, l, x, y, FALSE).median / excess;
+
+  return share > HALO && share > HALO + 2 * excess_of (s, l, x, y, TRUE).error / fabs (excess);
 }
 
 /* Focus pixels can come in pairs, but only a lens spreads a point along both axes. */
 static gboolean
-has_halo (const Search *s, const Lattice *l, int x, int y, double excess)
+has_halo (Search *s, const Lattice *l, int x, int y, double excess)
 {
-  gboolean spread[2] = { FALSE, FALSE };
-
-  for (int axis = 0; axis < 2; axis++)
-    for (int side = -1; side <= 1; side += 2)
-      {
-        double error;
-        const double beside =
-            excess_of (s, l, &s->window, x + side * !axis, y + side * axis, &error);
-
-        spread[axis] |= beside / excess > HALO + 2 * error / fabs (excess);
-      }
-  return spread[0] && spread[1];
+  return (is_lit_by (s, l, x - 1, y, excess) || is_lit_by (s, l, x + 1, y, excess))
+         && (is_lit_by (s, l, x, y - 1, excess) || is_lit_by (s, l, x, y + 1, excess));
 }
 
 static gboolean
-fold (const Search *s, Lattice *l)
+fold (Search *s, Lattice *l)
 {
   const int cells = l->width * l->height;
   const double repeats = (double) s->window.width * s->window.height / cells;
   int counts[LONGEST * LONGEST] = { 0 }, in_scene = 0;
   const double least = MAX (LEAST_SHARE * repeats, OVER_CHANCE * sqrt ((double) s->count / cells));
 
+  forget (s, l);
   for (int i = 0; i < s->count; i++)
     {
       const int x = s->hits[i][0], y = s->hits[i][1];
@@ -207,7 +227,7 @@ fold (const Search *s, Lattice *l)
       if (ABS (counts[i]) < MAX (LEAST_HITS, least))
         continue;
 
-      const double excess = excess_of (s, l, &s->window, i % l->width, i / l->width, NULL);
+      const double excess = excess_of (s, l, i % l->width, i / l->width, FALSE).median;
       if (fabs (excess) < LEAST_EXCESS)
         continue;
       if (excess > MOST_GAIN - 1 || has_halo (s, l, i % l->width, i / l->width, excess))
@@ -282,22 +302,9 @@ is_beside_point (const Search *s, const Lattice *l, int x, int y)
   return FALSE;
 }
 
-/* A pixel's excess over the whole area if that shows it to be a point, else 0. */
-static double
-excess_of_point (const Search *s, const Lattice *l, int x, int y, double least)
-{
-  const double excess = excess_of (s, l, &l->area, x, y, NULL);
-  double error;
-
-  if (!(fabs (excess) > least))
-    return 0;
-  excess_of (s, l, &l->area, x, y, &error);
-  return fabs (excess) > 4 * error && !has_halo (s, l, x, y, excess) ? excess : 0;
-}
-
-/* The whole area must bear the window's points out, and then shows those that texture hid there. */
+/* The whole area shows points that texture hid in the window, and must bear the others out. */
 static gboolean
-measure_gains (const Search *s, Lattice *l)
+measure_gains (Search *s, Lattice *l)
 {
   const Lattice before = *l;
   double least = LEAST_EXCESS;
@@ -305,19 +312,23 @@ measure_gains (const Search *s, Lattice *l)
   for (int i = 0; i < l->width * l->height; i++)
     least = fmax (least, fabs (l->gains[i] - 1.0) / 2);
   l->points = 0;
-  for (int hidden = 0; hidden == 0 || (hidden == 1 && l->points > 0); hidden++)
-    for (int i = 0; i < l->width * l->height; i++)
-      {
-        const int x = i % l->width, y = i / l->width;
+  s->window = l->area;
+  forget (s, l);
+  for (int i = 0; i < l->width * l->height; i++)
+    {
+      const int x = i % l->width, y = i / l->width;
+      const double excess = excess_of (s, l, x, y, FALSE).median;
+      const gboolean shows = fabs (excess) > (l->gains[i] == 1 ? least : LEAST_EXCESS)
+                             && (l->gains[i] != 1 || !is_beside_point (s, &before, x, y))
+                             && fabs (excess) > 4 * excess_of (s, l, x, y, TRUE).error
+                             && !has_halo (s, l, x, y, excess);
 
-        if ((before.gains[i] == 1) != hidden || (hidden && is_beside_point (s, &before, x, y)))
-          continue;
-
-        const double excess = excess_of_point (s, l, x, y, hidden ? least : LEAST_EXCESS);
-        l->gains[i] = 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
-        l->points += excess != 0;
-      }
-  return l->points > 0 && l->points <= MOST_POINTS * l->width * l->height;
+      l->gains[i] = !shows ? 1 : 1 + excess < LEAST_GAIN ? 0 : (float) MIN (1 + excess, MOST_GAIN);
+      l->points += shows;
+      if (l->points > MOST_POINTS * l->width * l->height)
+        return FALSE;
+    }
+  return l->points > 0;
 }
 
 static void
@@ -345,11 +356,7 @@ search (Search *s, const NdAnalysis *analysis, const NdNoise *noise)
     }
   for (int round = 0; round < 3 && best.points; round++)
     follow (s, &best, round % 2);
-  if (MIN (best.area.width, best.area.height) <= 0)
-    return;
-
-  s->window = best.area;
-  if (!measure_gains (s, &best))
+  if (MIN (best.area.width, best.area.height) <= 0 || !measure_gains (s, &best))
     return;
   recipe->lattice = best.area;
   recipe->maps[ND_MAP_LATTICE] =

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Hot and dead pixels, and samples that are not finite. */
 
+#include "core/analysis/sieve.h"
 #include "tests/analysis/shot.h"
 
 static void
@@ -254,6 +255,45 @@ test_suspects (void)
   g_assert_cmpuint (untouched->defects->len, ==, 0);
 }
 
+/* Whole numbers pass a coarser sieve first, which must hold nothing back. */
+static void
+test_sieves_agree (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (int i = 0; i < 24; i++)
+    {
+      const NdCfa cfa = nd_cfa_from_kind (i % 4);
+      NdSensor sensor = camera (pow (10, -2.5 - i / 8), 1e-7);
+      const double range = (const double[]) { 900, 15000, 65000 }[i % 3];
+      const NdSieve sieve = { 100.5f, (float) (range / 1000), (float) (16 * sensor.shot * range),
+                              (float) (16 * sensor.read * range * range) };
+      int total = 0;
+
+      set_levels (&sensor, 100, 100 + range);
+      nd_sensor_set_cfa (&sensor, &cfa);
+      g_autofree float *samples = expose (i / 4 % 2 ? ramp : landscape, &sensor);
+      for (int k = 0; k < PIXELS; k += 97)
+        samples[k] =
+            (float) fmin (round (samples[k] * g_rand_double_range (random, 0.5, 1.5)), 65535);
+
+      g_autoptr (NdMosaic) whole = wrap (samples, ND_SAMPLE_U16, NULL);
+      g_autoptr (NdMosaic) floats = wrap (samples, ND_SAMPLE_FLOAT, NULL);
+      const NdNeighbours both[2] = { nd_neighbours_for (whole, &sensor),
+                                     nd_neighbours_for (floats, &sensor) };
+      for (int y = 0; y < HEIGHT; y++)
+        {
+          int places[2][WIDTH];
+          const int count = nd_sift_row (&sieve, &both[0], y, places[0]);
+
+          g_assert_cmpint (nd_sift_row (&sieve, &both[1], y, places[1]), ==, count);
+          g_assert_cmpmem (places[0], count * sizeof (int), places[1], count * sizeof (int));
+          total += count;
+        }
+      g_assert_cmpint (total, >, 10);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -266,5 +306,6 @@ main (int argc, char **argv)
   g_test_add_func ("/analysis/defects/marked-with-zero", test_marked_with_zero);
   g_test_add_func ("/analysis/defects/sharp-stars-stay", test_sharp_stars_stay);
   g_test_add_func ("/analysis/defects/suspects", test_suspects);
+  g_test_add_func ("/analysis/defects/sieves-agree", test_sieves_agree);
   return g_test_run ();
 }

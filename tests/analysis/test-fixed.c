@@ -369,6 +369,36 @@ test_regions_equal_the_whole (void)
     }
 }
 
+static double
+crossed_stripes (int x, int y, int colour)
+{
+  return autofocus_rows (x, y, colour) * one_column (x, y, colour);
+}
+
+/* Whole numbers have a quicker way past a few stripes. */
+static void
+test_stripes_in_whole_numbers (void)
+{
+  const NdSensor sensor = camera_with (ND_CFA_BAYER);
+  g_autofree float *sound = expose (discs, &sensor);
+  g_autofree float *faulty = with_gain (sound, &sensor, crossed_stripes);
+  g_autoptr (NdRecipe) recipe = repaired (faulty, ND_SAMPLE_U16, &sensor);
+
+  g_assert_nonnull (recipe->maps[ND_MAP_ROWS].values);
+  g_assert_nonnull (recipe->maps[ND_MAP_STRIPES].values);
+  for (int y = 0; y < HEIGHT; y++)
+    {
+      const NdRect row = { y, y, 100, 1 };
+      guint16 gathered[100];
+      float exact[100];
+
+      nd_gather_samples (recipe, &row, gathered);
+      nd_fixed_read (recipe, row.x, y, row.width, exact);
+      for (int x = 0; x < row.width; x++)
+        g_assert_cmpint (gathered[x], ==, (int) (exact[x] + 0.5f));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -383,5 +413,6 @@ main (int argc, char **argv)
   g_test_add_func ("/analysis/fixed/lossy-blocks", test_lossy_blocks);
   g_test_add_func ("/analysis/fixed/all-at-once", test_all_at_once);
   g_test_add_func ("/analysis/fixed/regions-equal-the-whole", test_regions_equal_the_whole);
+  g_test_add_func ("/analysis/fixed/stripes-in-whole-numbers", test_stripes_in_whole_numbers);
   return g_test_run ();
 }

@@ -88,7 +88,7 @@ test_same_bytes_without_vectors (void)
   const guint8 *plain_end =
       nd_ljpeg_write_codes (differences, count, &codes, FALSE, scratch, plain);
   const guint8 *wide_end = nd_ljpeg_write_codes (differences, count, &codes, TRUE, scratch, wide);
-  g_assert_cmpmem (wide, wide_end - wide, plain, plain_end - plain);
+  g_assert_cmpmem (wide, (wide_end - wide), plain, (plain_end - plain));
 }
 
 int
