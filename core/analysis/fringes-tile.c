@@ -253,9 +253,9 @@ explain (double c[N_TERMS][N_TERMS], int term)
       c[i][j] -= c[term][i] * c[term][j] / c[term][term];
 }
 
-gboolean
-nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour, const double shift[2],
-                          NdFringeEvidence *evidence)
+static gboolean
+compare (const NdFringeTile *tile, int window, int colour, const double shift[2],
+         NdFringeEvidence *evidence)
 {
   double c[N_TERMS][N_TERMS];
   Terms terms;
@@ -287,4 +287,18 @@ nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour, cons
   for (int i = 0; i < 2; i++)
     evidence->pull[i] = -found.pull[i] * gain * FREEDOM / rest;
   return evidence->weight[0] + evidence->weight[2] > LEAST_WEIGHT;
+}
+
+ND_WIDE static gboolean
+compare_wide (const NdFringeTile *tile, int window, int colour, const double shift[2],
+              NdFringeEvidence *evidence)
+{
+  return compare (tile, window, colour, shift, evidence);
+}
+
+gboolean
+nd_fringe_window_compare (const NdFringeTile *tile, int window, int colour, const double shift[2],
+                          NdFringeEvidence *evidence)
+{
+  return ND_WIDEST (compare) (tile, window, colour, shift, evidence);
 }

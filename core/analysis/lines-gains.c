@@ -6,6 +6,7 @@
  */
 
 #include "base/quantile.h"
+#include "base/wide.h"
 #include "core/analysis/lines.h"
 
 #define LEAST_DEVIATION 0.004
@@ -26,16 +27,22 @@ typedef struct
 
 /* Runs count less where the steps around them are far from the earlier means. */
 static void
-average (const NdLines *lines, Mean *means, gboolean by_tone)
+average (const NdLines *lines, Mean *restrict means, gboolean by_tone)
 {
   G_STATIC_ASSERT (sizeof (NdRuns) <= ND_LINE_SCRATCH);
-  NdRuns *misses = memset (lines->scratch, 0, lines->count * sizeof (NdRuns));
+  NdRuns *misses = lines->scratch;
 
   for (int x = 0; x < lines->count; x++)
-    for (int c = 0; c < 3; c++)
-      for (int run = 0; run < ND_RUNS && lines->at[x].samples[c]; run++)
-        misses[x][run] += (lines->at[x].steps[c][run] - means[x].step)
+    {
+      NdRuns squares = { 0 };
+
+      for (int c = 0; c < 3; c++)
+        for (int run = 0; run < ND_RUNS && lines->at[x].samples[c]; run++)
+          squares[run] += (lines->at[x].steps[c][run] - means[x].step)
                           * (lines->at[x].steps[c][run] - means[x].step);
+      for (int run = 0; run < ND_RUNS; run++)
+        misses[x][run] = squares[run] / 10;
+    }
 
   for (int x = 0; x < lines->count; x++)
     {
@@ -46,7 +53,7 @@ average (const NdLines *lines, Mean *means, gboolean by_tone)
 
       for (int i = MAX (x - 2, 0); i <= MIN (x + 2, lines->count - 1); i++)
         for (int run = 0; run < ND_RUNS; run++)
-          texture[run] += misses[i][run] / 10;
+          texture[run] += misses[i][run];
       for (int c = 0; c < 3; c++)
         for (int run = 0; run < ND_RUNS; run++)
           {
@@ -84,6 +91,12 @@ average (const NdLines *lines, Mean *means, gboolean by_tone)
               }
       means[x] = mean;
     }
+}
+
+ND_WIDE static void
+average_wide (const NdLines *lines, Mean *means, gboolean by_tone)
+{
+  average (lines, means, by_tone);
 }
 
 /* The deviation of the gains that the first half of the lines shares with the second, and their
@@ -188,7 +201,7 @@ nd_find_line_gains (const NdLines *lines, NdLineGains *gains)
 
   for (int round = 0; round < ROUNDS; round++)
     {
-      average (lines, means, round == ROUNDS - 1);
+      ND_WIDEST (average) (lines, means, round == ROUNDS - 1);
       deviation = shared_deviation (lines, means);
       if (deviation <= LEAST_DEVIATION || deviation > MOST_DEVIATION)
         return 0;

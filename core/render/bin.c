@@ -32,13 +32,13 @@ typedef struct
   NdRect rect; /* of whole squares */
   int side;
   NdGuide guide;
+  guint8 *samples; /* of a row of squares, and up to LANES more */
   /* Rows, padded to whole LANES. The pairs are for the even and the odd rows of the grid. */
-  void *samples;
   float *sums[2];
   Flat flats[2];
 } Binner;
 
-#define ROWS 7
+#define ROWS 6
 
 /* Returns the weight of `below` in that row of the guide. */
 static float
@@ -111,16 +111,19 @@ bin (Binner *binner, int top, float *rgb)
 {
   const gboolean floats = binner->recipe->mosaic->type == ND_SAMPLE_FLOAT;
   const NdPack *pack = &binner->pack;
-  const void *samples = binner->samples;
+  const gsize row_size = binner->rect.width * nd_sample_size (binner->recipe->mosaic->type);
 
+  nd_gather_samples (binner->recipe,
+                     &(NdRect) { binner->rect.x, top, binner->rect.width, binner->side },
+                     binner->samples);
   for (int i = 0; i < 2; i++)
     memset (binner->sums[i], 0, binner->rect.width * sizeof (float));
   for (int y = top; y < top + binner->side; y++)
     {
       const NdRect row = { binner->rect.x, y, binner->rect.width, 1 };
+      const void *samples = binner->samples + (y - top) * row_size;
       float *sums = binner->sums[y & 1];
 
-      nd_gather_samples (binner->recipe, &row, binner->samples);
       if (binner->guide.gains.lines)
         {
           Flat *flat = &binner->flats[y & 1];
@@ -151,26 +154,28 @@ nd_bin_bayer (const NdRecipe *recipe, const NdRect *grid, int side, const NdFini
 {
   const int width = nd_divide_up (grid->width, side);
   const NdRect rect = { grid->x, grid->y, width * side, nd_round_up (grid->height, side) };
-  const gsize padded = nd_round_up (rect.width, LANES), count = ROWS * padded + 3 * (gsize) width;
+  const gsize padded = nd_round_up (rect.width, LANES),
+              count = (ROWS + side) * padded + 3 * (gsize) width;
   const gsize guide_size = nd_recipe_guide (recipe, NULL, &rect, NULL).size;
   g_autofree float *rows = nd_try_alloc (count * sizeof (float) + guide_size, error);
 
   if (!rows)
     return FALSE;
 
-  float *rgb = rows + ROWS * padded;
+  float *rgb = rows + (ROWS + side) * padded;
   Binner binner = {
     .recipe = recipe,
     .pack = nd_recipe_pack (recipe, NULL),
     .rect = rect,
     .side = side,
     .guide = nd_recipe_guide (recipe, NULL, &rect, guide_size ? rows + count : NULL),
-    .samples = memset (rows, 0, count * sizeof (float)),
-    .sums = { rows + padded, rows + 2 * padded },
-    .flats = { { -1, rows + 3 * padded, rows + 4 * padded },
-               { -1, rows + 5 * padded, rows + 6 * padded } },
+    .samples = (guint8 *) (rows + ROWS * padded),
+    .sums = { rows, rows + padded },
+    .flats = { { -1, rows + 2 * padded, rows + 3 * padded },
+               { -1, rows + 4 * padded, rows + 5 * padded } },
   };
 
+  memset (rows, 0, count * sizeof (float));
   for (int top = rect.y; top < rect.y + rect.height; top += side, pixels += stride)
     {
       ND_WIDEST (bin) (&binner, top, rgb);

@@ -108,15 +108,15 @@ nd_fixed_read (const NdRecipe *recipe, int left, int y, int count, float *sample
 }
 
 gboolean
-nd_fixed_read_quickly (const NdRecipe *recipe, int left, int y, int count, guint16 *samples)
+nd_fixed_read_quickly (const NdRecipe *recipe, int period, int left, int y, int count,
+                       guint16 *samples)
 {
   if (recipe->lossy.along_x || recipe->lossy.along_y || recipe->maps[ND_MAP_LATTICE].values
       || !nd_row_has_only_stripes (recipe, y))
     return FALSE;
 
-  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
   memcpy (samples, (const guint16 *) nd_mosaic_get_row (recipe->mosaic, y) + left,
           count * sizeof *samples);
-  nd_divide_stripes (recipe, nd_fixed_period (&cfa), left, y, count, samples);
+  nd_divide_stripes (recipe, period, left, y, count, samples);
   return TRUE;
 }

@@ -106,14 +106,15 @@ narrow_wide (const float *from, int count, guint16 *to)
 
 /* Returns one of two rows as wide as the mosaic, with the samples that the area shows. */
 static const void *
-correct_row (const NdRecipe *recipe, int y, const NdRect *area, float *floats, guint16 *row)
+correct_row (const NdRecipe *recipe, int period, int y, const NdRect *area, float *floats,
+             guint16 *row)
 {
   const int width = recipe->mosaic->width, last = area->x + area->width - 1;
   const int left = CLAMP (MIN (area->x, 2 * (width - 1) - last), 0, width - 1);
   const int right = CLAMP (MAX (last, -area->x), 0, width - 1);
 
   if (recipe->mosaic->type == ND_SAMPLE_U16
-      && nd_fixed_read_quickly (recipe, left, y, right + 1 - left, row + left))
+      && nd_fixed_read_quickly (recipe, period, left, y, right + 1 - left, row + left))
     return row;
   nd_fixed_read (recipe, left, y, right + 1 - left, floats + left);
   if (recipe->mosaic->type == ND_SAMPLE_FLOAT)
@@ -130,6 +131,7 @@ nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
   const gsize size = nd_sample_size (mosaic->type);
   const int inside_from = CLAMP (-area.x, 0, area.width);
   const int inside_to = CLAMP (mosaic->width - area.x, inside_from, area.width);
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
   const gboolean fixed = nd_recipe_has_fixed (recipe) && area.width > 0;
   g_autofree float *floats = fixed ? g_new (float, mosaic->width) : NULL;
   g_autofree guint16 *whole = fixed ? g_new (guint16, mosaic->width) : NULL;
@@ -138,7 +140,8 @@ nd_gather_samples (const NdRecipe *recipe, const NdRect *rect, void *samples)
     {
       const int y = nd_mirror (area.y + j, mosaic->height);
       const guint8 *source =
-          fixed ? correct_row (recipe, y, &area, floats, whole) : nd_mosaic_get_row (mosaic, y);
+          fixed ? correct_row (recipe, nd_fixed_period (&cfa), y, &area, floats, whole)
+                : nd_mosaic_get_row (mosaic, y);
       guint8 *row = (guint8 *) samples + (gsize) j * area.width * size;
 
       copy_mirrored (mosaic, source, area.x, 0, inside_from, row);

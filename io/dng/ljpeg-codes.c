@@ -118,9 +118,23 @@ join (Strings a, Strings b)
   };
 }
 
-/* Codes a run in fours, in join ()'s order. FALSE if it has a difference of size 16. */
+/* A run's codes in pairs, and in fours in join ()'s order. */
+typedef struct
+{
+  _Alignas (32) guint64 pairs[RUN / 2], pair_lengths[RUN / 2];
+  guint64 fours[RUN / 4], four_lengths[RUN / 4];
+} Coded;
+
+ND_WIDE static inline void
+store (Strings strings, guint64 *words, guint64 *lengths)
+{
+  _mm256_storeu_si256 ((__m256i *) words, strings.words);
+  _mm256_storeu_si256 ((__m256i *) lengths, strings.lengths);
+}
+
+/* FALSE if the run has a difference of size 16. */
 ND_WIDE static inline gboolean
-code_fours (const gint16 *run, const NdLjpegCodes *codes, guint64 *words, guint64 *lengths)
+code_run (const gint16 *run, const NdLjpegCodes *codes, Coded *coded)
 {
   const __m256i inverses =
       _mm256_broadcastsi128_si256 (_mm_loadu_si128 ((const __m128i *) codes->inverse));
@@ -130,14 +144,28 @@ code_fours (const gint16 *run, const NdLjpegCodes *codes, guint64 *words, guint6
 
   for (gsize i = 0; i < RUN; i += 16)
     {
-      const Strings fours =
-          join (code_pairs (run + i, inverses, table), code_pairs (run + i + 8, inverses, table));
+      const Strings a = code_pairs (run + i, inverses, table);
+      const Strings b = code_pairs (run + i + 8, inverses, table);
 
-      _mm256_storeu_si256 ((__m256i *) (words + i / 4), fours.words);
-      _mm256_storeu_si256 ((__m256i *) (lengths + i / 4), fours.lengths);
+      store (a, coded->pairs + i / 2, coded->pair_lengths + i / 2);
+      store (b, coded->pairs + i / 2 + 4, coded->pair_lengths + i / 2 + 4);
+      store (join (a, b), coded->fours + i / 4, coded->four_lengths + i / 4);
       lowest = _mm256_min_epi16 (lowest, _mm256_loadu_si256 ((const __m256i *) (run + i)));
     }
   return !_mm256_movemask_epi8 (_mm256_cmpeq_epi16 (lowest, _mm256_set1_epi16 (G_MININT16)));
+}
+
+/* A pair can have 62 bits. */
+static inline void
+put_long (Stream *stream, guint64 bits, guint64 length)
+{
+  if (G_UNLIKELY (length > MOST_BITS))
+    {
+      put (stream, bits >> 32, length - 32);
+      bits &= G_MAXUINT32;
+      length = 32;
+    }
+  put (stream, bits, length);
 }
 
 /* Whole runs. Returns how many differences it took. */
@@ -150,9 +178,9 @@ put_by_fours (Stream *shared, const gint16 *differences, int count, const NdLjpe
   for (; start + RUN <= count; start += RUN)
     {
       const gint16 *run = differences + start;
-      guint64 words[RUN / 4], lengths[RUN / 4];
+      Coded coded;
 
-      if (!code_fours (run, codes, words, lengths))
+      if (!code_run (run, codes, &coded))
         {
           put_singly (&stream, run, RUN, codes);
           continue;
@@ -163,10 +191,11 @@ put_by_fours (Stream *shared, const gint16 *differences, int count, const NdLjpe
           {
             const gsize lane = group + i / 2 + i % 2 * 2;
 
-            if (G_LIKELY (lengths[lane] <= MOST_BITS))
-              put (&stream, words[lane], lengths[lane]);
+            if (G_LIKELY (coded.four_lengths[lane] <= MOST_BITS))
+              put (&stream, coded.fours[lane], coded.four_lengths[lane]);
             else
-              put_singly (&stream, run + 4 * (group + i), 4, codes);
+              for (gsize pair = 2 * (group + i); pair < 2 * (group + i + 1); pair++)
+                put_long (&stream, coded.pairs[pair], coded.pair_lengths[pair]);
           }
     }
   *shared = stream;

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* Decodes lossless JPEG. */
 
+#include "base/memory.h"
 #include "base/wide.h"
 #include "io/dng/ljpeg.h"
 #include "io/tiff/ifd.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define QUICK_BITS 11
 /* Two differences of this length leave QUICK_BITS of the 56 that a refill gives. */
@@ -168,6 +172,28 @@ read_headers (Scan *scan, const guint8 *data, gsize size, gsize *at)
   return result;
 }
 
+/* Copies up to the next 0xff, and returns where that is, or `end`. It may write 16 bytes more. The
+ * marks lie too close together for memchr () and memcpy () to pay. */
+static inline const guint8 *
+copy_to_mark (const guint8 *in, const guint8 *end, guint8 *out)
+{
+#ifdef __SSE2__
+  for (; end - in >= 16; in += 16, out += 16)
+    {
+      const __m128i bytes = _mm_loadu_si128 ((const __m128i *) in);
+      const guint marks = _mm_movemask_epi8 (_mm_cmpeq_epi8 (bytes, _mm_set1_epi8 (-1)));
+
+      _mm_storeu_si128 ((__m128i *) out, bytes);
+      if (marks)
+        return in + __builtin_ctz (marks);
+    }
+#endif
+  const guint8 *mark = memchr (in, 0xff, end - in), *stop = mark ? mark : end;
+
+  memcpy (out, in, stop - in);
+  return stop;
+}
+
 /* Drops the zero after each 0xff, and the restart markers. Returns the bytes that are left. */
 static gsize
 unstuff (const guint8 *in, const guint8 *end, guint8 *out)
@@ -176,12 +202,10 @@ unstuff (const guint8 *in, const guint8 *end, guint8 *out)
 
   while (in < end)
     {
-      const guint8 *mark = memchr (in, 0xff, end - in);
-      const gsize run = (mark ? mark : end) - in;
+      const guint8 *mark = copy_to_mark (in, end, out + size);
 
-      memcpy (out + size, in, run);
-      size += run;
-      if (!mark || mark + 1 == end || (mark[1] != 0 && (mark[1] & 0xf8) != 0xd0))
+      size += mark - in;
+      if (end - mark < 2 || (mark[1] != 0 && (mark[1] & 0xf8) != 0xd0))
         break;
       if (mark[1] == 0)
         out[size++] = 0xff;
@@ -385,7 +409,7 @@ nd_ljpeg_decode (const guint8 *data, gsize size, const NdLjpegTarget *target)
 
   /* The end is checked once a row, so a row's worth of zeros follows the data. */
   const gsize padding = 4 * count + 32;
-  g_autofree guint8 *bytes = g_try_malloc (size - start + padding);
+  g_autofree guint8 *bytes = nd_try_alloc (size - start + padding, NULL);
   g_autofree guint16 *rows = g_new0 (guint16, 2 * count);
   if (!bytes)
     return ND_LJPEG_OTHER;
