@@ -1,6 +1,6 @@
 faulty_module = shared_module('nd-cuda', 'faulty-module.c', dependencies: stand_in_dep)
 
-foreach name : ['detail', 'develop', 'engine', 'finish', 'settings', 'stages']
+foreach name : ['detail', 'develop', 'engine', 'finish', 'parallel', 'settings', 'stages']
   test(
     'core-' + name,
     executable('test-' + name, f'test-@name@.c', dependencies: support_dep),
