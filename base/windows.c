@@ -237,17 +237,18 @@ replace_view (void *start, gsize size)
   return replaced;
 }
 
-/* Other threads that read a view while it is replaced get an access violation, and wait here. */
+/* Wine reports a lost page as an access violation. So is a read by another thread while the view
+ * is replaced, which then waits here. */
 static LONG WINAPI
 on_exception (EXCEPTION_POINTERS *exception)
 {
   static SRWLOCK lock = SRWLOCK_INIT;
-  static void *replaced;
   const EXCEPTION_RECORD *record = exception->ExceptionRecord;
-  const gboolean lost = record->ExceptionCode == EXCEPTION_IN_PAGE_ERROR;
+  MEMORY_BASIC_INFORMATION view;
   gsize size;
 
-  if (!lost && record->ExceptionCode != EXCEPTION_ACCESS_VIOLATION)
+  if (record->ExceptionCode != EXCEPTION_IN_PAGE_ERROR
+      && record->ExceptionCode != EXCEPTION_ACCESS_VIOLATION)
     return EXCEPTION_CONTINUE_SEARCH;
 
   void *start = on_lost_page ((void *) record->ExceptionInformation[1], &size);
@@ -255,9 +256,11 @@ on_exception (EXCEPTION_POINTERS *exception)
     return EXCEPTION_CONTINUE_SEARCH;
 
   AcquireSRWLockExclusive (&lock);
-  if (lost)
-    replaced = replace_view (start, size) ? start : NULL;
-  const gboolean mended = replaced == start;
+  /* No view of a file is open to write, so such a one has been replaced already. */
+  const gboolean mended =
+      (VirtualQuery (start, &view, sizeof view) && view.Protect == PAGE_READWRITE
+       && view.AllocationProtect == PAGE_READWRITE)
+      || replace_view (start, size);
   ReleaseSRWLockExclusive (&lock);
   return mended ? EXCEPTION_CONTINUE_EXECUTION : EXCEPTION_CONTINUE_SEARCH;
 }
