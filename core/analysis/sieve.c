@@ -100,7 +100,7 @@ is_calm (const Coarse sieve, const guint16 *row, const guint16 *const around[4])
       const guint16 quiet = over (share_of (level, sieve.shot), over (square, sieve.read));
       const guint16 large = over (over (step, sieve.least), share_of (level, 6553));
 
-      any |= (quiet == 0) | (held == 4095) ? large : 0;
+      any |= ((quiet == 0) | (held == 4095)) ? large : 0;
       lowest = MIN (lowest, v);
     }
   return !any && lowest > 0;

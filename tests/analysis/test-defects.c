@@ -264,7 +264,7 @@ test_sieves_agree (void)
   for (int i = 0; i < 24; i++)
     {
       const NdCfa cfa = nd_cfa_from_kind (i % 4);
-      NdSensor sensor = camera (pow (10, -2.5 - i / 8), 1e-7);
+      NdSensor sensor = camera ((const double[]) { 3e-3, 3e-4, 3e-5 }[i / 8], 1e-7);
       const double range = (const double[]) { 900, 15000, 65000 }[i % 3];
       const NdSieve sieve = { 100.5f, (float) (range / 1000), (float) (16 * sensor.shot * range),
                               (float) (16 * sensor.read * range * range) };

@@ -395,7 +395,7 @@ test_stripes_in_whole_numbers (void)
       nd_gather_samples (recipe, &row, gathered);
       nd_fixed_read (recipe, row.x, y, row.width, exact);
       for (int x = 0; x < row.width; x++)
-        g_assert_cmpint (gathered[x], ==, (int) (exact[x] + 0.5f));
+        g_assert_cmpint (gathered[x], ==, lroundf (exact[x]));
     }
 }
 
