@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The C tests, and the command's tests, with the binaries for Windows."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from wine import windows_path
+
+pytestmark = pytest.mark.windows
+
+LISTED = Path(os.environ.get("ND_BUILD", "") + "-windows/meson-info/intro-tests.json")
+C_TESTS = json.loads(LISTED.read_text()) if LISTED.exists() else []
+POSIX_ONLY = Path(__file__).with_name("posix-only.txt")
+
+
+def test_the_c_tests_are_listed():
+    assert "core-engine" in [test["name"] for test in C_TESTS]
+
+
+@pytest.mark.parametrize("test", C_TESTS, ids=lambda test: test["name"])
+def test_in_c(wine, repo, test):
+    folders = [repo / ".cache/windows/prefix/bin", repo / ".cache/windows/hosts/prefix/bin"]
+    env = test["env"] | {"WINEPATH": ";".join(map(windows_path, folders))}
+    assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
+
+
+@pytest.mark.parametrize("suite", ["cli", "io"])
+def test_of_the_command(wine, exe, repo, build, tmp_path, suite):
+    """They get a build folder whose command is a script that starts the one for Windows."""
+    for part in ("core", "meson-info"):
+        (tmp_path / part).symlink_to(build / part)
+    (tmp_path / "neural-demosaic").write_text(f'#!/bin/sh\nexec wine {shlex.quote(str(exe))} "$@"\n')
+    (tmp_path / "neural-demosaic").chmod(0o755)
+    lines = POSIX_ONLY.read_text().splitlines()
+    left_out = [f"--deselect=tests/{line}" for line in lines if line[:1].isalpha()]
+    argv = [sys.executable, "-m", "pytest", "--quiet", "--tb=short", f"tests/{suite}", *left_out]
+    subprocess.run(argv, cwd=repo, env=wine.env | {"ND_BUILD": str(tmp_path)}, check=True)
