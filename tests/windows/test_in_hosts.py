@@ -44,7 +44,7 @@ def test_gimp_opens_and_filters_a_raw(wine, gimp_console, on_linux, nef, tmp_pat
     for name, wanted in (("opened", plain), ("filtered", weaker), ("editable", weaker)):
         pixels = np.fromfile(tmp_path / f"{name}.pixels", "u2").reshape(wanted.shape)
         assert_same_pixels(pixels, wanted)
-    assert b"nd:demosaic" in (tmp_path / "editable.xcf").read_bytes()
+    assert b"neural-demosaic:develop" in (tmp_path / "editable.xcf").read_bytes()
     assert_same_pixels(tifffile.imread(tmp_path / f"results/{nef.stem}-nd.tif"), plain)
 
 

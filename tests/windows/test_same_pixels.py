@@ -27,7 +27,7 @@ def test_a_raw(compare, nef):
 
 
 def test_the_sample(compare, repo):
-    compare(next((repo / "samples").glob("*.dng")))
+    compare(repo / "samples/still-life.png", "--model=fast")
 
 
 @pytest.mark.parametrize("model", ["fast", "best"])
