@@ -41,7 +41,7 @@ build_babl() {
 
 build_gegl() {
   without_variants
-  sed -i "/^subdir('\(bin\|tools\|examples\|tests\|perf\|po\|docs\)')/d" meson.build
+  sed -i "/^subdir('\(bin\|examples\|tests\|perf\|po\|docs\)')/d" meson.build
   with_meson -Dcairo=enabled -D{docs,introspection}=false --wrap-mode nodownload
 }
 
