@@ -35,10 +35,12 @@ describe (int index, GError **error)
 static gboolean
 run (gpointer lane, const NdTile *tile, GError **error)
 {
+#ifdef G_OS_UNIX
   if (has_fault ("kill") && g_atomic_int_add (&tiles_run, 1) >= 39)
     raise (SIGKILL);
   if (has_fault ("stop") && g_atomic_int_add (&tiles_run, 1) == 39)
     raise (SIGSTOP);
+#endif
   if (has_fault ("full") && tile->area.width * tile->area.height > 128 * 128)
     g_set_error (error, ND_ERROR, ND_ERROR_MEMORY, "the card is full");
   else if (has_fault ("crash") && g_atomic_int_add (&tiles_run, 1) >= 2)

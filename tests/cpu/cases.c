@@ -13,6 +13,11 @@
 
 #define TIMED_COUNT 384
 
+#ifdef _WIN32
+#define posix_memalign(block, alignment, size) !(*(block) = _aligned_malloc (size, alignment))
+#define free _aligned_free
+#endif
+
 static uint64_t state;
 static void *blocks[32];
 static int n_blocks;

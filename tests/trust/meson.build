@@ -1,4 +1,4 @@
-if get_option('b_sanitize') == 'none'
+if get_option('b_sanitize') == 'none' and not on_windows
   shared_module('scarce', 'scarce.c')
   shared_module('shrink', 'shrink.c')
 elif get_option('b_sanitize') == 'thread'

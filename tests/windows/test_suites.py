@@ -34,6 +34,7 @@ def test_of_the_command(wine, exe, repo, build, tmp_path, suite):
     """They get a build folder whose command is a script that starts the one for Windows."""
     for part in ("core", "meson-info"):
         (tmp_path / part).symlink_to(build / part)
+    (tmp_path / "tests").symlink_to(f"{build}-windows/tests")
     (tmp_path / "neural-demosaic").write_text(f'#!/bin/sh\nexec wine {shlex.quote(str(exe))} "$@"\n')
     (tmp_path / "neural-demosaic").chmod(0o755)
     lines = POSIX_ONLY.read_text().splitlines()
