@@ -47,8 +47,8 @@ build_gegl() {
 
 build_gimp() {
   local name
-  for name in atk gobject-introspection-1.0 mypaint-brushes-1.0 librsvg-2.0 bzip2 liblzma \
-    poppler-{glib,data} gtk+-3.0; do
+  for name in atk exiv2 gobject-introspection-1.0 mypaint-brushes-1.0 librsvg-2.0 bzip2 \
+    liblzma poppler-{glib,data} gtk+-3.0; do
     describe "$name" 99 ''
   done
   echo targets=win32 >>"$prefix/lib/pkgconfig/gtk+-3.0.pc"
@@ -56,6 +56,8 @@ build_gimp() {
     /^subdir('\(tools\|po.*\|data\|desktop\|menus\|themes\|gimp-data\|libgimpwidgets\)')/d
     /^subdir('\(extensions\|modules\|plug-ins\|build.windows\)')/d; /^subdir('app')/q" meson.build
   sed -i '/^libgimpui = /,$d' libgimp/meson.build
+  sed -i '/^  \(cursors\|pickers\|icons_core\)_sources,/d' app/core/meson.build
+  sed -i '/^test(/,$d' app/config/meson.build
   sed -i "/^subdir('\(actions\|dialogs\|display\|gui\|menus\|propgui\|tools\|widgets\|tests\)')/d
     /gimpdbusservice_gen\|console_rc_file/d; /^libapp = /,/^)/d; /^libapp_dep = /,/^)/d
     /^gui_libapps = /,/^endif/d; /^gimpmain_exe = /,\$d" app/meson.build

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from wine import windows_path
+from wine import MINGW, windows_path
 
 pytestmark = pytest.mark.windows
 
@@ -23,8 +23,9 @@ def test_the_c_tests_are_listed():
 
 
 @pytest.mark.parametrize("test", C_TESTS, ids=lambda test: test["name"])
-def test_in_c(wine, repo, test):
-    folders = [repo / ".cache/windows/prefix/bin", repo / ".cache/windows/hosts/prefix/bin"]
+def test_in_c(wine, hosts, test):
+    runtime = subprocess.check_output([f"{MINGW}-g++", "-print-file-name=libstdc++-6.dll"], text=True)
+    folders = [hosts, Path(runtime).parent, f"/usr/{MINGW}/lib"]
     env = test["env"] | {"WINEPATH": ";".join(map(windows_path, folders))}
     assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
 

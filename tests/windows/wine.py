@@ -56,5 +56,5 @@ class Wine:
             err.seek(0)
             done.stdout, done.stderr = out.read(), err.read()
         said = (done.stdout[-4000:] + done.stderr[-4000:]).decode(errors="replace")
-        assert status in (None, done.returncode), said
+        assert status in (None, done.returncode), f"exit {done.returncode}: {said}"
         return done
