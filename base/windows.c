@@ -309,9 +309,7 @@ nd_platform_same_file (const char *a, const char *b)
 char **
 nd_platform_list_folder (const char *folder)
 {
-  /* "C:" is that drive's current folder. */
-  const gboolean open_ended = !*folder || strchr ("\\/:", folder[strlen (folder) - 1]);
-  g_autofree char *all = g_strconcat (folder, open_ended ? "*" : "\\*", NULL);
+  g_autofree char *all = g_build_filename (folder, "*", NULL);
   g_autofree wchar_t *wide = widen (all);
   WIN32_FIND_DATAW entry;
   HANDLE listing = FindFirstFileW (wide, &entry);
@@ -388,6 +386,21 @@ add_matches (GPtrArray *found, const char *pattern, gsize fixed)
       }
 }
 
+/* GLib takes "D:name", which is in that drive's current folder, for a name in our own. */
+static char *
+without_bare_drive (const char *word)
+{
+  if (!g_ascii_isalpha (word[0]) || word[1] != ':' || G_IS_DIR_SEPARATOR (word[2]))
+    return g_strdup (word);
+
+  const char drive[] = { word[0], ':', '\0' };
+  g_autofree wchar_t *wide = widen (drive);
+  g_autofree wchar_t *full = g_new0 (wchar_t, LONGEST_PATH);
+  GetFullPathNameW (wide, LONGEST_PATH, full, NULL);
+  g_autofree char *folder = g_utf16_to_utf8 (full, -1, NULL, NULL, NULL);
+  return g_build_filename (folder ? folder : drive, word + 2, NULL);
+}
+
 char **
 nd_platform_begin_command (char **argv)
 {
@@ -401,13 +414,14 @@ nd_platform_begin_command (char **argv)
   /* No name on Windows holds a wildcard, so quotes, which PowerShell removes, need not count. */
   for (char **word = given; *word; word++)
     {
-      const gsize fixed = g_str_has_prefix (*word, long_path) ? strlen (long_path) : 0;
+      g_autofree char *text = without_bare_drive (*word);
+      const gsize fixed = g_str_has_prefix (text, long_path) ? strlen (long_path) : 0;
       GPtrArray *found = g_ptr_array_new ();
 
-      if (**word != '-' && strpbrk (*word + fixed, "*?"))
-        add_matches (found, *word, fixed);
+      if (*text != '-' && strpbrk (text + fixed, "*?"))
+        add_matches (found, text, fixed);
       if (found->len == 0)
-        g_ptr_array_add (found, g_strdup (*word));
+        g_ptr_array_add (found, g_strdup (text));
       g_ptr_array_sort (found, compare_paths);
       g_ptr_array_extend_and_steal (words, found);
     }

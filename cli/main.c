@@ -47,7 +47,11 @@ main (int argc, char **argv)
   nd_console_set_quiet (nd_options_has (options, "quiet"));
   /* Notes and errors are part of the JSON, which a script must find the same everywhere. */
   if (options->json || g_str_equal (job, "info"))
-    setlocale (LC_MESSAGES, "C");
+    {
+      setlocale (LC_MESSAGES, "C");
+      /* On Windows, gettext heeds only the environment. */
+      g_setenv ("LANGUAGE", "C", TRUE);
+    }
 
   if (g_str_equal (job, "info"))
     return nd_command_info (options);

@@ -3,6 +3,9 @@
 
 local dt = require "darktable"
 
+-- darktable's names are UTF-8, but on Windows Lua would read them in the system's old code page.
+if package.config:sub(1, 1) == "\\" then os.setlocale(".UTF8", "ctype") end
+
 local here = debug.getinfo(1, "S").source:match "^@(.*[/\\])"
 package.path = package.path .. ";" .. here .. "?.lua"
 local command = require "neural_demosaic.command"

@@ -3,7 +3,7 @@
 # gimp-console and darktable's Lua for Windows, for the tests. No download carries any of this. That
 # GIMP has no windows, MyPaint brushes or extensions, so their libraries are stand-ins.
 
-: "${mingw:?}" "${jobs:?}" "${imports:?}"
+: "${mingw:?}" "${prefix:?}" "${imports:?}"
 
 # One variant of each function will do, in place of one for each generation of processors.
 without_variants() {

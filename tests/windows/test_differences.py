@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 from support.gimp import wait_for
-from wine import FAST, windows_path
+from wine import FAST, MINGW, windows_path
 
 pytestmark = pytest.mark.windows
 
@@ -31,7 +31,7 @@ def test_a_deep_folder_is_searched(wine, exe, mosaic_file, sensor, tmp_path):
     tmp_path.joinpath("in", *below).mkdir(parents=True)
     shutil.copy(mosaic_file, tmp_path.joinpath("in", *below))
     wine(exe, "in", "--recursive", *sensor.flags(), *FAST, "-o", "out\\", cwd=tmp_path)
-    assert tmp_path.joinpath("out", *below, "mosaic-nd.tif").is_file()
+    assert tmp_path.joinpath("out", *below, "mosaic.tif").is_file()
 
 
 @pytest.mark.parametrize("start", ["P:\\", "P:", "\\\\?\\P:\\", "\\\\nas\\photos\\"])
@@ -83,8 +83,17 @@ def test_ctrl_c_leaves_no_unfinished_file(wine, exe, scene, sensor, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["large.tif"]
 
 
-def test_messages_are_translated_but_json_is_not(wine, exe):
+def test_messages_are_translated_but_json_is_not(wine, exe, speaking):
     english = wine(exe, "absent.nef", "--json", status=1)
-    german = {"env": {"LANGUAGE": "de", "LC_ALL": "de_DE.UTF-8"}, "status": None}
+    german = {"env": speaking("de"), "status": None}
     assert wine(exe, "absent.nef", "--json", **german).stdout == english.stdout
-    assert wine(exe, **german).stderr != wine(exe, status=None).stderr
+    assert b"Siehe --help" in wine(exe, **german).stderr
+
+
+def test_the_cuda_engine_loads_nvcuda(wine, exe, tmp_path):
+    assert b"no NVIDIA driver is installed" in wine(exe, "devices").stdout
+    old = b"int cuDriverGetVersion (int *version) { *version = 11040; return 0; }"
+    compiler = [f"{MINGW}-gcc", "-shared", "-xc", "-", "-o", tmp_path / "nvcuda.dll"]
+    subprocess.run(compiler, input=old, check=True)
+    env = {"WINEPATH": windows_path(tmp_path)}
+    assert b"driver supports CUDA 11.4" in wine(exe, "devices", env=env).stdout

@@ -5,7 +5,7 @@ import dataclasses
 
 import pytest
 import tifffile
-from support.scene import QUAD, XTRANS
+from support.scene import QUAD, XTRANS, psnr
 from wine import assert_same_pixels, windows_path
 
 pytestmark = pytest.mark.windows
@@ -35,3 +35,12 @@ def test_the_sample(compare, repo):
 def test_each_sensor(compare, scene, sensor, tmp_path, pattern, model):
     sensor = dataclasses.replace(sensor, pattern=pattern)
     compare(sensor.save(tmp_path / "in.tif", scene), *sensor.flags(), f"--model={model}")
+
+
+def test_the_vulkan_engine_on_lavapipe(wine, exe, mosaic_file, sensor, tmp_path):
+    pictures = []
+    for device in ("vulkan:0", "cpu"):
+        flags = [*sensor.flags(), "--model=fast", f"--device={device}", "--overwrite"]
+        wine(exe, mosaic_file.name, *flags, "-o", "out.tif", cwd=tmp_path)
+        pictures.append(tifffile.imread(tmp_path / "out.tif") / 65535)
+    assert 50 < psnr(*pictures) < 200

@@ -24,7 +24,9 @@ def test_the_c_tests_are_listed():
 
 @pytest.mark.parametrize("test", C_TESTS, ids=lambda test: test["name"])
 def test_in_c(wine, hosts, test):
-    runtime = subprocess.check_output([f"{MINGW}-g++", "-print-file-name=libstdc++-6.dll"], text=True)
+    runtime = subprocess.check_output(
+        [f"{MINGW}-g++", "-print-file-name=libstdc++-6.dll"], text=True
+    )
     folders = [hosts, Path(runtime).parent, f"/usr/{MINGW}/lib"]
     env = test["env"] | {"WINEPATH": ";".join(map(windows_path, folders))}
     assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
@@ -36,7 +38,9 @@ def test_of_the_command(wine, exe, repo, build, tmp_path, suite):
     for part in ("core", "meson-info"):
         (tmp_path / part).symlink_to(build / part)
     (tmp_path / "tests").symlink_to(f"{build}-windows/tests")
-    (tmp_path / "neural-demosaic").write_text(f'#!/bin/sh\nexec wine {shlex.quote(str(exe))} "$@"\n')
+    (tmp_path / "neural-demosaic").write_text(
+        f'#!/bin/sh\nexec wine {shlex.quote(str(exe))} "$@"\n'
+    )
     (tmp_path / "neural-demosaic").chmod(0o755)
     lines = POSIX_ONLY.read_text().splitlines()
     left_out = [f"--deselect=tests/{line}" for line in lines if line[:1].isalpha()]

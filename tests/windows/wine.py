@@ -29,10 +29,15 @@ def assert_same_pixels(ours, linuxs):
 class Wine:
     def __init__(self, prefix):
         self.prefix = prefix
-        self.own = {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "DISPLAY": ""}
-        self.own |= {"WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe="}
         self.env = {name: text for name, text in os.environ.items() if not name.startswith("XDG_")}
-        self.env |= self.own | {"LC_ALL": "C.UTF-8"}
+        self.env |= {
+            "WINEPREFIX": str(prefix),
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+        }
+        self.env |= {"WINEDEBUG": "-all", "DISPLAY": "", "LC_ALL": "C.UTF-8"}
+        # Without these two, the libraries under Wine add lines to a program's standard error.
+        (prefix / "fonts.conf").write_text("<fontconfig/>")
+        self.env |= {"FONTCONFIG_FILE": str(prefix / "fonts.conf"), "XDG_RUNTIME_DIR": str(prefix)}
         # Otherwise each program starts Windows anew.
         quiet = {"env": self.env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         subprocess.run(["wineserver", "--persistent"], check=True, **quiet)
