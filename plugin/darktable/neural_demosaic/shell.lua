@@ -6,9 +6,10 @@ local function for_posix(path)
   return "'" .. path:gsub("'", [['\'']]) .. "'"
 end
 
--- No name holds a quotation mark, and inside those only % means anything to cmd.exe.
+-- No name holds a quotation mark, and inside those only % means anything to cmd.exe. Each is
+-- followed by an empty part of a variable, so that no two enclose a variable's name.
 local function for_windows(path)
-  return '"' .. path:gsub("/", "\\"):gsub("%%", '"^%%"') .. '"'
+  return '"' .. path:gsub("/", "\\"):gsub("%%", "%%%%cd:~,%%") .. '"'
 end
 
 local function line(command, arguments, report)
