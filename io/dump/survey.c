@@ -140,16 +140,22 @@ survey (const NdDumpLayout *layout, GBytes *dump, gint64 frames, int spans)
   };
 }
 
+static int
+count_spans (GBytes *dump)
+{
+  return (int) MIN (g_bytes_get_size (dump) / 128 + 1, SPANS);
+}
+
 NdDumpLook
 nd_dump_survey (const NdDumpLayout *layout, GBytes *dump, gint64 frames)
 {
-  return survey (layout, dump, frames, SPANS);
+  return survey (layout, dump, frames, count_spans (dump));
 }
 
 NdDumpLook
 nd_dump_glance (const NdDumpLayout *layout, GBytes *dump, gint64 frames)
 {
-  return survey (layout, dump, frames, SPANS / 10);
+  return survey (layout, dump, frames, (count_spans (dump) + 9) / 10);
 }
 
 gboolean
