@@ -17,10 +17,7 @@ FILTERS = {"bayer": "RGGB", "xtrans": XTRANS, "quad": QUAD, "mono": "mono"}
 
 # The model card lists these limits.
 SHORT = {
-    "test_above_100_smooths_more[fast-xtrans-0.7]": "strength 150 takes 5 %",
-    "test_above_100_smooths_more[fast-mono-0.7]": "strength 150 takes 9 %",
-    "test_above_100_smooths_even_sharp_blocks[fast-xtrans]": "strength 150 takes nothing",
-    "test_above_100_smooths_even_sharp_blocks[best-quad]": "strength 200 takes only 14 % more",
+    "test_above_100_smooths_even_sharp_blocks[fast-xtrans]": "strength 150 takes 1 %",
 }
 
 
