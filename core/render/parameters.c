@@ -138,10 +138,21 @@ set_colour (NdFinish *finish, const NdSensor *sensor, const NdDevelop *develop)
   set_tone (finish, develop);
   if (look)
     finish->stages |= develop->roll_off ? ND_FINISH_ROLL_OFF : ND_FINISH_LOOK;
-  /* An sRGB-encoded mosaic is already developed: its pure red is a colour, not a clipped white. */
-  if (develop->repair_highlights && sensor->encoding == ND_ENCODING_LINEAR)
-    finish->stages |= ND_FINISH_HIGHLIGHTS;
   set_curve (finish, develop->space);
+}
+
+NdRepairer
+nd_recipe_repairer (const NdRecipe *recipe)
+{
+  const NdSettings *settings = &recipe->settings;
+
+  /* An sRGB-encoded mosaic is already developed: its pure red is a colour, not a clipped white. */
+  if (!settings->develop.repair_highlights || nd_space_is_camera (settings->develop.space)
+      || settings->sensor.encoding != ND_ENCODING_LINEAR)
+    return ND_REPAIRER_NONE;
+  /* A pixel knows only its own site's gain, which must stand for all three colours. */
+  return settings->vignetting && recipe->mosaic->grey_gains ? ND_REPAIRER_DETAIL
+                                                            : ND_REPAIRER_FINISH;
 }
 
 NdFinish
@@ -166,6 +177,8 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
     }
   else
     set_colour (&finish, sensor, develop);
+  if (nd_recipe_repairer (recipe) == ND_REPAIRER_FINISH)
+    finish.stages |= ND_FINISH_HIGHLIGHTS;
 
   if (sensor->encoding == ND_ENCODING_SRGB && (develop->space != ND_SPACE_CAMERA || mixed))
     {
@@ -173,5 +186,15 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
       if (develop->space == ND_SPACE_CAMERA)
         set_curve (&finish, ND_SPACE_SRGB);
     }
+  return finish;
+}
+
+NdFinish
+nd_recipe_plain_finish (const NdRecipe *recipe)
+{
+  NdFinish finish = nd_recipe_finish (recipe, ND_PASS_KEEP);
+
+  if (nd_recipe_repairer (recipe) != ND_REPAIRER_NONE)
+    finish.stages |= ND_FINISH_HIGHLIGHTS;
   return finish;
 }

@@ -79,7 +79,7 @@ render_plain_framed (const NdRenderJob *job, int reduction, guint8 *pixels, gsiz
   NdFinish first = job->chain.first, last = job->chain.last;
 
   first.stages &= ~ND_FINISH_MIX;
-  last.stages |= nd_recipe_finish (job->recipe, ND_PASS_KEEP).stages & ND_FINISH_HIGHLIGHTS;
+  last.stages |= nd_recipe_plain_finish (job->recipe).stages & ND_FINISH_HIGHLIGHTS;
   if (!memory
       || !nd_plain_render (job->recipe, &needed, reduction, &first, memory,
                            image.stride * sizeof (float), error))
@@ -109,7 +109,7 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
   if (nd_frame_stage.applies (recipe))
     return render_plain_framed (&job, reduction, pixels, stride, error);
 
-  const NdFinish finish = nd_recipe_finish (recipe, ND_PASS_KEEP);
+  const NdFinish finish = nd_recipe_plain_finish (recipe);
   job.area.x += job.chain.x;
   job.area.y += job.chain.y;
   return nd_plain_render (recipe, &job.area, reduction, &finish, pixels, stride, error);

@@ -42,8 +42,6 @@ split_finish (NdChain *chain)
   chain->first.stages = (chain->last.stages & ND_FINISH_DECODE) | (whole.stages & ND_FINISH_MIX);
   chain->first.keep = whole.keep;
   chain->last.stages &= ~BEFORE_STAGES;
-  if (nd_detail_repairs_highlights (chain->recipe))
-    chain->last.stages &= ~ND_FINISH_HIGHLIGHTS;
 }
 
 NdChain

@@ -23,14 +23,6 @@
 
 static const double balanced_luma[3] = { 0.3, 0.55, 0.15 };
 
-/* A pixel knows only its own site's gain, which must stand for all three colours. */
-gboolean
-nd_detail_repairs_highlights (const NdRecipe *recipe)
-{
-  return recipe->settings.vignetting && recipe->mosaic->grey_gains
-         && nd_recipe_finish (recipe, ND_PASS_DENOISE).stages & ND_FINISH_HIGHLIGHTS;
-}
-
 static guint
 find_steps (const NdRecipe *recipe)
 {
@@ -45,7 +37,7 @@ find_steps (const NdRecipe *recipe)
   return (develop->sharpen > 0 ? ND_DETAIL_SHARPEN : 0)
          | (develop->grain > 0 && develop->strength > 0 ? ND_DETAIL_GRAIN : 0)
          | (purple ? ND_DETAIL_PURPLE : 0)
-         | (nd_detail_repairs_highlights (recipe) ? ND_DETAIL_HIGHLIGHTS : 0);
+         | (nd_recipe_repairer (recipe) == ND_REPAIRER_DETAIL ? ND_DETAIL_HIGHLIGHTS : 0);
 }
 
 static float

@@ -7,5 +7,3 @@
 #include "neural-demosaic.h"
 
 NdDetail nd_recipe_detail (const NdRecipe *recipe);
-/* Whether this stage does so, in place of the finish. */
-gboolean nd_detail_repairs_highlights (const NdRecipe *recipe);
