@@ -605,7 +605,7 @@ ND_API gboolean nd_render_plain (const NdRecipe *recipe, const NdRect *area, int
  * exposure, grain and strength up to 100 without running the network again. */
 typedef struct NdPatch NdPatch;
 
-/* Computes what this recipe needs: at strength 100 without grain, one pass of the two. */
+/* Computes what this recipe needs: at most strengths, one pass of the two. */
 ND_API NdPatch *nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
                               const NdMonitor *monitor, GError **error);
 /* A patch like this one that has both passes. */

@@ -21,7 +21,7 @@ typedef struct
 {
   uint32_t stages;
   int32_t depth;     /* an NdDepth */
-  float keep;        /* the share of the removed noise that is put back */
+  float keep;        /* the share of the pass that keeps the noise */
   float wb[3];       /* the user's white balance */
   float matrix[9];   /* to the output's primaries, exposure included */
   float pedestal;    /* added after the matrix */

@@ -6,10 +6,9 @@
 #include "core/analysis/analysis.h"
 #include "core/analysis/fringes.h"
 #include "core/sensor/mosaic.h"
+#include "net/stages/detail.h"
 
 #define SHIFT_POINTS 33
-/* The models are trained up to 5 pixels along each axis, and hold a little further. */
-#define MAX_SHIFT 6
 /* Pixels between the warp's points: a straight line then bends by hundredths of a pixel. */
 #define WARP_STEP 32
 #define LEAST_WARP_POINTS 33
@@ -108,7 +107,7 @@ map_fringes (const NdMosaic *mosaic, const NdFringes *fringes)
           /* A colour that lies further out shows each sample what belongs further in. */
           nd_fringe_shift (terms, mosaic, pixel, shift);
           for (int axis = 0; axis < 2; axis++)
-            points[i][index][1 - axis] = (float) CLAMP (-shift[axis], -MAX_SHIFT, MAX_SHIFT);
+            points[i][index][1 - axis] = (float) CLAMP (-shift[axis], -ND_MAX_SHIFT, ND_MAX_SHIFT);
           any |= shift[0] != 0 || shift[1] != 0;
         }
     }

@@ -190,6 +190,14 @@ nd_engine_corrects_fringes (NdEngine *engine, const NdRecipe *recipe)
   return model && nd_model_takes_shifts (model);
 }
 
+const NdTransform *
+nd_engine_get_transform (NdEngine *engine, const NdRecipe *recipe, GError **error)
+{
+  const NdModel *model = nd_models_pick (engine->models, recipe, error);
+
+  return model ? &model->transform : NULL;
+}
+
 int
 nd_engine_get_margin (NdEngine *engine)
 {

@@ -17,6 +17,8 @@
 #define UNCLIPPED_CEILING 64.0f
 /* Lift follows the maps up to this gain: more would cost the rest of the picture its contrast. */
 #define MAX_LIFT_GAIN 3.0
+/* Under this strength, the noise that is put back gives way to the network's own at strength 0. */
+#define ONE_PASS_FROM 20
 /* Stops at a setting of 100: of gain at the far ends, and of the slope. */
 #define TONE_STOPS 2.5
 #define CONTRAST_STOPS 0.6
@@ -79,13 +81,20 @@ nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform)
   return pack;
 }
 
-guint
-nd_recipe_passes (const NdRecipe *recipe)
+/* A classic network's other pass costs next to nothing, and leaves another kind of noise. */
+NdBlend
+nd_recipe_blend (const NdRecipe *recipe, const NdTransform *transform)
 {
-  const NdDevelop *develop = &recipe->settings.develop;
+  const double strength = MIN (recipe->settings.develop.strength, 100);
+  const gboolean spreads = transform && nd_transform_form (transform)->roots;
 
-  return (develop->strength > 0 ? ND_PASS_DENOISE : 0)
-         | (develop->strength < 100 ? ND_PASS_KEEP : 0);
+  if (strength == 0)
+    return (NdBlend) { ND_PASS_KEEP, 1, 0 };
+  if (strength >= (spreads ? ONE_PASS_FROM : 100))
+    return (NdBlend) { ND_PASS_DENOISE, 0, 1 - strength / 100 };
+
+  const double spread = spreads ? strength / ONE_PASS_FROM - strength / 100 : 0;
+  return (NdBlend) { ND_PASS_DENOISE | ND_PASS_KEEP, 1 - strength / 100 / (1 - spread), spread };
 }
 
 static void
@@ -165,10 +174,7 @@ nd_recipe_finish (const NdRecipe *recipe, guint passes)
 
   finish.depth = develop->depth;
   if (mixed)
-    {
-      finish.stages |= ND_FINISH_MIX;
-      finish.keep = (float) (1 - MIN (develop->strength, 100) / 100);
-    }
+    finish.stages |= ND_FINISH_MIX;
 
   if (nd_space_is_camera (develop->space))
     {

@@ -6,6 +6,14 @@
 #include "net/model.h"
 #include "net/tile.h"
 
+/* How a strength comes about. */
+typedef struct
+{
+  guint passes;  /* NdPass bits */
+  double kept;   /* the share of ND_PASS_KEEP in their mix */
+  double spread; /* the share of what that mix lacks of the samples that net/stages/noise.h adds */
+} NdBlend;
+
 /* What repairs clipped highlights. */
 typedef enum
 {
@@ -16,8 +24,8 @@ typedef enum
 
 /* `transform` may be NULL where no network runs. */
 NdPack nd_recipe_pack (const NdRecipe *recipe, const NdTransform *transform);
-/* The NdPass bits that the strength needs. */
-guint nd_recipe_passes (const NdRecipe *recipe);
+NdBlend nd_recipe_blend (const NdRecipe *recipe, const NdTransform *transform);
+/* With both passes, `keep` is left to the caller. */
 NdFinish nd_recipe_finish (const NdRecipe *recipe, guint passes);
 /* For a picture that goes through neither a network nor the detail stage. */
 NdFinish nd_recipe_plain_finish (const NdRecipe *recipe);

@@ -36,18 +36,19 @@ add_pass (NdPatch *patch, NdEngine *engine, NdPass pass, const NdMonitor *monito
 
   if (*result)
     return TRUE;
-  if (!nd_job_init (&job, patch->recipe, &patch->area, monitor, error))
+
+  const NdTransform *transform = nd_engine_get_transform (engine, patch->recipe, error);
+  if (!transform || !nd_job_init (&job, patch->recipe, transform, &patch->area, monitor, error))
     return FALSE;
 
-  job.passes = pass;
   job.area = patch->held;
-  job.chain = (NdChain) { .recipe = patch->recipe, .first = nd_finish_untouched () };
+  job.chain = (NdChain) { patch->recipe, transform, pass, .first = nd_finish_untouched () };
   job.stride = job.area.width * nd_pixel_size (ND_DEPTH_FLOAT);
   g_autofree guint8 *pixels = nd_try_alloc (job.stride * job.area.height, error);
   job.pixels = pixels;
   if (!pixels || !nd_engine_run (engine, &job, error))
     return FALSE;
-  patch->transform = job.transform;
+  patch->transform = *transform;
   *result = g_bytes_new_take (g_steal_pointer (&pixels), job.stride * job.area.height);
   return TRUE;
 }
@@ -77,15 +78,16 @@ NdPatch *
 nd_patch_new (NdEngine *engine, const NdRecipe *recipe, const NdRect *area,
               const NdMonitor *monitor, GError **error)
 {
+  const NdTransform *transform = nd_engine_get_transform (engine, recipe, error);
   NdRenderJob job;
 
-  if (!nd_job_init (&job, recipe, area, monitor, error))
+  if (!transform || !nd_job_init (&job, recipe, transform, area, monitor, error))
     return NULL;
 
   const NdPatch empty = { .recipe = (NdRecipe *) recipe,
                           .area = job.area,
                           .held = nd_chain_could_need (&job.chain, &job.area) };
-  return extend (&empty, job.passes, engine, monitor, error);
+  return extend (&empty, job.chain.passes, engine, monitor, error);
 }
 
 NdPatch *
@@ -114,7 +116,8 @@ finish_part (const NdPatch *patch, guint passes, const NdFinish *finish, const N
 gboolean
 nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gsize stride)
 {
-  const guint passes = nd_recipe_passes (recipe);
+  const NdChain chain = nd_chain_new (recipe, &patch->transform);
+  const guint passes = chain.passes;
   const guint redo = nd_settings_compare (&patch->recipe->settings, &recipe->settings, 0);
   const gboolean has_denoised = patch->denoised && !(redo & ND_REDO_DENOISING);
 
@@ -127,7 +130,6 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
                       &patch->area))
     return FALSE;
 
-  const NdChain chain = nd_chain_new (recipe, passes);
   const NdRect needed = nd_chain_needs (&chain, &patch->area);
   if (!nd_rect_holds (&patch->held, &needed))
     return FALSE;
@@ -138,10 +140,9 @@ nd_patch_develop (const NdPatch *patch, const NdRecipe *recipe, void *pixels, gs
     }
 
   g_autofree float *memory = g_try_new (float, 3 * (gsize) needed.width * needed.height);
-  NdImage input = nd_image_new (&needed, memory);
+  const NdImage input = nd_image_new (&needed, memory);
   if (!memory)
     return FALSE;
-  input.transform = &patch->transform;
   finish_part (patch, passes, &chain.first, &needed, (guint8 *) memory,
                input.stride * sizeof (float));
   return nd_chain_run (&chain, &input, &patch->area, recipe->settings.threads, pixels, stride,

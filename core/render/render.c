@@ -12,14 +12,13 @@
 #include "cpu/cpu.h"
 
 gboolean
-nd_job_init (NdRenderJob *job, const NdRecipe *recipe, const NdRect *area, const NdMonitor *monitor,
-             GError **error)
+nd_job_init (NdRenderJob *job, const NdRecipe *recipe, const NdTransform *transform,
+             const NdRect *area, const NdMonitor *monitor, GError **error)
 {
   const NdRect whole = { 0, 0, recipe->framing.width, recipe->framing.height };
 
   *job = (NdRenderJob) { .recipe = recipe, .area = area ? *area : whole };
-  job->passes = nd_recipe_passes (recipe);
-  job->chain = nd_chain_new (recipe, job->passes);
+  job->chain = nd_chain_new (recipe, transform);
   if (monitor)
     job->monitor = *monitor;
 
@@ -40,7 +39,8 @@ nd_render (NdEngine *engine, const NdRecipe *recipe, const NdRect *area, void *p
 
   g_return_val_if_fail (engine && recipe && pixels, FALSE);
 
-  if (!nd_job_init (&job, recipe, area, monitor, error))
+  const NdTransform *transform = nd_engine_get_transform (engine, recipe, error);
+  if (!transform || !nd_job_init (&job, recipe, transform, area, monitor, error))
     return FALSE;
   g_return_val_if_fail (stride >= job.area.width * nd_pixel_size (recipe->settings.develop.depth),
                         FALSE);
@@ -57,7 +57,8 @@ nd_render_rows (NdEngine *engine, const NdRecipe *recipe, const NdRect *area, Nd
 
   g_return_val_if_fail (engine && recipe && sink, FALSE);
 
-  if (!nd_job_init (&job, recipe, area, monitor, error))
+  const NdTransform *transform = nd_engine_get_transform (engine, recipe, error);
+  if (!transform || !nd_job_init (&job, recipe, transform, area, monitor, error))
     return FALSE;
   job.sink = sink;
   job.sink_data = sink_data;
@@ -104,9 +105,9 @@ nd_render_plain (const NdRecipe *recipe, const NdRect *area, int reduction, void
   g_return_val_if_fail (reduction == 1 || (reduction > 0 && reduction % 2 == 0), FALSE);
   g_return_val_if_fail (reduction <= ND_MAX_SIDE, FALSE);
 
-  if (!nd_job_init (&job, recipe, area, NULL, error))
+  if (!nd_job_init (&job, recipe, NULL, area, NULL, error))
     return FALSE;
-  if (nd_frame_stage.applies (recipe))
+  if (nd_recipe_is_framed (recipe))
     return render_plain_framed (&job, reduction, pixels, stride, error);
 
   const NdFinish finish = nd_recipe_plain_finish (recipe);

@@ -191,11 +191,10 @@ deliver_staged (const Piece *piece, const NdRect *part, GError **error)
 {
   const Run *run = piece->run;
   const NdRect area = nd_grid_to_picture (run->job->recipe, &piece->tile.area);
-  NdImage input = nd_image_new (&area, piece->tile.pixels);
+  const NdImage input = nd_image_new (&area, piece->tile.pixels);
   gsize stride;
   guint8 *row = band_pixels (run, piece->band, &stride);
 
-  input.transform = &run->job->transform;
   return nd_chain_run (&run->job->chain, &input, part, run->device->threads,
                        row + (part->x - run->wanted.x) * run->pixel_size, stride, error);
 }
@@ -371,7 +370,7 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
     .device = device,
     .job = job,
     .tile = { .type = job->recipe->mosaic->type,
-              .passes = job->passes,
+              .passes = job->chain.passes,
               .pack = nd_recipe_pack (job->recipe, &device->model->transform),
               .finish = job->chain.first,
               .cancellable = job->monitor.cancellable },
@@ -383,7 +382,6 @@ nd_schedule (NdDevice *device, const NdTiling *tiling, NdRenderJob *job, GError 
     .pixel_size = nd_pixel_size (staged ? job->chain.last.depth : job->chain.first.depth),
   };
 
-  job->transform = device->model->transform;
   run.covered = staged ? run.wanted : nd_rect_align (&run.wanted, tiling->align);
   run.tile_width = nd_even_out (run.covered.width, tiling->width, tiling->align);
   run.tile_height = nd_even_out (run.covered.height, tiling->height, tiling->align);

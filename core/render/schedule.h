@@ -10,9 +10,7 @@ typedef struct
 {
   const NdRecipe *recipe;
   NdRect area; /* in the picture */
-  guint passes;
   NdChain chain;
-  NdTransform transform; /* of the model that ran */
 
   /* The result goes to the sink if there is one, else to `pixels`. */
   guint8 *pixels;

@@ -45,14 +45,17 @@ split_finish (NdChain *chain)
 }
 
 NdChain
-nd_chain_new (const NdRecipe *recipe, guint passes)
+nd_chain_new (const NdRecipe *recipe, const NdTransform *transform)
 {
-  NdChain chain = { .recipe = recipe, .first = nd_recipe_finish (recipe, passes) };
+  const NdBlend blend = nd_recipe_blend (recipe, transform);
+  NdChain chain = { recipe, transform, blend.passes,
+                    .first = nd_recipe_finish (recipe, blend.passes) };
 
+  chain.first.keep = (float) blend.kept;
   for (gsize i = 0; i < G_N_ELEMENTS (all_stages); i++)
-    if (all_stages[i]->applies (recipe))
+    if (all_stages[i]->applies (recipe, transform))
       chain.stages[chain.count++] = all_stages[i];
-  if (!nd_frame_stage.applies (recipe))
+  if (!nd_recipe_is_framed (recipe))
     {
       chain.x = recipe->framing.crop.x;
       chain.y = recipe->framing.crop.y;
@@ -99,7 +102,7 @@ nd_chain_could_need (const NdChain *chain, const NdRect *area)
 
   full.count = 0;
   for (gsize i = 0; i < G_N_ELEMENTS (all_stages); i++)
-    if (all_stages[i] != &nd_frame_stage || nd_frame_stage.applies (chain->recipe))
+    if (all_stages[i] != &nd_frame_stage || nd_recipe_is_framed (chain->recipe))
       full.stages[full.count++] = all_stages[i];
   return nd_chain_needs (&full, area);
 }
@@ -118,8 +121,8 @@ nd_chain_describe (const NdChain *chain, const NdRect *area)
 {
   NdRect rects[ND_MAX_STAGES + 1];
   NdTileStages stages = {
-    .detail = nd_recipe_detail (chain->recipe),
-    .framed = nd_frame_stage.applies (chain->recipe),
+    .detail = nd_recipe_detail (chain->recipe, chain->transform),
+    .framed = nd_recipe_is_framed (chain->recipe),
     .output = *area,
     .finish = chain->last,
     .dither = chain->dither,
@@ -191,11 +194,12 @@ run_block (int index, int worker_index, gpointer data)
   for (int i = 0; i < chain->count; i++)
     {
       const NdImage output = nd_image_new (&rects[i + 1], worker->memory + i % 2 * size);
+
+      image.transform = chain->transform;
       if (!chain->stages[i]->run (chain->recipe, &image, &output, worker->memory + 2 * size,
                                   &worker->error))
         return;
       image = output;
-      image.transform = blocks->input->transform;
     }
 
   guint8 *target = blocks->pixels + (block.y - area->y) * blocks->stride

@@ -11,6 +11,8 @@
 typedef struct
 {
   const NdRecipe *recipe;
+  const NdTransform *transform; /* of the model, or NULL without one */
+  guint passes;                 /* NdPass bits */
   const NdStage *stages[ND_MAX_STAGES];
   int count;
   int x, y; /* from the picture to the last stage's output: a crop that needs no stage */
@@ -29,8 +31,7 @@ nd_chain_is_staged (const NdChain *chain)
 
 /* The most pixels that any chain reads on each side of a pixel's place in the mosaic. */
 int nd_chain_reach (void);
-/* `passes` are the NdPass bits that will be run. */
-NdChain nd_chain_new (const NdRecipe *recipe, guint passes);
+NdChain nd_chain_new (const NdRecipe *recipe, const NdTransform *transform);
 /* The part of the mosaic that an area of the picture depends on. */
 NdRect nd_chain_needs (const NdChain *chain, const NdRect *area);
 /* The same with every stage turned on. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* Takes purple fringes away, sharpens, and puts grain back. net/stages/ has the arithmetic. */
+/* Takes purple fringes away, sharpens, and puts noise and grain back, as net/stages/ says. */
 
 #include "core/stages/detail.h"
 
@@ -10,6 +10,7 @@
 #include "core/render/gather.h"
 #include "core/render/guide.h"
 #include "core/render/parameters.h"
+#include "core/sensor/cfa.h"
 #include "core/sensor/mosaic.h"
 #include "core/stages/stage.h"
 #include "cpu/cpu.h"
@@ -20,11 +21,13 @@
 #define FAINT_IN_NOISE 14
 #define CLEAR 7.5
 #define CLEAR_IN_NOISE 30
+/* With it, the root of brightness follows the slope of sRGB's curve. */
+#define SRGB_LIFT 0.0015f
 
 static const double balanced_luma[3] = { 0.3, 0.55, 0.15 };
 
 static guint
-find_steps (const NdRecipe *recipe)
+find_steps (const NdRecipe *recipe, const NdTransform *transform)
 {
   const NdDevelop *develop = &recipe->settings.develop;
   const NdSensor *sensor = &recipe->settings.sensor;
@@ -36,6 +39,7 @@ find_steps (const NdRecipe *recipe)
 
   return (develop->sharpen > 0 ? ND_DETAIL_SHARPEN : 0)
          | (develop->grain > 0 && develop->strength > 0 ? ND_DETAIL_GRAIN : 0)
+         | (nd_recipe_blend (recipe, transform).spread > 0 ? ND_DETAIL_NOISE : 0)
          | (purple ? ND_DETAIL_PURPLE : 0)
          | (nd_recipe_repairer (recipe) == ND_REPAIRER_DETAIL ? ND_DETAIL_HIGHLIGHTS : 0);
 }
@@ -48,10 +52,9 @@ falloff_of (double sigma)
 }
 
 static void
-set_sharpening (NdDetail *detail, const NdRecipe *recipe)
+set_sharpening (NdDetail *detail, const NdRecipe *recipe, double noise_left)
 {
   const NdDevelop *develop = &recipe->settings.develop;
-  const double noise_left = 1 - MIN (develop->strength, 100) / 100;
   const double x = (recipe->mosaic->width - 1) / 2.0, y = (recipe->mosaic->height - 1) / 2.0;
   double sum = 0;
 
@@ -73,7 +76,8 @@ set_sharpening (NdDetail *detail, const NdRecipe *recipe)
     }
 }
 
-/* The residual is grey as shot. The grain has its luminance, and is grey in the user's balance. */
+/* The residual is grey as shot. The grain has its luminance, and is grey in the user's balance.
+ * It is a share of what the strength has not put back. */
 static void
 set_grain (NdDetail *detail, const NdSensor *sensor, const NdDevelop *develop)
 {
@@ -91,44 +95,64 @@ set_grain (NdDetail *detail, const NdSensor *sensor, const NdDevelop *develop)
       luminance += weight * develop->wb[c] / detail->gain[c];
     }
   for (int c = 0; c < 3; c++)
-    detail->grain[c] = (float) (develop->grain / 100 * luminance / sum / develop->wb[c]);
+    detail->grain[c] =
+        (float) (develop->grain / 100 * (1 - detail->spread) * luminance / sum / develop->wb[c]);
+}
+
+/* A monochrome sensor's noise has no colour, and so no means. */
+static void
+set_noise (NdDetail *detail, const NdRecipe *recipe, const NdPack *pack, double spread)
+{
+  const NdCfa cfa = nd_sensor_get_cfa (&recipe->settings.sensor);
+  int counts[3] = { 0 };
+
+  detail->spread = (float) spread;
+  detail->lift = pack->srgb ? SRGB_LIFT : MAX (pack->lift, 1e-12f);
+  for (int i = 0; i < cfa.width * cfa.height; i++)
+    counts[nd_cfa_at (&cfa, i % cfa.width, i / cfa.width)]++;
+  for (int c = 0; c < 3 && nd_cfa_get_kind (&cfa) != ND_CFA_MONO; c++)
+    detail->share[c] =
+        (float) (cfa.width * cfa.height) / (float) (counts[c] * ND_NOISE_CELL * ND_NOISE_CELL);
 }
 
 NdDetail
-nd_recipe_detail (const NdRecipe *recipe)
+nd_recipe_detail (const NdRecipe *recipe, const NdTransform *transform)
 {
-  const NdPack pack = nd_recipe_pack (recipe, NULL);
-  NdDetail detail = { .steps = find_steps (recipe), .srgb = pack.srgb };
+  const NdPack pack = nd_recipe_pack (recipe, transform);
+  const NdBlend blend = nd_recipe_blend (recipe, transform);
+  NdDetail detail = { .steps = find_steps (recipe, transform), .srgb = pack.srgb };
 
   for (int c = 0; c < 3; c++)
     {
       detail.gain[c] = nd_colour_gain (&pack, c);
       detail.wb[c] = (float) recipe->settings.develop.wb[c];
     }
-  set_sharpening (&detail, recipe);
+  set_sharpening (&detail, recipe, blend.kept);
+  set_noise (&detail, recipe, &pack, blend.spread);
   set_grain (&detail, &recipe->settings.sensor, &recipe->settings.develop);
   return detail;
 }
 
 static gboolean
-detail_applies (const NdRecipe *recipe)
+detail_applies (const NdRecipe *recipe, const NdTransform *transform)
 {
-  return find_steps (recipe) != 0;
+  return find_steps (recipe, transform) != 0;
 }
 
 static NdRect
 detail_needs (const NdRecipe *recipe, const NdRect *output)
 {
-  return nd_rect_grow (output, ND_DETAIL_REACH);
+  return nd_rect_grow (output, ND_DETAIL_INPUT);
 }
 
 static gboolean
 detail_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output, float *scratch,
             GError **error)
 {
-  const NdDetail detail = nd_recipe_detail (recipe);
+  const NdDetail detail = nd_recipe_detail (recipe, input->transform);
   const NdRect on_grid = nd_picture_to_grid (recipe, &output->rect);
-  const NdRect quads = nd_rect_align (&on_grid, 2);
+  const NdRect around = nd_picture_to_grid (recipe, &input->rect);
+  const NdRect quads = nd_rect_align (detail.steps & ND_DETAIL_NOISE ? &around : &on_grid, 2);
   const gsize guide_size = nd_recipe_guide (recipe, input->transform, &quads, NULL).size;
   g_autofree void *lines = guide_size ? nd_try_alloc (guide_size, error) : NULL;
 
@@ -154,5 +178,5 @@ detail_run (const NdRecipe *recipe, const NdImage *input, const NdImage *output,
 }
 
 /* The samples and the kernel's row fit in one more plane. */
-const NdStage nd_detail_stage = { detail_applies, detail_needs, ND_DETAIL_REACH,
+const NdStage nd_detail_stage = { detail_applies, detail_needs, ND_DETAIL_INPUT,
                                   ND_DETAIL_PLANES + 1, detail_run };

@@ -4,6 +4,6 @@
 #pragma once
 
 #include "net/stages/detail.h"
-#include "neural-demosaic.h"
+#include "net/transform/transform.h"
 
-NdDetail nd_recipe_detail (const NdRecipe *recipe);
+NdDetail nd_recipe_detail (const NdRecipe *recipe, const NdTransform *transform);

@@ -39,7 +39,7 @@ static const float blur[3][3] = {
 };
 
 static gboolean
-flux_applies (const NdRecipe *recipe)
+flux_applies (const NdRecipe *recipe, const NdTransform *transform)
 {
   const NdSettings *settings = &recipe->settings;
 

@@ -195,13 +195,19 @@ nd_frame_sample_row (const NdRecipe *recipe, const NdImage *input, int reduction
     sample_row (recipe, input, reduction, x, y, count, FALSE, rgb);
 }
 
-static gboolean
-frame_applies (const NdRecipe *recipe)
+gboolean
+nd_recipe_is_framed (const NdRecipe *recipe)
 {
   const NdFraming *framing = &recipe->framing;
 
   return recipe->maps[ND_MAP_WARP].values || framing->width != framing->crop.width
          || framing->height != framing->crop.height;
+}
+
+static gboolean
+frame_applies (const NdRecipe *recipe, const NdTransform *transform)
+{
+  return nd_recipe_is_framed (recipe);
 }
 
 /* A warp never folds, so an area's edge bounds it in the mosaic too. */

@@ -6,6 +6,8 @@
 #include "core/stages/stage.h"
 #include "net/stages/warp.h"
 
+/* Whether the stage applies. */
+gboolean nd_recipe_is_framed (const NdRecipe *recipe);
 /* `moves` gets the points for nd_warp_locate (), which the recipe owns. */
 NdWarp nd_recipe_warp (const NdRecipe *recipe, const float **moves);
 

@@ -36,8 +36,7 @@ nd_image_new (const NdRect *rect, float *rgb)
 static inline NdImage
 nd_image_part (const NdImage *image, const NdRect *rect)
 {
-  return (NdImage) { *rect, nd_image_at (image, rect->x, rect->y), image->stride,
-                     image->transform };
+  return (NdImage) { *rect, nd_image_at (image, rect->x, rect->y), image->stride };
 }
 
 static inline NdView
@@ -50,7 +49,7 @@ nd_image_view (const NdImage *image)
 
 typedef struct
 {
-  gboolean (*applies) (const NdRecipe *recipe);
+  gboolean (*applies) (const NdRecipe *recipe, const NdTransform *transform);
   /* The input that `output` depends on. A stage that does not apply names what it would need if a
    * slider turned it on, so that a patch can hold that. */
   NdRect (*needs) (const NdRecipe *recipe, const NdRect *output);

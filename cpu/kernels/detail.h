@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cpu/kernels/pixels.h"
-#include "net/stages/grain.h"
+#include "net/stages/noise.h"
 #include "net/stages/purple.h"
 #include "net/stages/sharpen.h"
 
@@ -119,24 +119,122 @@ take_step (const NdDetail *settings, uint32_t step, NdPlace place, const NdSampl
     }
 }
 
-/* Only the second loop can be vectorised. */
+/* This loop cannot be vectorised. */
 static void
-find_residuals (const NdDetail *settings, const NdView *input, const NdSampleRun *samples, int x,
-                int y, int count, float *restrict residuals)
+find_seen (const NdView *input, const NdSampleRun *samples, int x, int y, int count,
+           float *restrict seen)
 {
-  const NdDetail d = *settings;
   const NdView view = *input;
   const float *rgb = nd_view_at (&view, x, y);
 
   for (int i = 0; i < count; i++, rgb += 3)
     {
       const NdSample s = nd_run_get (samples, i);
-      residuals[i] = nd_grain_seen (&view, x + i, y, &s, rgb);
+      seen[i] = nd_grain_seen (&view, x + i, y, &s, rgb);
     }
+}
+
+/* `step` is a constant. */
+ND_INLINE void
+find_residuals (const NdDetail *settings, uint32_t step, const NdSampleRun *samples,
+                const float *seen, int count, float *restrict residuals)
+{
+  const NdDetail d = *settings;
+
   for (int i = 0; i < count; i++)
     {
       const NdSample s = nd_run_get (samples, i);
-      residuals[i] = nd_grain_residual (&d, &s, residuals[i]);
+      residuals[i] = step == ND_DETAIL_NOISE ? nd_noise_taken (&d, &s, seen[i])
+                                             : nd_grain_residual (&d, &s, seen[i]);
+    }
+}
+
+/* Adds part of a row to its cells. */
+static void
+sum_strip (const NdDetail *d, const NdView *input, const Planes *planes, const NdSampleRun *samples,
+           int x, int y, int count)
+{
+  float seen[STRIP], taken[STRIP];
+
+  find_seen (input, samples, x, y, count, seen);
+  find_residuals (d, ND_DETAIL_NOISE, samples, seen, count, taken);
+  for (int i = 0; i < count; i++)
+    plane_at (planes, ND_PLANE_CELLS, x + i - (x + i) % ND_NOISE_CELL,
+              y - y % ND_NOISE_CELL)[samples->colour[i]] += d->share[samples->colour[i]] * taken[i];
+}
+
+static void
+sum_cells (const NdDetail *d, const NdCursor *at, const NdView *input, const NdView *output,
+           const Planes *planes)
+{
+  int left, columns, top, rows;
+  NdSampleRun samples;
+
+  nd_noise_cells (output->x, output->width, &left, &columns);
+  nd_noise_cells (output->y, output->height, &top, &rows);
+  for (int row = top; row < top + rows; row++)
+    memset (plane_at (planes, ND_PLANE_CELLS, planes->x, row * ND_NOISE_CELL), 0,
+            planes->width * sizeof (float));
+
+  const int first = nd_hold (left * ND_NOISE_CELL, input->x, input->width);
+  const int end = least ((left + columns) * ND_NOISE_CELL, input->x + input->width);
+  const int bottom = least ((top + rows) * ND_NOISE_CELL, input->y + input->height);
+  for (int y = nd_hold (top * ND_NOISE_CELL, input->y, input->height); y < bottom; y++)
+    for (int x = first; x < end; x += STRIP)
+      {
+        const int count = least (end - x, STRIP);
+
+        read_samples (at, x - output->x, y - output->y, count, true, &samples);
+        sum_strip (d, input, planes, &samples, x, y, count);
+      }
+}
+
+/* Blurs the cells down, and then across. Element `x % ND_NOISE_CELL` is the pixel's at x. */
+static void
+find_means (const Planes *planes, int x, int y, int count,
+            float means[restrict 3][STRIP + 2 * ND_NOISE_CELL])
+{
+  const ptrdiff_t down = (ptrdiff_t) ND_NOISE_CELL * planes->width;
+  float cells[STRIP / ND_NOISE_CELL + 4], rows[3], columns[ND_NOISE_CELL][3];
+  int left, n;
+
+  nd_noise_cells (x, count, &left, &n);
+  nd_noise_weights (y % ND_NOISE_CELL, rows);
+  for (int k = 0; k < ND_NOISE_CELL; k++)
+    nd_noise_weights (k, columns[k]);
+  for (int c = 0; c < 3; c++)
+    {
+      const float *v =
+          plane_at (planes, ND_PLANE_CELLS, left * ND_NOISE_CELL + c, y - y % ND_NOISE_CELL);
+
+      for (int i = 0; i < n; i++, v += ND_NOISE_CELL)
+        cells[i] = rows[0] * v[-down] + rows[1] * v[0] + rows[2] * v[down];
+      for (int i = 0; i + 2 < n; i++)
+        for (int k = 0; k < ND_NOISE_CELL; k++)
+          means[c][i * ND_NOISE_CELL + k] = columns[k][0] * cells[i] + columns[k][1] * cells[i + 1]
+                                            + columns[k][2] * cells[i + 2];
+    }
+}
+
+static void
+add_noise (const NdDetail *settings, const Planes *planes, const NdSampleRun *samples,
+           const float *seen, const float *result, int x, int y, int count, Strip *restrict strip)
+{
+  const NdDetail d = *settings;
+  const int phase = x % ND_NOISE_CELL;
+  float taken[STRIP], means[3][STRIP + 2 * ND_NOISE_CELL] = { 0 };
+
+  find_residuals (&d, ND_DETAIL_NOISE, samples, seen, count, taken);
+  find_means (planes, x, y, count, means);
+  for (ptrdiff_t i = 0; i < count; i++)
+    {
+      const float mean[3] = { means[0][phase + i], means[1][phase + i], means[2][phase + i] };
+      float rgb[3] = { strip->r[i], strip->g[i], strip->b[i] };
+
+      nd_noise_add (&d, samples->colour[i], taken[i], mean, result + 3 * i, rgb);
+      strip->r[i] = rgb[0];
+      strip->g[i] = rgb[1];
+      strip->b[i] = rgb[2];
     }
 }
 
@@ -147,7 +245,7 @@ detail_strip (const NdDetail *settings, const NdView *input, const Planes *plane
   const NdDetail d = *settings;
   const NdPlace place = { plane_at (planes, 0, x, y), planes->width, planes->size };
   const float *rgb = nd_view_at (input, x, y);
-  float residual[STRIP] = { 0 };
+  float seen[STRIP], residual[STRIP] = { 0 };
   Strip strip;
 
   for (ptrdiff_t i = 0; i < count; i++)
@@ -160,10 +258,14 @@ detail_strip (const NdDetail *settings, const NdView *input, const Planes *plane
     take_step (&d, ND_DETAIL_PURPLE, place, samples, count, &strip);
   if (d.steps & ND_DETAIL_SHARPEN)
     take_step (&d, ND_DETAIL_SHARPEN, place, samples, count, &strip);
+  if (d.steps & (ND_DETAIL_NOISE | ND_DETAIL_GRAIN))
+    find_seen (input, samples, x, y, count, seen);
+  if (d.steps & ND_DETAIL_NOISE)
+    add_noise (&d, planes, samples, seen, rgb, x, y, count, &strip);
   if (d.steps & ND_DETAIL_HIGHLIGHTS)
     take_step (&d, ND_DETAIL_HIGHLIGHTS, place, samples, count, &strip);
   if (d.steps & ND_DETAIL_GRAIN)
-    find_residuals (&d, input, samples, x, y, count, residual);
+    find_residuals (&d, ND_DETAIL_GRAIN, samples, seen, count, residual);
   for (ptrdiff_t i = 0; i < count; i++)
     {
       output[3 * i] = strip.r[i] + d.grain[0] * residual[i];
@@ -188,6 +290,8 @@ detail (const NdDetail *d, const NdCursor *at, const NdView *input, const NdView
   for (int i = 0; i < ND_DETAIL_BLURS; i++)
     if (d->steps & nd_detail_blurs[i].step)
       blur_plane (d, &nd_detail_blurs[i], &planes);
+  if (d->steps & ND_DETAIL_NOISE)
+    sum_cells (d, at, input, output, &planes);
 
   for (int y = 0; y < output->height; y++)
     for (int x = 0; x < output->width; x += STRIP)

@@ -118,8 +118,9 @@ typedef struct
   /* `size` is the bytes of one output value: 1, 2 or 4. */
   void (*finish) (const NdFinish *finish, const float *result, const float *kept, int count,
                   int size, void *pixels);
-  /* The detail stage. `at` is the sample of the output's first pixel. `scratch` has room for
-   * ND_DETAIL_PLANES of the output with ND_DETAIL_REACH around it, and for one more row. */
+  /* The detail stage. `at` is the sample of the output's first pixel; ND_DETAIL_NOISE reads those
+   * of the whole input. `scratch` has room for ND_DETAIL_PLANES of the output with ND_DETAIL_REACH
+   * around it, and for one more row. */
   void (*detail) (const NdDetail *detail, const NdCursor *at, const NdView *input,
                   const NdView *output, float *scratch);
 

@@ -40,12 +40,11 @@ part_of (const NdView *view, const NdRect *rect)
   return part;
 }
 
-/* With a thread for each pixel of `rect`. */
+/* A block of threads has `across` of a row of `rect`. */
 static gboolean
-launch (Queue *queue, const char *name, NdRect rect, GError **error)
+launch_blocks (Queue *queue, const char *name, NdRect rect, int across, int threads, GError **error)
 {
-  const NdLaunch shape = { nd_divide_up (rect.width, ND_ENDS_THREADS), rect.height, 1,
-                           ND_ENDS_THREADS, 0 };
+  const NdLaunch shape = { nd_divide_up (rect.width, across), rect.height, 1, threads, 0 };
   CUfunction kernel;
 
   queue->arguments.left = rect.x;
@@ -53,6 +52,24 @@ launch (Queue *queue, const char *name, NdRect rect, GError **error)
   queue->arguments.width = rect.width;
   return ND_CU (error, cuModuleGetFunction, &kernel, queue->card->ends, name)
          && nd_card_launch (kernel, shape, queue->stream, &queue->arguments, error);
+}
+
+/* With a thread for each pixel of `rect`. */
+static gboolean
+launch (Queue *queue, const char *name, NdRect rect, GError **error)
+{
+  return launch_blocks (queue, name, rect, ND_ENDS_THREADS, ND_ENDS_THREADS, error);
+}
+
+static gboolean
+queue_cells (Queue *queue, const NdRect *band, GError **error)
+{
+  NdRect cells;
+
+  nd_noise_cells (band->x, band->width, &cells.x, &cells.width);
+  nd_noise_cells (band->y, band->height, &cells.y, &cells.height);
+  return launch_blocks (queue, "detail_cells", cells, ND_CELLS_THREADS / ND_NOISE_CELL,
+                        ND_CELLS_THREADS, error);
 }
 
 static gboolean
@@ -81,7 +98,8 @@ queue_band (Queue *queue, const NdRect *band, GError **error)
                && launch (queue, "detail_blur_across", result, error)))
         return FALSE;
     }
-  return launch (queue, "detail_steps", *band, error);
+  return (!(a->detail.steps & ND_DETAIL_NOISE) || queue_cells (queue, band, error))
+         && launch (queue, "detail_steps", *band, error);
 }
 
 /* Its output becomes the next kernel's input. */

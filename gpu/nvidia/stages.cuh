@@ -5,7 +5,7 @@
 
 #include "gpu/nvidia/pixels.cuh"
 #include "net/stages/dither.h"
-#include "net/stages/grain.h"
+#include "net/stages/noise.h"
 #include "net/stages/purple.h"
 #include "net/stages/sharpen.h"
 
@@ -55,25 +55,78 @@ STAGE_KERNEL (detail_blur_down) { blur_axis (a, a.blur.from, HALF_BLURRED, a.pla
 
 STAGE_KERNEL (detail_blur_across) { blur_axis (a, HALF_BLURRED, a.blur.to, 1, x, y); }
 
+ND_INLINE NdSample
+sample_at (const NdStageArguments &a, int x, int y)
+{
+  const int column = x - a.tile_x, row = y - a.tile_y;
+
+  return nd_load_sample (a.tile, column, row, (row & 1) * 2 + (column & 1));
+}
+
+/* The rectangle counts cells. A thread sums one column of a cell, and the first three add those up.
+ */
+extern "C" __global__ void
+__launch_bounds__ (ND_CELLS_THREADS) detail_cells (const __grid_constant__ NdStageArguments a)
+{
+  __shared__ float columns[3][ND_CELLS_THREADS];
+  const NdView &v = a.input;
+  const int column = blockIdx.x * ND_CELLS_THREADS + threadIdx.x;
+  const int x = a.left * ND_NOISE_CELL + column, top = (a.top + (int) blockIdx.y) * ND_NOISE_CELL;
+  const bool wanted = column < a.width * ND_NOISE_CELL;
+  float sums[3] = {};
+
+#pragma unroll
+  for (int y = top; y < top + ND_NOISE_CELL; y++)
+    if (wanted && x >= v.x && x < v.x + v.width && y >= v.y && y < v.y + v.height)
+      {
+        const NdSample s = sample_at (a, x, y);
+        const float taken =
+            nd_noise_taken (&a.detail, &s, nd_grain_seen (&v, x, y, &s, nd_view_at (&v, x, y)));
+
+        for (int c = 0; c < 3; c++)
+          sums[c] += s.colour == c ? taken : 0.0f;
+      }
+  for (int c = 0; c < 3; c++)
+    columns[c][threadIdx.x] = sums[c];
+  __syncthreads ();
+
+  const int c = threadIdx.x % ND_NOISE_CELL;
+  if (wanted && c < 3)
+    {
+      float sum = 0;
+      for (int i = 0; i < ND_NOISE_CELL; i++)
+        sum += columns[c][threadIdx.x - c + i];
+      *plane_at (a.planes, ND_PLANE_CELLS, x, top) = a.detail.share[c] * sum;
+    }
+}
+
 STAGE_KERNEL (detail_steps)
 {
   const NdDetail *d = &a.detail;
-  const int column = x - a.tile_x, row = y - a.tile_y;
-  const NdSample s = nd_load_sample (a.tile, column, row, (row & 1) * 2 + (column & 1));
+  const NdSample s = sample_at (a, x, y);
   const NdPlace place = { plane_at (a.planes, 0, x, y), a.planes.row, a.planes.plane };
   const float *input = nd_view_at (&a.input, x, y);
   float *output = nd_view_at (&a.output, x, y);
   float rgb[3] = { input[0], input[1], input[2] };
-  float residual = 0;
+  float seen = 0, residual = 0;
 
   if (d->steps & ND_DETAIL_PURPLE)
     nd_remove_purple (d, place, rgb);
   if (d->steps & ND_DETAIL_SHARPEN)
     nd_sharpen (d, place, &s, rgb);
+  if (d->steps & (ND_DETAIL_NOISE | ND_DETAIL_GRAIN))
+    seen = nd_grain_seen (&a.input, x, y, &s, input);
+  if (d->steps & ND_DETAIL_NOISE)
+    {
+      float means[3];
+
+      nd_noise_means (place, x, y, means);
+      nd_noise_add (d, s.colour, nd_noise_taken (d, &s, seen), means, input, rgb);
+    }
   if (d->steps & ND_DETAIL_HIGHLIGHTS)
     nd_repair_lifted (d, &s, rgb);
   if (d->steps & ND_DETAIL_GRAIN)
-    residual = nd_grain_residual (d, &s, nd_grain_seen (&a.input, x, y, &s, input));
+    residual = nd_grain_residual (d, &s, seen);
   for (int c = 0; c < 3; c++)
     output[c] = rgb[c] + d->grain[c] * residual;
 }

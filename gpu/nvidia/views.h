@@ -68,3 +68,4 @@ typedef struct
 } NdStageArguments;
 
 #define ND_ENDS_THREADS 128
+#define ND_CELLS_THREADS (32 * ND_NOISE_CELL)

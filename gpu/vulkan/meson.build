@@ -13,6 +13,7 @@ vulkan_shaders = []
 foreach name, shader : {
   'balance': ['balance.comp', []],
   'blur': ['blur.comp', []],
+  'cells': ['cells.comp', []],
   'detail': ['detail.comp', []],
   'finish': ['finish.comp', []],
   'float': ['vector.comp', []],

@@ -9,15 +9,20 @@
 #define GROUPS_ACROSS 256
 
 /* The shaders repeat these. */
-G_STATIC_ASSERT (sizeof (NdDetail) == 25 * sizeof (float) && sizeof (NdWarp) == 8 * sizeof (float));
+G_STATIC_ASSERT (sizeof (NdDetail) == 30 * sizeof (float) && sizeof (NdWarp) == 8 * sizeof (float));
 G_STATIC_ASSERT (ND_DETAIL_REACH == 12 && ND_DETAIL_HIGHLIGHTS == 8 && ND_PLANE_GLOW == 7
                  && ND_BLUR_TAPS == 4 && ND_WARP_TAPS == 6);
+G_STATIC_ASSERT (ND_DETAIL_NOISE == 16 && ND_PLANE_CELLS == 8 && ND_NOISE_CELL == 6
+                 && ND_NOISE_BOX == 4 && ND_MAX_SHIFT == 6);
 
 static const guint32 split_code[] = {
 #include "gpu/vulkan/split.spv.h"
 };
 static const guint32 blur_code[] = {
 #include "gpu/vulkan/blur.spv.h"
+};
+static const guint32 cells_code[] = {
+#include "gpu/vulkan/cells.spv.h"
 };
 static const guint32 detail_code[] = {
 #include "gpu/vulkan/detail.spv.h"
@@ -31,11 +36,13 @@ nd_vk_stages_init (NdVkStages *shaders, NdVkDevice *device, GError **error)
 {
   const NdVkRecipe split = { split_code, sizeof split_code };
   const NdVkRecipe blur = { blur_code, sizeof blur_code };
+  const NdVkRecipe cells = { cells_code, sizeof cells_code };
   const NdVkRecipe detail = { detail_code, sizeof detail_code };
   const NdVkRecipe frame = { frame_code, sizeof frame_code };
 
   return nd_vk_compile (device, &split, &shaders->split, error)
          && nd_vk_compile (device, &blur, &shaders->blur, error)
+         && nd_vk_compile (device, &cells, &shaders->cells, error)
          && nd_vk_compile (device, &detail, &shaders->detail, error)
          && nd_vk_compile (device, &frame, &shaders->frame, error);
 }
@@ -83,6 +90,14 @@ nd_vk_record_stages (NdVkStream *stream, const NdVkStages *shaders, const NdVkPa
                            &(NdVkPixelWork) { nd_rect_grow (detailed, blur->margin),
                                               .from = blur->from, .to = blur->to,
                                               .spacing = blur->spacing, .falloff = blur->falloff });
+  if (steps & ND_DETAIL_NOISE)
+    {
+      NdRect cells;
+
+      nd_noise_cells (detailed->x, detailed->width, &cells.x, &cells.width);
+      nd_noise_cells (detailed->y, detailed->height, &cells.y, &cells.height);
+      nd_vk_record_pixels (stream, shaders->cells, &(NdVkPixelWork) { cells });
+    }
   if (steps)
     nd_vk_record_pixels (stream, shaders->detail, &(NdVkPixelWork) { *detailed });
   nd_vk_dispatch (stream, shaders->frame, &(NdVkPixelWork) { *output }, sizeof (NdVkPixelWork),

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  VkPipeline split, blur, detail, frame;
+  VkPipeline split, blur, cells, detail, frame;
 } NdVkStages;
 
 gboolean nd_vk_stages_init (NdVkStages *shaders, NdVkDevice *device, GError **error);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* The detail stage's numbers and planes, for C and CUDA alike.
  *
- * The stage has three steps, which share one margin: purple.h, sharpen.h and grain.h, in that
+ * The stage's steps are purple.h, sharpen.h, noise.h, the repair of highlights and grain.h, in that
  * order. An engine fills planes over the output and ND_DETAIL_REACH around it with
- * nd_detail_split (), runs the blurs of nd_detail_blurs that the steps ask for, and then takes each
- * pixel through the steps.
+ * nd_detail_split (), runs the blurs of nd_detail_blurs that the steps ask for, sums the cells of
+ * nd_noise_cells (), and then takes each pixel through the steps.
  */
 
 #pragma once
@@ -14,6 +14,12 @@
 #include "net/stages/view.h"
 
 #define ND_DETAIL_REACH 12
+/* The models are trained up to 5 pixels along each axis, and hold a little further. */
+#define ND_MAX_SHIFT 6
+#define ND_NOISE_CELL 6
+#define ND_NOISE_BOX 4 /* on each side */
+/* The stage reads this far: to the end of the box's last cell, and what a sample there saw. */
+#define ND_DETAIL_INPUT (ND_NOISE_BOX + ND_NOISE_CELL + ND_MAX_SHIFT)
 
 enum
 {
@@ -21,6 +27,7 @@ enum
   ND_DETAIL_SHARPEN = 1 << 1,
   ND_DETAIL_GRAIN = 1 << 2,
   ND_DETAIL_HIGHLIGHTS = 1 << 3, /* in place of the finish's repair, which knows no gain map */
+  ND_DETAIL_NOISE = 1 << 4,
 };
 
 typedef struct
@@ -39,6 +46,9 @@ typedef struct
   float falloff, rise;
   float centre_x, centre_y, to_corner; /* 1 / a corner's squared distance */
   float wb[3];                         /* the user's white balance */
+  float spread;                        /* the share of the removed noise that is put back */
+  float lift;                          /* under the root of brightness; above 0 */
+  float share[3];                      /* of one sample in its colour's mean over a cell */
 } NdDetail;
 
 typedef enum
@@ -53,6 +63,7 @@ typedef enum
   ND_PLANE_GLOW, /* bright light; the blurs spread it */
   ND_PLANE_HAZE, /* the same, half done */
   ND_DETAIL_PLANES,
+  ND_PLANE_CELLS = ND_PLANE_HAZE, /* once the blurs are done */
 } NdDetailPlane;
 
 /* A pixel's place in the planes. */
@@ -142,6 +153,15 @@ nd_lens_falloff (const NdDetail *d, int x, int y)
   const float dx = (float) x - d->centre_x, dy = (float) y - d->centre_y;
 
   return d->falloff + d->rise * nd_min ((dx * dx + dy * dy) * d->to_corner, 1.0f);
+}
+
+/* The cells that a run of pixels lies in, and one more at each end. They start within the planes.
+ */
+static inline void
+nd_noise_cells (int start, int length, int *first, int *count)
+{
+  *first = start / ND_NOISE_CELL - 1;
+  *count = (start + length - 1) / ND_NOISE_CELL + 2 - *first;
 }
 
 /* Along one axis, whose taps are `step` floats apart. Tap n weighs falloff ^ (n * n). */

@@ -14,7 +14,7 @@
 ND_INLINE float
 nd_grain_shifted (const NdView *result, int x, int y, const NdSample *s)
 {
-  const float most = ND_DETAIL_REACH - 1;
+  const float most = ND_MAX_SHIFT;
   const float dx = nd_clamp (s->dx, -most, most) + most, dy = nd_clamp (s->dy, -most, most) + most;
   const int left = x + (int) dx - (int) most, top = y + (int) dy - (int) most;
   const float across = dx - (float) (int) dx, down = dy - (float) (int) dy;
@@ -35,12 +35,19 @@ nd_grain_seen (const NdView *result, int x, int y, const NdSample *s, const floa
   return s->dx == 0.0f && s->dy == 0.0f ? own[s->colour] : nd_grain_shifted (result, x, y, s);
 }
 
+/* Balanced, and at most so many sigmas of the noise. */
+ND_INLINE float
+nd_residual (const NdDetail *d, const NdSample *s, float seen, float sigmas)
+{
+  const float sample = d->srgb ? nd_srgb_decode (s->x * s->flat) : s->x * s->flat;
+  const float most = sigmas * sqrtf (s->excess * nd_detail_variance (d, s, nd_max (seen, s->shot)));
+
+  return s->gain * nd_clamp (sample - seen, -most, most);
+}
+
 /* More than noise could give is a bad pixel, or the interpolation's error at an edge. */
 ND_INLINE float
 nd_grain_residual (const NdDetail *d, const NdSample *s, float seen)
 {
-  const float sample = d->srgb ? nd_srgb_decode (s->x * s->flat) : s->x * s->flat;
-  const float most = 3.0f * sqrtf (s->excess * nd_detail_variance (d, s, nd_max (seen, s->shot)));
-
-  return s->gain * nd_clamp (sample - seen, -most, most);
+  return nd_residual (d, s, seen, 3.0f);
 }

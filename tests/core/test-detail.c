@@ -110,8 +110,8 @@ staged (const NdRecipe *recipe, float *result)
   static const NdRect whole = { 0, 0, SIDE, SIDE };
   static const NdTransform shifted = { .kind = ND_TRANSFORM_SHIFTED };
   const NdDepth depth = recipe->settings.develop.depth;
-  const NdChain chain = nd_chain_new (recipe, ND_PASS_DENOISE);
-  const NdImage input = { whole, result, (gsize) 3 * SIDE, &shifted };
+  const NdChain chain = nd_chain_new (recipe, &shifted);
+  const NdImage input = nd_image_new (&whole, result);
   g_autofree void *pixels = g_new (float, COUNT);
 
   g_assert_true (
@@ -222,7 +222,7 @@ test_grain_is_the_residual (void)
 
   settings.develop.grain = 50;
   g_autoptr (NdRecipe) recipe = recipe_of (ramp, &settings, -2.3f);
-  g_assert_cmpuint (nd_recipe_passes (recipe), ==, ND_PASS_DENOISE);
+  g_assert_cmpuint (nd_recipe_blend (recipe, NULL).passes, ==, ND_PASS_DENOISE);
   g_assert_true (
       nd_mosaic_set_gain_map (recipe->mosaic, &(NdGainMap) { 1, 1, 0, 0, 1, 1, doubled }, NULL));
   for (gsize i = 0; i < COUNT; i++)

@@ -37,7 +37,7 @@ picture_with (const char *kernels, const char *model, int threads)
 {
   NdSettings settings = scene_settings ();
 
-  settings.develop.strength = 60; /* both passes */
+  settings.develop.strength = 10; /* both passes */
   g_autoptr (NdRecipe) recipe = recipe_with (&settings);
   g_autoptr (NdEngine) engine = engine_with (kernels, model, threads);
   return rendered (engine, recipe, NULL);

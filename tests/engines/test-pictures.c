@@ -141,7 +141,7 @@ test_colour (gconstpointer device)
       NdSettings settings = scene_settings ();
 
       settings.sensor.encoding = round == 5 ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
-      settings.develop.strength = round < 4 ? 100 : 50;
+      settings.develop.strength = round < 4 ? 100 : round % 2 ? 50 : 10;
       settings.develop.depth = round % 3;
       settings.develop.space = round % 2 ? ND_SPACE_SRGB : ND_SPACE_LINEAR_SRGB;
       settings.develop.look = round > 0;

@@ -18,6 +18,7 @@ typedef enum
   MIXED = 1 << 8,
   SRGB = 1 << 9,
   FLUX = 1 << 10,
+  NOISY = 1 << 11,
   LIFTED = 1 << 15,
   CORRECTED = SHARPEN | GRAIN | FRINGES | GAINS | WARP,
 } Feature;
@@ -44,6 +45,10 @@ static const Case cases[] = {
   { "shifted.safetensors", CORRECTED, ND_DEPTH_FLOAT, ND_CFA_BAYER, 40, 700 },
   { "xtrans.safetensors", CORRECTED | MIXED, ND_DEPTH_16, ND_CFA_XTRANS, 90, 71 },
   { "unet.safetensors", LIFTED | SHARPEN, ND_DEPTH_16, ND_CFA_BAYER, 90, 71 },
+  { "unet.safetensors", NOISY, ND_DEPTH_FLOAT, ND_CFA_BAYER, 301, 83 },
+  { "unet.safetensors", NOISY | SRGB, ND_DEPTH_16, ND_CFA_BAYER, 3, 2 },
+  { "shifted.safetensors", CORRECTED | NOISY, ND_DEPTH_FLOAT, ND_CFA_BAYER, 40, 700 },
+  { "xtrans.safetensors", NOISY | FRINGES | LIFTED, ND_DEPTH_16, ND_CFA_XTRANS, 90, 71 },
   { "classic.cnn", SHARPEN | GRAIN | GAINS, ND_DEPTH_16, ND_CFA_BAYER, 50, 41 },
 };
 
@@ -67,7 +72,10 @@ settings_for (const Case *c, int index)
   develop->grain = c->features & GRAIN ? 60 : 0;
   develop->dither = (c->features & DITHER) != 0;
   develop->keep_flux = (c->features & FLUX) != 0;
-  develop->strength = c->features & FLUX ? 0 : c->features & MIXED ? 70 : 100;
+  develop->strength = c->features & FLUX    ? 0
+                      : c->features & MIXED ? 10
+                      : c->features & NOISY ? 60
+                                            : 100;
   return settings;
 }
 

@@ -135,7 +135,7 @@ random_recipe (GRand *random, NdCfaKind kind, int width, int height)
   g_assert_true (nd_mosaic_set_gain_map (mosaic, &gains, NULL));
   nd_map_clear (&map);
   settings.sensor.black[1] = 240;
-  settings.develop.strength = g_rand_boolean (random) ? 100 : 60;
+  settings.develop.strength = (double[]) { 100, 100, 60, 10 }[g_rand_int_range (random, 0, 4)];
 
   const int phase = g_rand_int_range (random, 0, 36);
   NdRecipe *recipe = recipe_under (mosaic, &settings, kind, phase % 6, phase / 6);

@@ -67,7 +67,7 @@ render (Scene *scene, GError **error)
   const NdTiling tiling = { 256, 256, scene->model->align, 1 };
   NdRenderJob job;
 
-  g_assert_true (nd_job_init (&job, scene->recipe, NULL, NULL, NULL));
+  g_assert_true (nd_job_init (&job, scene->recipe, &scene->model->transform, NULL, NULL, NULL));
   g_assert_true (nd_device_prepare (scene->device, scene->model, NULL));
   job.pixels = (guint8 *) scene->pixels;
   job.stride = sizeof scene->pixels[0];

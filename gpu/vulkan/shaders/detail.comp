@@ -1,20 +1,15 @@
 #version 450
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The detail stage's steps. purple.h, sharpen.h and grain.h in net/stages/ give the reasons. */
+/* The detail stage's steps. The headers in net/stages/ give the reasons. */
 
 #include "tile.glsl"
 
 #include "colour.glsl"
 #include "stages.glsl"
 
-const float WHITE = 0.93;
+#include "residual.glsl"
 
-float
-noise_variance (Sample s, vec2 noise, float light)
-{
-  return s.flat_gain * (noise.x * light + noise.y * s.flat_gain)
-         * (t.stages.detail.srgb != 0 ? 4.0 * light + 0.006 : 1.0);
-}
+const float WHITE = 0.93;
 
 vec3
 remove_purple (ivec2 at, vec3 rgb)
@@ -95,36 +90,30 @@ sharpen (ivec2 at, Sample s, vec2 noise, vec3 rgb)
   return rgb + share * (max (rgb, 0.0) + doubt * THREE (t.stages.detail.grey, 0));
 }
 
-float
-result_at (ivec2 at, int colour)
+vec3
+noise_weights (int phase)
 {
-  return floats[view_index (t.stages.source, at) + colour];
+  const vec2 sides = max (vec2 (BOX - phase, BOX + phase + 1 - CELL), 0.0) / (2 * BOX + 1);
+  return vec3 (sides.x, 1.0 - sides.x - sides.y, sides.y);
 }
 
-/* `moved` is across, then down. */
-float
-grain_seen (ivec2 at, int colour, vec2 moved)
+vec3
+noise_left (ivec2 at, int colour, float taken)
 {
-  if (moved == vec2 (0))
-    return result_at (at, colour);
+  const vec3 gain = THREE (t.stages.detail.gain, 0);
+  const ivec2 phase = at % CELL;
+  const vec3 columns = noise_weights (phase.x), rows = noise_weights (phase.y);
+  vec3 means = vec3 (0);
 
-  const vec2 away = clamp (moved, 1 - REACH, REACH - 1) + (REACH - 1);
-  const ivec2 first = at + ivec2 (away) - (REACH - 1);
-  const vec2 rows =
-      mix (vec2 (result_at (first, colour), result_at (first + ivec2 (0, 1), colour)),
-           vec2 (result_at (first + ivec2 (1, 0), colour), result_at (first + 1, colour)),
-           fract (away.x));
-  return mix (rows.x, rows.y, fract (away.y));
-}
+  [[unroll]] for (int i = 0; i < 9; i++)
+    {
+      const int index = plane_index (CELLS, at - phase + CELL * ivec2 (i % 3 - 1, i / 3 - 1));
+      means += columns[i % 3] * rows[i / 3] * THREE (floats, index);
+    }
 
-float
-grain_residual (Sample s, vec2 noise, float seen)
-{
-  const float level = s.x * s.flat_gain;
-  const float value = t.stages.detail.srgb != 0 ? srgb_decode (vec3 (level)).x : level;
-  const float most = 3.0 * sqrt (excess (s.x) * noise_variance (s, noise, max (seen, noise.x)));
-
-  return s.gain * clamp (value - seen, -most, most);
+  const float fine = taken - (colour == 0 ? means.r : colour == 1 ? means.g : means.b);
+  return t.stages.detail.spread / gain * (means + fine)
+         * sqrt (gain * max (view_pixel (t.stages.source, at), 0.0) + t.stages.detail.lift);
 }
 
 void
@@ -137,23 +126,24 @@ main ()
     return;
 
   const ivec2 in_tile = at - ivec2 (t.stages.x, t.stages.y);
-  const vec2 pair = load_values (ivec2 (in_tile.x & ~1, in_tile.y));
-  const Sample s = place (in_tile, (in_tile.x & 1) == 0 ? pair.x : pair.y);
+  const Sample s = sample_at (in_tile);
   const vec2 noise = noise_at (in_tile);
+  const float seen = (steps & (NOISE_STEP | GRAIN_STEP)) != 0 ? grain_seen (at, s) : 0.0;
   vec3 rgb = view_pixel (t.stages.source, at);
 
   if ((steps & PURPLE_STEP) != 0)
     rgb = remove_purple (at, rgb);
   if ((steps & SHARPEN_STEP) != 0)
     rgb = sharpen (at, s, noise, rgb);
+  if ((steps & NOISE_STEP) != 0)
+    rgb += noise_left (at, s.colour, noise_taken (s, noise, seen));
   if ((steps & HIGHLIGHTS_STEP) != 0)
     {
       const vec3 wb = THREE (t.stages.detail.wb, 0);
       rgb = repair_highlights (rgb / s.flat_gain, rgb * wb) / wb;
     }
   if ((steps & GRAIN_STEP) != 0)
-    rgb += THREE (t.stages.detail.grain, 0)
-           * grain_residual (s, noise, grain_seen (at, s.colour, shift (s, in_tile).yx));
+    rgb += THREE (t.stages.detail.grain, 0) * residual (s, noise, seen, 3.0);
 
   const int index = view_index (t.stages.detailed, at);
   [[unroll]] for (int c = 0; c < 3; c++)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* What the stages' shaders share, as in net/stages/detail.h. Coordinates are the mosaic's. */
 
-const uint PURPLE_STEP = 1, SHARPEN_STEP = 2, GRAIN_STEP = 4, HIGHLIGHTS_STEP = 8;
+const uint PURPLE_STEP = 1, SHARPEN_STEP = 2, GRAIN_STEP = 4, HIGHLIGHTS_STEP = 8, NOISE_STEP = 16;
 const int LUMA = 0, ONCE = 1, TWICE = 2, THRICE = 3, TOP = 4, GREEN = 5, PURPLE = 6, GLOW = 7;
+const int CELLS = 8;
 const int REACH = 12;
 
 /* Beyond its edges, a view repeats them. */

@@ -50,6 +50,7 @@ struct Detail
   float falloff, rise;
   float centre_x, centre_y, to_corner;
   float wb[3];
+  float spread, lift, share[3];
 };
 
 struct Warp
