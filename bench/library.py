@@ -128,10 +128,12 @@ class Library:
         space: str = "srgb",
         depth: type[np.generic] = np.uint16,
         corrected: bool = False,
+        more: str = "",
     ) -> c_void_p:
         """For a linear RGGB mosaic of which all is known, with no repairs and no look.
 
-        `corrected` gives it a flawed lens, and turns every correction on.
+        `corrected` gives it a flawed lens, and turns every correction on. `more` are settings
+        as text.
         """
         settings = _Settings()
         self._library.nd_settings_init(byref(settings))
@@ -153,6 +155,8 @@ class Library:
             lens = _wide_lens(width, height)
             wrapped = c_void_p(self._call("nd_mosaic_with_lens", c_void_p, wrapped, byref(lens)))
             self._call("nd_settings_from_string", c_int, byref(settings), CORRECTIONS)
+        if more:
+            self._call("nd_settings_from_string", c_int, byref(settings), more.encode())
         return c_void_p(self._call("nd_analyse", c_void_p, wrapped, byref(settings)))
 
     def engine(self, device: str, model: str, tile: int = 0, threads: int = 0) -> c_void_p:

@@ -236,6 +236,37 @@ test_grain_is_the_residual (void)
     assert_close (AT (grainy, 4, y), AT (result, 4, y), (gsize) 3 * (SIDE - 4), 1e-6);
 }
 
+/* Red that the network took all over comes back as red, and what it took from one sample as grey.
+ * With grain, no more comes back than was taken. */
+static void
+test_noise_comes_back (void)
+{
+  NdSettings settings = unit_settings ();
+  g_autofree float *truth = paint (sky), *result = paint (sky);
+
+  settings.develop.strength = 60;
+  g_autoptr (NdRecipe) recipe = recipe_of (sky, &settings, 0);
+  for (gsize i = 0; i < COUNT; i += 3)
+    result[i] -= 0.005f;
+  g_autofree float *red = staged (recipe, result);
+  for (int c = 0; c < 3; c++)
+    for (int x = MIDDLE; x < MIDDLE + 6; x++)
+      g_assert_cmpfloat_with_epsilon (AT (red, x, x)[c] - AT (result, x, x)[c], c ? 0 : 0.002,
+                                      1e-6);
+
+  memcpy (result, truth, COUNT * sizeof (float));
+  AT (result, 11, 10)[1] -= 0.01f;
+  g_autofree float *spot = staged (recipe, result);
+  for (int c = 0; c < 3; c++)
+    g_assert_cmpfloat_with_epsilon ((AT (spot, 11, 10)[c] - AT (result, 11, 10)[c]) * gains[c],
+                                    0.004, c == 1 ? 1e-6 : 1e-4);
+
+  settings.develop.grain = 100;
+  g_autoptr (NdRecipe) all = recipe_of (sky, &settings, 0);
+  g_autofree float *grainy = staged (all, result);
+  g_assert_cmpfloat_with_epsilon (AT (grainy, 11, 10)[1], AT (truth, 11, 10)[1], 1e-6);
+}
+
 static void
 backlit (double x, const double thing[3], double spill, double rgb[3])
 {
@@ -367,6 +398,7 @@ main (int argc, char **argv)
   g_test_add_func ("/detail/no-rings", test_no_rings);
   g_test_add_func ("/detail/no-grit", test_no_grit);
   g_test_add_func ("/detail/grain", test_grain_is_the_residual);
+  g_test_add_func ("/detail/noise", test_noise_comes_back);
   g_test_add_func ("/detail/purple", test_purple);
   g_test_add_func ("/detail/dither", test_dither);
   g_test_add_func ("/detail/softness", test_softness);

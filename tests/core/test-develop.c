@@ -243,20 +243,57 @@ test_strength_and_grain (void)
   g_autofree float *kept = rendered_at (engine, recipe, 0, 0);
   g_autofree float *denoised = rendered_at (engine, recipe, 100, 0);
   g_autofree float *between = rendered_at (engine, recipe, 25, 0);
+  g_autofree float *near = rendered_at (engine, recipe, 75, 0);
   g_autofree float *stronger = rendered_at (engine, recipe, 200, 0);
   g_autofree float *grainy = rendered_at (engine, recipe, 100, 100);
 
   g_assert_cmpfloat (largest_difference (kept, denoised, COUNT), >, 1e-3);
+  g_assert_cmpfloat (largest_difference (between, denoised, COUNT), >, 1e-3);
   g_assert_cmpfloat (largest_difference (stronger, denoised, COUNT), >, 1e-3);
   g_assert_cmpfloat (largest_difference (grainy, denoised, COUNT), >, 1e-4);
   for (gsize i = 0; i < COUNT; i++)
     {
       const gsize green = i / 3 * 3 + 1;
-      g_assert_cmpfloat_with_epsilon (between[i], 0.75 * kept[i] + 0.25 * denoised[i], 1e-5);
+      g_assert_cmpfloat_with_epsilon (between[i] - denoised[i], 3 * (near[i] - denoised[i]), 1e-5);
       /* Grain is grey once the picture is balanced. */
       g_assert_cmpfloat_with_epsilon ((grainy[i] - denoised[i]) * settings.sensor.wb[i % 3],
                                       grainy[green] - denoised[green], 1e-5);
     }
+}
+
+/* At the ends, and where the second pass comes in. */
+static void
+test_strength_has_no_jump (void)
+{
+  static const double pairs[][2] = { { 0, 0.001 }, { 19.999, 20 }, { 99.999, 100 } };
+  NdSettings settings = scene_settings ();
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (SIDE, SIDE, ND_SAMPLE_U16, 1);
+  g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (pairs); i++)
+    {
+      settings.sensor.encoding = i % 2 ? ND_ENCODING_SRGB : ND_ENCODING_LINEAR;
+      g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+      g_autofree float *below = rendered_at (engine, recipe, pairs[i / 2][0], 0);
+      g_autofree float *above = rendered_at (engine, recipe, pairs[i / 2][1], 0);
+
+      assert_close (below, above, COUNT, 1e-4);
+    }
+}
+
+static void
+test_a_classic_strength_is_a_mix (void)
+{
+  const NdSettings settings = scene_settings ();
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (SIDE, SIDE, ND_SAMPLE_U16, 1);
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  g_autoptr (NdEngine) engine = engine_for ("cpu", "classic.cnn", 0);
+  g_autofree float *kept = rendered_at (engine, recipe, 0, 0);
+  g_autofree float *denoised = rendered_at (engine, recipe, 100, 0);
+  g_autofree float *between = rendered_at (engine, recipe, 25, 0);
+
+  for (gsize i = 0; i < COUNT; i++)
+    g_assert_cmpfloat_with_epsilon (between[i], 0.75 * kept[i] + 0.25 * denoised[i], 1e-5);
 }
 
 static void
@@ -272,16 +309,20 @@ test_patch (void)
   settings.develop.sharpen = 100;
   g_autoptr (NdMosaic) mosaic = scene_mosaic (50, 40, ND_SAMPLE_U16, 2);
   g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
-  g_autoptr (NdRecipe) weaker = with_strength (recipe, 40, 30);
+  g_autoptr (NdRecipe) weak = with_strength (recipe, 40, 30);
+  g_autoptr (NdRecipe) weaker = with_strength (recipe, 10, 30);
   g_autoptr (NdRecipe) stronger = with_strength (recipe, 140, 0);
   g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
   g_autoptr (NdPatch) first = nd_patch_new (engine, recipe, &area, NULL, NULL);
   g_autoptr (NdPatch) both = nd_patch_complete (first, engine, NULL, NULL);
   g_autofree float *expected = rendered (engine, recipe, &area);
+  g_autofree float *expected_weak = rendered (engine, weak, &area);
   g_autofree float *expected_weaker = rendered (engine, weaker, &area);
 
   g_assert_true (nd_patch_develop (first, recipe, pixels, sizeof pixels / SIDE));
   assert_close (pixels, expected, COUNT, 0);
+  g_assert_true (nd_patch_develop (first, weak, pixels, sizeof pixels / SIDE));
+  assert_close (pixels, expected_weak, COUNT, 0);
   g_assert_false (nd_patch_develop (first, weaker, pixels, sizeof pixels / SIDE));
   g_assert_true (nd_patch_develop (both, weaker, pixels, sizeof pixels / SIDE));
   assert_close (pixels, expected_weaker, COUNT, 0);
@@ -333,6 +374,8 @@ main (int argc, char **argv)
   g_test_add_func ("/develop/reduced", test_reduced);
   g_test_add_func ("/develop/dead-pixels", test_dead_pixels);
   g_test_add_func ("/develop/strength-and-grain", test_strength_and_grain);
+  g_test_add_func ("/develop/strength-has-no-jump", test_strength_has_no_jump);
+  g_test_add_func ("/develop/classic-strength", test_a_classic_strength_is_a_mix);
   g_test_add_func ("/develop/patch", test_patch);
   g_test_add_func ("/develop/bad-settings", test_bad_settings);
   return g_test_run ();
