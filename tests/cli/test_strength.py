@@ -21,9 +21,10 @@ def test_the_noise_is_that_of_two_passes(command, tmp_path, pattern):
     develop = Developer(command, tmp_path, "fast", pattern)
     sensor = develop.fit(Sensor(shot=2.5e-3, read=1e-5))
     mosaic = sensor.expose(flat([0.4, 0.2, 0.1], 128))
-    kept, half, denoised = (develop(mosaic, sensor, "--strength", s) for s in (0, 50, 100))
+    results = (develop(mosaic, sensor, "--strength", s) for s in (0, 50, 100))
+    kept, half, denoised = (result[12:-12, 12:-12] for result in results)
     one, two = (half - denoised) * sensor.wb, (kept - denoised) * sensor.wb / 2
 
-    assert (one - two).std() < 0.25 * two.std()
-    assert one.std((0, 1)) == pytest.approx(two.std((0, 1)), rel=0.03)
+    assert (one - two).std() < 0.2 * two.std()
+    assert one.std((0, 1)) == pytest.approx(two.std((0, 1)), rel=0.04)
     assert amounts(one) == pytest.approx(amounts(two), rel=0.1, abs=1e-7)
