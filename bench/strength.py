@@ -58,7 +58,7 @@ def compare(library: Library, options: argparse.Namespace, model: str, name: str
                 results.append(np.empty_like(light))
                 library.render(engine, recipe, results[-1])
             truth = encoded(sensor.see(light) * sensor.wb)
-            one, two = encoded(results[1]), encoded((results[0] + results[2]) / 2)
+            one, two = encoded(results[1]), encoded(np.mean(results[::2], 0))
             scores.append(
                 [scene.psnr(*p, BORDER) for p in ((one, truth), (two, truth), (one, two))]
             )

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """One pass of a shipped network gives the noise that the mix of strengths 0 and 100 has."""
 
-import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 from support.develop import Developer, flat
