@@ -12,7 +12,7 @@
 G_STATIC_ASSERT (sizeof (NdDetail) == 30 * sizeof (float) && sizeof (NdWarp) == 8 * sizeof (float));
 G_STATIC_ASSERT (ND_DETAIL_REACH == 12 && ND_DETAIL_HIGHLIGHTS == 8 && ND_PLANE_GLOW == 7
                  && ND_BLUR_TAPS == 4 && ND_WARP_TAPS == 6);
-G_STATIC_ASSERT (ND_DETAIL_NOISE == 16 && ND_PLANE_CELLS == 8 && ND_NOISE_CELL == 6
+G_STATIC_ASSERT (ND_DETAIL_NOISE == 16 && ND_PLANE_CELLS == 8 && ND_NOISE_CELL == 4
                  && ND_NOISE_BOX == 4 && ND_MAX_SHIFT == 6);
 
 static const guint32 split_code[] = {

@@ -16,8 +16,8 @@
 #define ND_DETAIL_REACH 12
 /* The models are trained up to 5 pixels along each axis, and hold a little further. */
 #define ND_MAX_SHIFT 6
-#define ND_NOISE_CELL 6
-#define ND_NOISE_BOX 4 /* on each side */
+#define ND_NOISE_CELL 4 /* it divides ND_GRID */
+#define ND_NOISE_BOX 4  /* on each side */
 /* The stage reads this far: to the end of the box's last cell, and what a sample there saw. */
 #define ND_DETAIL_INPUT (ND_NOISE_BOX + ND_NOISE_CELL + ND_MAX_SHIFT)
 
@@ -155,8 +155,7 @@ nd_lens_falloff (const NdDetail *d, int x, int y)
   return d->falloff + d->rise * nd_min ((dx * dx + dy * dy) * d->to_corner, 1.0f);
 }
 
-/* The cells that a run of pixels lies in, and one more at each end. They start within the planes.
- */
+/* The cells that a run of pixels lies in, and one more at each end. The planes hold them all. */
 static inline void
 nd_noise_cells (int start, int length, int *first, int *count)
 {

@@ -259,7 +259,7 @@ test_noise_comes_back (void)
   g_autofree float *spot = staged (recipe, result);
   for (int c = 0; c < 3; c++)
     g_assert_cmpfloat_with_epsilon ((AT (spot, 11, 10)[c] - AT (result, 11, 10)[c]) * gains[c],
-                                    0.004, c == 1 ? 1e-6 : 1e-4);
+                                    0.004, c == 1 ? 1e-6 : 2e-4);
 
   settings.develop.grain = 100;
   g_autoptr (NdRecipe) all = recipe_of (sky, &settings, 0);

@@ -79,6 +79,30 @@ test_a_patch_follows_a_stage (void)
   g_assert_cmpfloat (largest_difference (with, without, G_N_ELEMENTS (pixels)), >, 0.01);
 }
 
+/* As nd_engine_get_margin () promises. */
+static void
+test_a_cut_has_the_noise_of_the_whole (void)
+{
+  g_autoptr (NdEngine) engine = engine_for ("cpu", "unet.safetensors", 0);
+  const int margin = nd_engine_get_margin (engine), width = margin + 16, height = 12;
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (ND_GRID + width, height, ND_SAMPLE_FLOAT, 4);
+  float *samples = g_new (float, (gsize) width *height);
+  NdSettings settings = scene_settings ();
+
+  for (int y = 0; y < height; y++)
+    memcpy (samples + (gsize) y * width, (const float *) nd_mosaic_get_row (mosaic, y) + ND_GRID,
+            width * sizeof (float));
+  settings.develop.strength = 30;
+
+  g_autoptr (NdMosaic) part = float_mosaic (samples, width, height);
+  g_autoptr (NdRecipe) whole = analysed (mosaic, &settings), cut = analysed (part, &settings);
+  g_autofree float *expected =
+      rendered (engine, whole, &(NdRect) { ND_GRID + margin, 0, 16, height });
+  g_autofree float *actual = rendered (engine, cut, &(NdRect) { margin, 0, 16, height });
+
+  assert_close (actual, expected, (gsize) 3 * 16 * height, 2e-4);
+}
+
 static void
 test_a_crop_is_that_area (void)
 {
@@ -145,5 +169,6 @@ main (int argc, char **argv)
   g_test_add_func ("/stages/crop", test_a_crop_is_that_area);
   g_test_add_func ("/stages/stretch", test_a_stretched_ramp_keeps_its_place);
   g_test_add_func ("/stages/bad-framings", test_bad_framings);
+  g_test_add_func ("/stages/cut", test_a_cut_has_the_noise_of_the_whole);
   return g_test_run ();
 }

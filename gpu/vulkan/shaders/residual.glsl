@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
 /* What the network took from a sample, as in grain.h and noise.h of net/stages/. */
 
-const int MAX_SHIFT = 6, CELL = 6, BOX = 4;
+const int MAX_SHIFT = 6, CELL = 4, BOX = 4;
 
 float
 noise_variance (Sample s, vec2 noise, float light)
