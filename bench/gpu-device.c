@@ -2,7 +2,7 @@
 /* Times a GPU engine from device memory to device memory: a 16-bit mosaic to 16-bit sRGB, in the
  * tiles and on the lanes that a render would use, halos included.
  *
- *   gpu-device ENGINE MODEL WIDTH HEIGHT [ROUNDS]
+ *   gpu-device ENGINE MODEL WIDTH HEIGHT [ROUNDS [PATTERN]]
  *
  * The last line is the median in milliseconds. */
 
@@ -10,6 +10,7 @@
 #include "base/rect.h"
 #include "core/engine/models.h"
 #include "core/engine/registry.h"
+#include "core/render/guide.h"
 #include "core/render/parameters.h"
 #include "core/render/schedule.h"
 
@@ -34,7 +35,7 @@ check (gboolean done, GError **error)
 }
 
 static NdRecipe *
-noise_recipe (int width, int height)
+noise_recipe (int width, int height, const char *pattern)
 {
   const gsize count = (gsize) width * height;
   guint16 *samples = g_new (guint16, count);
@@ -57,6 +58,9 @@ noise_recipe (int width, int height)
   };
   settings.repair_hot_pixels = FALSE;
 
+  g_autofree char *text = g_strconcat ("pattern=", pattern, NULL);
+  check (nd_settings_from_string (&settings, text, &error), &error);
+
   g_autoptr (GBytes) bytes = g_bytes_new_take (samples, count * sizeof (guint16));
   g_autoptr (NdMosaic) mosaic =
       nd_mosaic_new (bytes, ND_SAMPLE_U16, width, height, width * sizeof (guint16), NULL, &error);
@@ -74,6 +78,23 @@ run_tile (int index, int lane, gpointer data)
   check (bench->device->backend->run (g_array_index (bench->device->lanes, NdLane, lane).lane,
                                       &bench->tile, &error),
          &error);
+}
+
+/* Other sensors than Bayer's need one. The first lane's serves all. */
+static void
+add_guide (Bench *bench, const NdRecipe *recipe, const NdRect *source)
+{
+  const NdTransform *transform = &bench->device->model->transform;
+  const gsize size = nd_recipe_guide (recipe, transform, source, NULL).size;
+  GError *error = NULL;
+
+  if (size == 0)
+    return;
+
+  void *memory = nd_device_buffer (bench->device, &g_array_index (bench->device->lanes, NdLane, 0),
+                                   ND_BUFFER_GUIDE, size, &error);
+  check (memory != NULL, &error);
+  bench->tile.guide = nd_recipe_guide (recipe, transform, source, memory);
 }
 
 /* Gives each lane a mosaic, which then stays on the card. */
@@ -106,7 +127,7 @@ main (int argc, char **argv)
 
   if (argc < 5 || g_str_equal (argv[1], "cpu"))
     {
-      g_printerr ("usage: gpu-device cuda|cudnn|vulkan MODEL WIDTH HEIGHT [ROUNDS]\n");
+      g_printerr ("usage: gpu-device cuda|cudnn|vulkan MODEL WIDTH HEIGHT [ROUNDS [PATTERN]]\n");
       return 2;
     }
 
@@ -116,7 +137,10 @@ main (int argc, char **argv)
   g_autoptr (NdModels) models = backend ? nd_models_load (argv[2], &error) : NULL;
   g_autoptr (NdDevice) device =
       models ? nd_device_open (backend, index, nd_thread_count (0), &error) : NULL;
-  check (device && nd_device_prepare (device, nd_models_pick (models, NULL, NULL), &error), &error);
+  const char *pattern = argc > 6 ? argv[6] : "RGGB";
+  g_autoptr (NdRecipe) sensor = noise_recipe (ND_GRID, ND_GRID, pattern);
+  const NdModel *model = device ? nd_models_pick (models, sensor, &error) : NULL;
+  check (model && nd_device_prepare (device, model, &error), &error);
 
   const int width = positive (argv[3]);
   const int height = positive (argv[4]);
@@ -126,7 +150,7 @@ main (int argc, char **argv)
   const NdRect source = nd_rect_grow (&area, device->model->halo);
   const int tiles = nd_divide_up (width, area.width) * nd_divide_up (height, area.height);
   const int lanes = MIN (tiling.lanes, tiles);
-  g_autoptr (NdRecipe) recipe = noise_recipe (source.width, source.height);
+  g_autoptr (NdRecipe) recipe = noise_recipe (source.width, source.height, pattern);
   Bench bench = { device,
                   { .area = area,
                     .passes = ND_PASS_DENOISE,
@@ -134,6 +158,7 @@ main (int argc, char **argv)
                     .finish = nd_recipe_finish (recipe, ND_PASS_DENOISE) } };
 
   check (nd_device_add_lanes (device, lanes, &error), &error);
+  add_guide (&bench, recipe, &source);
   fill_lanes (&bench, recipe);
 
   const int rounds = argc > 5 ? positive (argv[5]) : 9;

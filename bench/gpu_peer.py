@@ -109,7 +109,9 @@ def _mix(camera: Tensor, mix: Tensor) -> Tensor:
 
 def device_job(network: Network, width: int, height: int, compiled: bool) -> Job:
     """The network alone on the whole picture, with no halo, packing or finishing."""
-    shape = (1, 3, height, width) if network.is_classic else (1, 8, height // 2, width // 2)
+    channels = network.weights[f"{network.layers[0].name}.weight"].shape[1]
+    cell = 1 if network.is_classic else 2
+    shape = (1, channels, height // cell, width // cell)
     x = torch.rand(shape, device=DEVICE).to(HALF, memory_format=torch.channels_last)
     function = torch.compile(network.__call__, dynamic=False) if compiled else network
     return lambda: function(x)

@@ -20,19 +20,19 @@ nd_starts_block (const NdModel *model, int index)
 }
 
 NdTiling
-nd_least_halo (const NdModel *model, int pixels, int width, int height)
+nd_least_halo (const NdModel *model, int align, int pixels, int width, int height)
 {
   const int margin = 2 * model->halo;
-  NdTiling best = { ND_GRID, ND_GRID, model->align };
+  NdTiling best = { ND_GRID, ND_GRID, align };
   double least = INFINITY;
 
   /* An area that is not aligned covers one step more. */
-  width += model->align;
-  height += model->align;
+  width += align;
+  height += align;
   for (int columns = 1; columns == 1 || width / columns >= ND_GRID; columns++)
     {
-      const int tile_width = nd_round_up (nd_divide_up (width, columns), model->align);
-      const int tile_height = nd_round_down (pixels / (tile_width + margin) - margin, model->align);
+      const int tile_width = nd_round_up (nd_divide_up (width, columns), align);
+      const int tile_height = nd_round_down (pixels / (tile_width + margin) - margin, align);
       if (tile_height < ND_GRID)
         continue;
 

@@ -23,4 +23,4 @@ gboolean nd_starts_block (const NdModel *model, int index);
 
 /* Of the ways to cut an area into tiles of at most `pixels` with their halo, the one that computes
  * the least halo. The lanes are left to the caller. */
-NdTiling nd_least_halo (const NdModel *model, int pixels, int width, int height);
+NdTiling nd_least_halo (const NdModel *model, int align, int pixels, int width, int height);

@@ -1,150 +1,245 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* A residual block in one kernel: convolution, ReLU, convolution, plus the input.
+/* The residual blocks' convolutions, as two teams of warps that each keep a filter in registers.
  *
- * Four warps are the first convolution and four the second, which follows three rows behind. The
- * middle layer passes between them through shared memory, and all weights stay in registers.
+ * In a turn a team makes two rows of a strip. The second team is a turn or two behind the first,
+ * and gets its results through shared memory.
  */
 
 #pragma once
 
 #include "gpu/cuda/stream.cuh"
+#include "gpu/cuda/winograd.cuh"
 
-template <int Channels> struct Block
+/* What both kernels share. A team reads and makes `Channels` of the tensors' `Stored`. */
+template <int Channels, int Stored> struct Teams
 {
-  static constexpr int width = nd_block_width (Channels);
-  static constexpr int pairs = nd_block_pairs (Channels);
-  static constexpr int tiles = 2 * pairs;
-  static constexpr int groups = Channels / (8 * tiles); /* of output channels, one to a warp */
-  static constexpr int spans = width * groups / 64;     /* of 16 pixels, in a warp */
-  static constexpr int stages = Channels / 16;
-  static constexpr int plane = width + 2;
-  static constexpr int row_size = plane * Channels / 8;
-  static constexpr int buffer_size = ND_BLOCK_ROWS * row_size;
+  static constexpr int span = nd_team_span (Stored, __CUDA_ARCH__ / 10);
+  static constexpr int threads = nd_team_threads (Stored);
+  static constexpr int plane = nd_team_plane (span);
+  static constexpr int pair_size = 2 * plane * Channels / 8;
 
-  typedef float Row[spans][tiles][4];
+  typedef Winograd<Channels, span, plane> Filter;
+  typedef RowLoader<Channels, 8 * span + 2, threads, plane, Stored> Loader;
 
-  uint4 weights[stages][3][3][pairs];
-  Row sums[3];
-  int role;    /* 0 for the first convolution */
-  int left;    /* the warp's first pixel in the strip */
-  int channel; /* the lane's first */
-
-  /* Row `phase` of a buffer starts sums[phase] and completes the one after it. */
-  __device__ __forceinline__ void
-  multiply_row (const uint4 *pixels, int phase)
+  ND_INLINE int
+  own_team ()
   {
-    UNROLLED (i, spans * tiles * 4)
-      sums[phase][i / (4 * tiles)][i / 4 % tiles][i % 4] = 0.0f;
-    UNROLLED (stage, stages)
-      UNROLLED (step, 3)
-        UNROLLED (span, spans)
-          {
-            const uint4 a = load_matrix (pixels + 2 * stage * plane + 16 * span + step);
-            UNROLLED (tap, 3)
-              UNROLLED (pair, pairs)
-                multiply_pair (&sums[(phase + 1 + tap) % 3][span][2 * pair], a,
-                               weights[stage][step][2 - tap][pair]);
-          }
+    return uniform (threadIdx.x / threads);
   }
 
-  __device__ __forceinline__ void
-  first_layer (const uint4 *pixels, uint4 *middle)
+  /* A lane has two channels, in this column of the strip and `span` further. */
+  ND_INLINE int
+  own_column ()
   {
-    __half *own =
-        (__half *) (middle + channel / 8 * plane + left + threadIdx.x % 32 / 4) + channel % 8;
+    return threadIdx.x % 4 * 2 * span;
+  }
 
-    UNROLLED (phase, ND_BLOCK_ROWS)
+  ND_INLINE int
+  own_channel ()
+  {
+    return threadIdx.x % threads / 4 * 2;
+  }
+
+  ND_INLINE uint4 *
+  pair_of (int ring, int pair)
+  {
+    return nd_shared + (ring * ND_TEAM_RING + (unsigned) pair % ND_TEAM_RING) * pair_size;
+  }
+
+  ND_INLINE void
+  load_pair (const Loader &loader, const Segment &segment, int ring, int pair)
+  {
+    UNROLLED (row, 2)
+      loader.load (pair_of (ring, pair) + row * pair_size / 2, 2 * pair + row - (segment.y & 1));
+    commit_copies ();
+  }
+
+  /* A lane's first word in a pair of rows. */
+  ND_INLINE int
+  own_word ()
+  {
+    return settled ((own_channel () / 8 * plane + own_column ()) * 4 + own_channel () % 8 / 2);
+  }
+
+  /* From there to result `i` of a column. */
+  ND_INLINE int
+  word_of (int column, int i)
+  {
+    return 4 * (i / 2 * pair_size / 2 + column + i % 2 * span);
+  }
+
+  /* A lane's results in a pair of a tensor's rows, from `channel` on. */
+  struct Results
+  {
+    const Segment &segment;
+    int y, channel;
+    uint32_t own = settled (2 * (own_column () * Stored + own_channel ()));
+    int columns[2];
+
+    __device__ __forceinline__
+    Results (const NdGpuTensor &output, const Segment &segment, int width, int pair, int channel)
+        : segment (segment), y (segment.row_of (pair)), channel (channel)
+    {
+      const int all = min (width, output.x + output.width - segment.x);
+
+      UNROLLED (row, 2)
+        columns[row] = settled ((segment.has_row (y + row) ? all : 0) - own_column ());
+    }
+
+    __device__ __forceinline__ bool
+    wanted (int column, int i) const
+    {
+      return column + i % 2 * span < columns[i / 2];
+    }
+
+    __device__ __forceinline__ uint32_t *
+    in (const NdGpuTensor &tensor, int column, int i) const
+    {
+      char *row = (char *) halves_at<1> (tensor, segment.x, y + i / 2, channel);
+
+      return (uint32_t *) (row + own) + (column + i % 2 * span) * (Stored / 2);
+    }
+  };
+};
+
+/* A whole block: one team is the first convolution and its ReLU, the other the second. */
+template <int Channels> struct Block : Teams<Channels, Channels>
+{
+  typedef Teams<Channels, Channels> T;
+
+  ND_INLINE void
+  first_layer (const NdLayerArguments &a, const typename T::Filter &filter, const Segment &segment)
+  {
+    const typename T::Loader loader (a.input, segment, 2);
+    const int own = T::own_word ();
+
+    UNROLLED (pair, 2)
+      T::load_pair (loader, segment, 0, pair);
+    for (int pair = 0; pair <= segment.pairs (); pair++)
       {
-        multiply_row (pixels + phase * row_size, phase);
-        UNROLLED (p, 2 * spans)
-          *(Halves<tiles> *) (own + 8 * (phase * row_size + 8 * p)) =
-              to_halves<tiles, true> (sums[(phase + 1) % 3][p / 2], p % 2);
+        uint32_t *middle = (uint32_t *) T::pair_of (1, pair) + own;
+
+        await_copies<0> ();
+        meet (0, 2 * T::threads);
+        T::load_pair (loader, segment, 0, pair + 2);
+        filter.multiply (T::pair_of (0, pair), T::pair_of (0, pair + 1),
+                         [&] (int column, const Halves<4> &sums) {
+                           UNROLLED (i, 4)
+                             middle[T::word_of (column, i)] = relu_pair (sums.words[i]);
+                         });
       }
+    meet (0, 2 * T::threads);
   }
 
-  /* `first_row` is the output row that the buffer's first row completes; it may be negative. */
-  __device__ __forceinline__ void
-  second_layer (const NdLayerArguments &a, const Segment &segment, const uint4 *pixels,
-                int first_row)
+  ND_INLINE void
+  second_layer (const NdLayerArguments &a, const typename T::Filter &filter, const Segment &segment)
   {
-    const int column = left + threadIdx.x % 32 / 4;
-    const int columns = min (width - 2, a.output.x + a.output.width - segment.x) - column;
-    const int x = segment.x + column;
-
-    UNROLLED (phase, ND_BLOCK_ROWS)
+    UNROLLED (turn, 2)
+      meet (0, 2 * T::threads);
+    for (int pair = 0; pair < segment.pairs (); pair++)
       {
-        const int y = segment.y + first_row + phase;
-        const int wanted = (unsigned) (first_row + phase) < (unsigned) segment.rows ? columns : 0;
-        const Halves<tiles> *source = halves_at<tiles> (a.input, x, y, channel);
-        Halves<tiles> *target = halves_at<tiles> (a.output, x, y, channel);
-        constexpr int spacing = 8 * Channels / (2 * tiles);
-        Halves<tiles> residual[2 * spans] = {};
+        meet (0, 2 * T::threads);
 
-        /* It was copied in a moment ago, so it comes from L2, during the products. */
-        UNROLLED (p, 2 * spans)
-          if (8 * p < wanted)
-            residual[p] = source[p * spacing];
-        multiply_row (pixels + phase * row_size, phase);
-        UNROLLED (p, 2 * spans)
-          {
-            add_halves (sums[(phase + 1) % 3][p / 2], p % 2, residual[p]);
-            if (8 * p < wanted)
-              target[p * spacing] = to_halves<tiles> (sums[(phase + 1) % 3][p / 2], p % 2);
-          }
-      }
-  }
+        const typename T::Results results (a.output, segment, 8 * T::span - 2, pair, 0);
+        uint32_t residual[4] = {};
+        /* It was copied in a moment ago, so it comes from L2, during a column's products. */
+        const auto fetch = [&] (int column) {
+          UNROLLED (i, 4)
+            if (column < T::span)
+              load_word_if (results.wanted (column, i), residual[i],
+                            results.in (a.input, column, i));
+        };
 
-  __device__ __forceinline__ void
-  walk (const NdLayerArguments &a, const Segment &segment)
-  {
-    const RowLoader<Channels, plane, ND_STREAM_THREADS> loader (a.input, segment, 2);
-    const int buffers = (loader.rows + ND_BLOCK_ROWS - 1) / ND_BLOCK_ROWS;
-    const int own = left + threadIdx.x % 16 + threadIdx.x % 32 / 16 * plane;
-    uint4 *middle = nd_shared + ND_BLOCK_RING * buffer_size;
-    const auto load = [&] (int buffer) {
-      UNROLLED (row, ND_BLOCK_ROWS)
-        loader.load (nd_shared + buffer % ND_BLOCK_RING * buffer_size + row * row_size,
-                     buffer * ND_BLOCK_ROWS + row);
-      commit_copies ();
-    };
-
-    UNROLLED (buffer, ND_BLOCK_RING - 1)
-      load (buffer);
-    for (int turn = 0; turn <= buffers; turn++)
-      {
-        await_copies<ND_BLOCK_RING - 2> ();
-        __syncthreads ();
-        load (turn + ND_BLOCK_RING - 1);
-        if (role == 0 && turn < buffers)
-          first_layer (nd_shared + turn % ND_BLOCK_RING * buffer_size + own,
-                       middle + turn % 2 * buffer_size);
-        else if (role == 1 && turn > 0)
-          second_layer (a, segment, middle + (turn - 1) % 2 * buffer_size + own,
-                        (turn - 1) * ND_BLOCK_ROWS - 4);
+        fetch (0);
+        filter.multiply (T::pair_of (1, pair), T::pair_of (1, pair + 1),
+                         [&] (int column, const Halves<4> &sums) {
+                           UNROLLED (i, 4)
+                             store_word_if (results.wanted (column, i),
+                                            results.in (a.output, column, i),
+                                            add_pairs (sums.words[i], residual[i]));
+                           fetch (column + 1);
+                         });
       }
   }
 
   ND_INLINE void
   run (const NdLayerArguments &a)
   {
-    constexpr int count = stages * 9 * pairs;
-    const int warp = threadIdx.x / 32 % 4;
-    const int group = warp % groups;
-    Block block;
+    const typename T::Filter filter ((const uint4 *) a.weights, threadIdx.x / 32);
 
-    /* Each scheduler gets one warp of each role. */
-    block.role = threadIdx.x / 128;
-    block.left = warp / groups * 16 * spans;
-    block.channel = (group * 4 + threadIdx.x % 4) * 2 * tiles;
+    if (T::own_team () == 0)
+      for_each_segment (a, blockIdx.x, 8 * T::span - 2,
+                        [&] (const Segment &s) { first_layer (a, filter, s); });
+    else
+      for_each_segment (a, blockIdx.x, 8 * T::span - 2,
+                        [&] (const Segment &s) { second_layer (a, filter, s); });
+  }
+};
 
-    const uint4 *source =
-        (const uint4 *) a.weights + (block.role * groups + group) * count * 32 + threadIdx.x % 32;
-    UNROLLED (i, count)
-      block.weights[i / (9 * pairs)][i / (3 * pairs) % 3][i / pairs % 3][i % pairs] =
-          __ldg (source + i * 32);
-    UNROLLED (i, 3 * spans * tiles * 4)
-      block.sums[i / (4 * tiles * spans)][i / (4 * tiles) % spans][i / 4 % tiles][i % 4] = 0.0f;
+/* One convolution whose filter is too large for a team, with ReLU or else a residual. A block of
+ * threads makes half of the outputs, and each of its teams reads half of the inputs. */
+template <int Channels, bool Residual> struct SplitConvolution : Teams<Channels / 2, Channels>
+{
+  typedef Teams<Channels / 2, Channels> T;
 
-    for_each_segment (a, blockIdx.x, width - 2, [&] (const Segment &s) { block.walk (a, s); });
+  /* The third ring gets the residual, and then the first team's sums on top. */
+  static constexpr int partial_ring = 2;
+
+  template <int Team>
+  ND_INLINE void
+  walk (const NdLayerArguments &a, const typename T::Filter &filter, const Segment &segment)
+  {
+    const int channel = blockIdx.x * Channels / 2;
+    const int own = T::own_word ();
+    const typename T::Loader loader (a.input, segment, 1, Team * Channels / 2);
+    const auto load_residual = [&] (int pair) {
+      if (Residual && Team == 0)
+        T::load_pair (loader.over (a.residual, segment, 0, channel), segment, partial_ring, pair);
+    };
+
+    UNROLLED (pair, 2)
+      T::load_pair (loader, segment, Team, pair);
+    load_residual (0);
+    if (Team == 1)
+      meet (0, 2 * T::threads);
+    for (int pair = 0; pair < segment.pairs (); pair++)
+      {
+        uint32_t *partial = (uint32_t *) T::pair_of (partial_ring, pair) + own;
+
+        await_copies<0> ();
+        meet (0, 2 * T::threads);
+        T::load_pair (loader, segment, Team, pair + 2);
+        load_residual (pair + 1);
+
+        const typename T::Results results (a.output, segment, 8 * T::span, pair, channel);
+        filter.multiply (
+            T::pair_of (Team, pair), T::pair_of (Team, pair + 1), [&] (int column, Halves<4> sums) {
+              UNROLLED (i, 4)
+                if (Residual || Team == 1)
+                  sums.words[i] = add_pairs (sums.words[i], partial[T::word_of (column, i)]);
+              UNROLLED (i, 4)
+                if (Team == 0)
+                  partial[T::word_of (column, i)] = sums.words[i];
+                else
+                  store_word_if (results.wanted (column, i), results.in (a.output, column, i),
+                                 Residual ? sums.words[i] : relu_pair (sums.words[i]));
+            });
+      }
+    UNROLLED (turn, 2 - Team)
+      meet (0, 2 * T::threads);
+  }
+
+  ND_INLINE void
+  run (const NdLayerArguments &a)
+  {
+    const typename T::Filter filter ((const uint4 *) a.weights,
+                                     (blockIdx.x * 2 * T::threads + threadIdx.x) / 32);
+
+    if (T::own_team () == 0)
+      for_each_segment (a, blockIdx.y, 8 * T::span,
+                        [&] (const Segment &s) { walk<0> (a, filter, s); });
+    else
+      for_each_segment (a, blockIdx.y, 8 * T::span,
+                        [&] (const Segment &s) { walk<1> (a, filter, s); });
   }
 };

@@ -9,8 +9,7 @@
 
 #include "gpu/cuda/sums.cuh"
 
-template <int End, int Transform, int Kernel, int Narrow, int Pairs, int Groups, int Rows>
-struct Convolution
+template <int Kernel, int Narrow, int Pairs, int Groups, int Rows> struct Convolution
 {
   static constexpr NdConvShape shape = { Kernel, Narrow, Pairs, Groups, Rows };
   static constexpr int tiles = 2 * Pairs;
@@ -37,18 +36,6 @@ struct Convolution
                     origin.y - Kernel / 2 + pixel / pitch);
   }
 
-  /* Fills the input's plane in every stage. */
-  template <bool Guided>
-  ND_INLINE void
-  pack (const NdLayerArguments &a, int2 origin)
-  {
-#pragma unroll(Guided ? 1 : loads)
-    for (int i = 0; i < loads; i++)
-      if (const int pixel = threadIdx.x + i * ND_CONV_THREADS; pixel < input_chunks)
-        nd_pack_quad<Guided> (a.tile, (NdTransformKind) Transform, source_of (a, origin, i),
-                              nd_shared + pixel, Narrow, stage_size);
-  }
-
   ND_INLINE void
   load_stage (const NdLayerArguments &a, const uint32_t (&offsets)[loads], const uint4 *weights,
               int stages, int stage)
@@ -62,11 +49,10 @@ struct Convolution
           copy_chunk (buffer + planes * plane + group * group_weights + chunk,
                       weights + (group * stages + stage) * group_weights + chunk);
 
-    if constexpr (End != ND_END_PACK)
-      UNROLLED (i, loads)
-        if (threadIdx.x + i * ND_CONV_THREADS < input_chunks)
-          copy_chunk (own + i * (ND_CONV_THREADS / planes),
-                      (const uint4 *) a.input.data + (offsets[i] + planes * stage));
+    UNROLLED (i, loads)
+      if (threadIdx.x + i * ND_CONV_THREADS < input_chunks)
+        copy_chunk (own + i * (ND_CONV_THREADS / planes),
+                    (const uint4 *) a.input.data + (offsets[i] + planes * stage));
     commit_copies ();
   }
 
@@ -105,42 +91,6 @@ struct Convolution
             to_halves<tiles> (sums[i / 2], i % 2);
   }
 
-  template <bool Guided>
-  ND_INLINE void
-  load_roots (const NdLayerArguments &a, int x, int y, int site, float (&own)[2 * Rows])
-  {
-    UNROLLED (i, 2 * Rows)
-      {
-        const int2 at = nearest (a.output, x + i % 2 * 8, y + i / 2);
-        own[i] = nd_load_root<Guided> (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, site);
-      }
-  }
-
-  /* The weights give each of a quad's four lanes the three colours of one site. */
-  ND_INLINE void
-  finish (const NdLayerArguments &a, const Sums &sums, int x, int y)
-  {
-    const int site = threadIdx.x % 4;
-    float own[2 * Rows];
-
-    if (a.tile.guide.lines)
-      load_roots<true> (a, x, y, site, own);
-    else
-      load_roots<false> (a, x, y, site, own);
-    UNROLLED (i, 2 * Rows)
-      {
-        const int2 at = make_int2 (x + i % 2 * 8, y + i / 2);
-        const float (&s)[tiles][4] = sums[i / 2];
-        const float output[3] = { s[0][i % 2 * 2], s[0][i % 2 * 2 + 1], s[1][i % 2 * 2] };
-        float u[4];
-
-        UNROLLED (other, 4)
-          u[other] = __shfl_sync (~0U, own[i], other, 4);
-        if (contains (a.output, at.x, at.y))
-          nd_store_unpacked (a.tile, 2 * at.x + site % 2, 2 * at.y + site / 2, u, own[i], output);
-      }
-  }
-
   /* Blocks that differ only in channels are neighbours, so that they find their input in L2. */
   ND_INLINE void
   run (const NdLayerArguments &a)
@@ -168,8 +118,6 @@ struct Convolution
     UNROLLED (stage, buffers)
       if (stage < stages)
         load_stage (a, offsets, weights, stages, stage);
-    if constexpr (End == ND_END_PACK)
-      a.tile.guide.lines ? pack<true> (a, origin) : pack<false> (a, origin);
     for (int stage = 0; stage < stages; stage++)
       {
         const uint4 *buffer = nd_shared + stage % buffers * stage_size;
@@ -194,9 +142,6 @@ struct Convolution
 
     const int x = origin.x + corner.x + lane / 4;
     const int y = origin.y + corner.y;
-    if constexpr (End == ND_END_FINISH)
-      finish (a, sums, x, y);
-    else
-      store (a, sums, x, y, ((blockIdx.x * Groups + group) * 4 + lane % 4) * 2 * tiles);
+    store (a, sums, x, y, ((blockIdx.x * Groups + group) * 4 + lane % 4) * 2 * tiles);
   }
 };

@@ -11,11 +11,15 @@
 /* Of a tile. Larger ones compute less halo, but leave the card idle for longer during the first
  * upload and the last download. */
 #define MOST_PIXELS 3600000
-/* A wide halo is worth a larger tile: a square with this many halos to its side. */
-#define MOST_HALOS 12.0
+/* A wide halo is worth a larger tile: a square with this many halos to its side. Only Hopper is so
+ * fast that the copies of a still larger one cost more than its halo saves. */
+#define MOST_HALOS 20.5
+#define MOST_HALOS_ON_HOPPER 15.0
 /* With two, one pass's kernels fill the processors that the other's leave idle as they end. */
 #define WORKSPACES 2
-#define WORKSPACE_BUDGET ((gsize) 480 << 20)
+/* Each may take this share of the card's free memory, or else that many bytes. */
+#define WORKSPACE_SHARE 6
+#define LEAST_BUDGET ((gsize) 480 << 20)
 /* Most of a lane's time goes to the host's copies, so it takes this many to keep a card busy. */
 #define LANES 4
 
@@ -39,6 +43,7 @@ typedef struct
   Device *device;
   NdCudaProgram *program;
   Workspace workspaces[WORKSPACES];
+  gsize budget; /* of a workspace */
   int lanes;
 } Network;
 
@@ -111,7 +116,10 @@ network_new (gpointer device, const NdModel *model, GError **error)
   Network *network = g_new0 (Network, 1);
 
   network->device = device;
-  gboolean ready = nd_card_enter (network->device->card, error);
+  size_t available = 0, total;
+  gboolean ready = nd_card_enter (network->device->card, error)
+                   && ND_CU (error, cuMemGetInfo, &available, &total);
+  network->budget = MAX (available / WORKSPACE_SHARE, LEAST_BUDGET);
   for (int i = 0; i < WORKSPACES; i++)
     {
       Workspace *workspace = &network->workspaces[i];
@@ -129,16 +137,18 @@ network_new (gpointer device, const NdModel *model, GError **error)
 
 /* The most pixels, halo included, that a tile may have. */
 static int
-largest_tile (const NdCudaProgram *program)
+largest_tile (const Network *network)
 {
+  const NdCudaProgram *program = network->program;
   const NdModel *model = program->model;
   const NdRect sample = { 0, 0, 2048 / model->cell, 2048 / model->cell };
   const double side = 2048 + 2 * model->halo;
   NdGpuTensor tensors[ND_MAX_LAYERS + 1];
   const double bytes = (double) nd_program_lay_out (program, &sample, tensors);
-  const double wide = MOST_HALOS * model->halo;
+  const double wide =
+      (network->device->kernels.hopper ? MOST_HALOS_ON_HOPPER : MOST_HALOS) * model->halo;
 
-  return (int) MIN (side * side * WORKSPACE_BUDGET / bytes, MAX (wide * wide, MOST_PIXELS));
+  return (int) MIN (side * side * (double) network->budget / bytes, MAX (wide * wide, MOST_PIXELS));
 }
 
 static NdTiling
@@ -146,7 +156,9 @@ tiling (gpointer data, int width, int height)
 {
   const Network *network = data;
   const NdModel *model = network->program->model;
-  NdTiling best = nd_least_halo (model, largest_tile (network->program), width, height);
+  /* The blocks take rows in pairs, which must be the same in any tile. */
+  const int align = MIN (2 * model->align, ND_GRID);
+  NdTiling best = nd_least_halo (model, align, largest_tile (network), width, height);
 
   best.lanes = CLAMP (network->device->threads, 2, LANES);
   return best;

@@ -14,15 +14,25 @@
 #define BLOCK_START 6
 #define CONV_START 2
 
-#define CONVOLUTION(name, blocks, end, transform, ...)                                             \
-  { #name, ND_FAMILY_CONV, 0, blocks, end, (NdTransformKind) (transform), { __VA_ARGS__ } },
+#define HEAD(name, blocks, transform, inputs)                                                      \
+  { #name, ND_FAMILY_HEAD, inputs, blocks, FALSE, transform },
+#define CONVOLUTION(name, blocks, ...) { #name, ND_FAMILY_CONV, .shape = { __VA_ARGS__ } },
 
 const NdKernel nd_kernels[] = {
-  { "hopper_block32", ND_FAMILY_HOPPER_BLOCK, 32, 2 },
-  { "hopper_block64", ND_FAMILY_HOPPER_BLOCK, 64, 1 },
-  { "hopper_conv128", ND_FAMILY_HOPPER_CONV, 128, 1 },
-  { "block32", ND_FAMILY_BLOCK, 32, 1 },
+  ND_HEAD_KERNELS (HEAD){ "tail32", ND_FAMILY_TAIL, 32, 3 },
+  { "tail64", ND_FAMILY_TAIL, 64, 2 },
+  { "hopper_block32", ND_FAMILY_NARROW_BLOCK, 32, 2, TRUE },
+  { "hopper_block64", ND_FAMILY_BLOCK, 64, 1, TRUE },
+  { "hopper_conv128_relu", ND_FAMILY_SPLIT_RELU, 128, 1, TRUE },
+  { "hopper_conv128_residual", ND_FAMILY_SPLIT_RESIDUAL, 128, 1, TRUE },
+  { "block32", ND_FAMILY_BLOCK, 32, 2 },
   { "block64", ND_FAMILY_BLOCK, 64, 1 },
+  { "conv128_relu", ND_FAMILY_SPLIT_RELU, 128, 1 },
+  { "conv128_residual", ND_FAMILY_SPLIT_RESIDUAL, 128, 1 },
+  { "down_from64", ND_FAMILY_WIDE_DOWN, 64, 2 },
+  { "down_from128", ND_FAMILY_WIDE_DOWN, 128, 1 },
+  { "up_to64", ND_FAMILY_WIDE_UP, 64, 2 },
+  { "up_to128", ND_FAMILY_WIDE_UP, 128, 1 },
   { "down", ND_FAMILY_DOWN },
   { "up", ND_FAMILY_UP },
   ND_CONV_KERNELS (CONVOLUTION){ NULL },
@@ -49,12 +59,6 @@ nd_kernel_set_clear (NdKernelSet *set)
     nd_driver.cuModuleUnload (g_steal_pointer (&set->hopper));
 }
 
-gboolean
-nd_kernel_needs_hopper (const NdKernel *kernel)
-{
-  return kernel->family == ND_FAMILY_HOPPER_BLOCK || kernel->family == ND_FAMILY_HOPPER_CONV;
-}
-
 int
 nd_kernel_outputs (const NdKernel *kernel)
 {
@@ -68,12 +72,21 @@ shared_chunks (const NdKernel *kernel, const NdCard *card)
     {
     case ND_FAMILY_CONV:
       return nd_conv_stage (kernel->shape) * nd_conv_buffers (kernel->shape, card->capability);
+    case ND_FAMILY_HEAD:
+      return ND_HEAD_PLANE * kernel->channels / 8;
+    case ND_FAMILY_TAIL:
+      return ND_TAIL_RING * ND_TAIL_PLANE * kernel->channels / 8;
     case ND_FAMILY_BLOCK:
-      return nd_block_shared (kernel->channels);
-    case ND_FAMILY_HOPPER_BLOCK:
-      return nd_hopper_block_shared (kernel->channels);
-    case ND_FAMILY_HOPPER_CONV:
-      return nd_hopper_conv_shared (kernel->channels);
+    case ND_FAMILY_SPLIT_RELU:
+    case ND_FAMILY_SPLIT_RESIDUAL:
+      return kernel->hopper ? ND_HOPPER_SHARED
+                            : nd_team_shared (kernel->channels, card->capability);
+    case ND_FAMILY_WIDE_DOWN:
+    case ND_FAMILY_WIDE_UP:
+      return nd_wide_ring (card->capability)
+             * nd_wide_stage (kernel->channels, kernel->family == ND_FAMILY_WIDE_UP);
+    case ND_FAMILY_NARROW_BLOCK:
+      return ND_NARROW_SHARED;
     default:
       return 0;
     }
@@ -82,7 +95,7 @@ shared_chunks (const NdKernel *kernel, const NdCard *card)
 CUfunction
 nd_kernel_load (const NdKernelSet *set, const NdKernel *kernel, GError **error)
 {
-  CUmodule module = nd_kernel_needs_hopper (kernel) ? set->hopper : set->portable;
+  CUmodule module = kernel->hopper ? set->hopper : set->portable;
   CUfunction function;
 
   if (ND_CU (error, cuModuleGetFunction, &function, module, kernel->name)
@@ -117,11 +130,25 @@ resampling_launch (const NdGpuTensor *output, int factor)
                       ND_RESAMPLE_THREADS, 0 };
 }
 
-NdLaunch
-nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *arguments)
+/* Returns the turns of all rows. */
+static int
+share_turns (NdLayerArguments *arguments, int factor)
+{
+  const NdGpuTensor *output = &arguments->output;
+  const NdRect rect = { output->x, output->y, output->width, output->height };
+  const NdRect whole = nd_rect_align (&rect, factor);
+
+  arguments->share = nd_divide_up (whole.width / factor, ND_WIDE_PIXELS);
+  return arguments->share * (whole.height / factor);
+}
+
+static NdLaunch
+plan_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *arguments)
 {
   const NdGpuTensor *output = &arguments->output;
   const int blocks = card->processors * kernel->blocks;
+  const int strip =
+      kernel->hopper ? ND_HOPPER_WIDTH : 8 * nd_team_span (kernel->channels, card->capability);
   NdLaunch launch = { 1, 1, 1, ND_STREAM_THREADS, shared_chunks (kernel, card) * ND_CHUNK };
 
   switch (kernel->family)
@@ -132,20 +159,76 @@ nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *
       launch.z = nd_divide_up (output->height, nd_conv_height (kernel->shape));
       launch.threads = ND_CONV_THREADS;
       break;
+    case ND_FAMILY_HEAD:
+      launch.x = nd_divide_up (output->width, ND_HEAD_WIDTH);
+      launch.y = nd_divide_up (output->height, ND_HEAD_HEIGHT);
+      launch.threads = MIN (2 * output->channels, ND_HEAD_THREADS);
+      break;
+    case ND_FAMILY_TAIL:
+      launch.x = share_rows (arguments, ND_TAIL_WIDTH, CONV_START, blocks);
+      launch.threads = ND_TAIL_THREADS;
+      break;
     case ND_FAMILY_DOWN:
     case ND_FAMILY_UP:
       return resampling_launch (output, kernel->family == ND_FAMILY_UP ? 2 : 1);
     case ND_FAMILY_BLOCK:
-      launch.x = share_rows (arguments, nd_block_width (kernel->channels) - 2, BLOCK_START, blocks);
+      launch.x = share_rows (arguments, strip - 2, BLOCK_START, blocks);
+      launch.threads = 2 * nd_team_threads (kernel->channels);
       break;
-    case ND_FAMILY_HOPPER_BLOCK:
-      launch.x = share_rows (arguments, ND_HOPPER_WIDTH - 2, BLOCK_START, blocks);
+    case ND_FAMILY_SPLIT_RELU:
+    case ND_FAMILY_SPLIT_RESIDUAL:
+      launch.x = kernel->channels / ND_TEAM_CHANNELS;
+      launch.y = share_rows (arguments, strip, CONV_START, blocks / (int) launch.x);
       break;
-    case ND_FAMILY_HOPPER_CONV:
-      launch.x = kernel->channels / ND_HOPPER_OUTPUTS;
-      launch.y = nd_divide_up (
-          share_rows (arguments, ND_HOPPER_WIDTH, CONV_START, blocks / (int) launch.x * 2), 2);
+    case ND_FAMILY_NARROW_BLOCK:
+      launch.x = share_rows (arguments, strip - 2, BLOCK_START, blocks);
+      break;
+    case ND_FAMILY_WIDE_DOWN:
+    case ND_FAMILY_WIDE_UP:
+      launch.x = share_turns (arguments, kernel->family == ND_FAMILY_WIDE_UP ? 2 : 1);
+      launch.x = MIN (launch.x, (guint) blocks);
       break;
     }
   return launch;
+}
+
+/* Describes a tensor to Hopper's copy engine, which moves it in boxes of a team's channels. */
+static gboolean
+map_tensor (CUtensorMap *map, const NdGpuTensor *tensor, guint width, guint height, GError **error)
+{
+  const cuuint64_t pixel = tensor->channels * sizeof (guint16);
+  const cuuint64_t sizes[] = { tensor->channels, tensor->width, tensor->height };
+  const cuuint64_t strides[] = { pixel, pixel * tensor->width };
+  const cuuint32_t box[] = { ND_TEAM_CHANNELS, width, height };
+  const cuuint32_t steps[] = { 1, 1, 1 };
+
+  return ND_CU (error, cuTensorMapEncodeTiled, map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 3,
+                GSIZE_TO_POINTER (tensor->data), sizes, strides, box, steps,
+                CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+}
+
+static gboolean
+launch_with_maps (CUfunction function, NdLaunch launch, CUstream stream,
+                  const NdLayerArguments *layer, GError **error)
+{
+  NdHopperArguments a = { .layer = *layer };
+
+  return map_tensor (&a.input, &layer->input, ND_HOPPER_INPUTS, 2, error)
+         && (!layer->residual.data
+             || map_tensor (&a.residual, &layer->residual, ND_HOPPER_INPUTS, 2, error))
+         && map_tensor (&a.output, &layer->output, nd_hopper_strip (layer->output.channels), 1,
+                        error)
+         && nd_card_launch (function, launch, stream, &a, error);
+}
+
+gboolean
+nd_kernel_queue (const NdKernel *kernel, CUfunction function, const NdCard *card, CUstream stream,
+                 NdLayerArguments *arguments, GError **error)
+{
+  const NdLaunch launch = plan_launch (kernel, card, arguments);
+
+  if (kernel->hopper && kernel->family != ND_FAMILY_NARROW_BLOCK)
+    return launch_with_maps (function, launch, stream, arguments, error);
+  return nd_card_launch (function, launch, stream, arguments, error);
 }

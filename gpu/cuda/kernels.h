@@ -8,23 +8,28 @@
 
 typedef enum
 {
+  ND_FAMILY_HEAD,
+  ND_FAMILY_TAIL,
   ND_FAMILY_CONV,
   ND_FAMILY_DOWN,
   ND_FAMILY_UP,
+  ND_FAMILY_WIDE_DOWN,
+  ND_FAMILY_WIDE_UP,
   ND_FAMILY_BLOCK,
-  ND_FAMILY_HOPPER_BLOCK,
-  ND_FAMILY_HOPPER_CONV,
+  ND_FAMILY_SPLIT_RELU,
+  ND_FAMILY_SPLIT_RESIDUAL,
+  ND_FAMILY_NARROW_BLOCK,
 } NdFamily;
 
 typedef struct
 {
   const char *name;
   NdFamily family;
-  int channels;              /* in and out, for the streaming families */
-  int blocks;                /* that fit on a processor, for the streaming families */
-  int end;                   /* for ND_FAMILY_CONV, as is the shape */
-  NdTransformKind transform; /* for ND_END_PACK */
-  NdConvShape shape;
+  int channels; /* of the input, or a wide step's fine level; 0 if any will do */
+  int blocks;   /* that fit on a processor, for kernels that stay there */
+  gboolean hopper;
+  NdTransformKind transform; /* for ND_FAMILY_HEAD */
+  NdConvShape shape;         /* for ND_FAMILY_CONV */
 } NdKernel;
 
 /* In order of preference, up to one without a name. */
@@ -41,9 +46,9 @@ typedef struct
 gboolean nd_kernel_set_load (NdKernelSet *set, const NdCard *card, GError **error);
 void nd_kernel_set_clear (NdKernelSet *set);
 
-gboolean nd_kernel_needs_hopper (const NdKernel *kernel);
 /* The output channels that one block of a tiled convolution makes. */
 int nd_kernel_outputs (const NdKernel *kernel);
 CUfunction nd_kernel_load (const NdKernelSet *set, const NdKernel *kernel, GError **error);
-/* Also sets arguments->share and start. */
-NdLaunch nd_kernel_launch (const NdKernel *kernel, const NdCard *card, NdLayerArguments *arguments);
+/* Sets arguments->share and start itself. */
+gboolean nd_kernel_queue (const NdKernel *kernel, CUfunction function, const NdCard *card,
+                          CUstream stream, NdLayerArguments *arguments, GError **error);

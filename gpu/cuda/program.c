@@ -16,7 +16,8 @@ can_fuse_ends (const NdModel *model)
 
   return model->transform.kind != ND_TRANSFORM_CLASSIC && model->n_layers > 1
          && nd_model_last_use (model, 0) == 0 && nd_is_conv3 (&model->layers[0])
-         && nd_is_conv3 (last) && nd_is_bare (last) && last->residual == ND_NO_TENSOR;
+         && nd_is_conv3 (last) && nd_is_bare (last) && last->residual == ND_NO_TENSOR
+         && last->in_channels <= ND_TAIL_MOST_CHANNELS;
 }
 
 static gboolean
@@ -24,16 +25,11 @@ fits_tiled (const NdCudaProgram *program, const NdKernel *kernel, int index)
 {
   const NdLayer *layer = &program->model->layers[index];
   const gboolean last = index + 1 == program->tensor;
-  const int end = !program->whole_pass ? ND_END_NONE
-                  : index == 0         ? ND_END_PACK
-                  : last               ? ND_END_FINISH
-                                       : ND_END_NONE;
   const int outputs = nd_kernel_outputs (kernel);
   const int narrow = layer->input == 0 ? program->channels[0] / 8 : 0;
 
   if (layer->op != ND_OP_CONV || layer->stride != 1 || layer->kernel != kernel->shape.kernel
-      || kernel->end != end || kernel->shape.narrow != narrow
-      || (end == ND_END_PACK && kernel->transform != program->model->transform.kind))
+      || kernel->shape.narrow != narrow)
     return FALSE;
   /* A tensor narrower than the step suits no kernel that would read it. */
   if (outputs < ND_CHANNEL_STEP)
@@ -42,27 +38,64 @@ fits_tiled (const NdCudaProgram *program, const NdKernel *kernel, int index)
 }
 
 static gboolean
+goes_down (const NdLayer *layer)
+{
+  return layer->op == ND_OP_CONV && layer->kernel == 2 && layer->stride == 2 && layer->input > 0
+         && layer->residual == ND_NO_TENSOR;
+}
+
+static gboolean
+goes_up (const NdLayer *layer)
+{
+  return layer->op == ND_OP_DECONV && layer->stride == 2;
+}
+
+static gboolean
+opens_block (const NdLayer *layer)
+{
+  return nd_is_conv3 (layer) && !layer->bias && layer->activation == ND_ACTIVATION_RELU
+         && layer->residual == ND_NO_TENSOR;
+}
+
+static gboolean
+closes_block (const NdLayer *layer)
+{
+  return nd_is_conv3 (layer) && nd_is_bare (layer) && layer->residual != ND_NO_TENSOR;
+}
+
+static gboolean
 fits (const NdCudaProgram *program, const NdKernel *kernel, int index)
 {
   const NdLayer *layer = &program->model->layers[index];
-  const gboolean square = program->channels[layer->input] == kernel->channels
-                          && program->channels[index + 1] == kernel->channels;
+  const int inputs = program->channels[layer->input];
+  const int outputs = program->channels[index + 1];
+  const gboolean square = inputs == kernel->channels && outputs == kernel->channels;
 
   if (!nd_layer_is_plain (layer) || layer->residual == 0)
     return FALSE;
   switch (kernel->family)
     {
+    case ND_FAMILY_HEAD:
+      return program->whole_pass && index == 0
+             && kernel->transform == program->model->transform.kind;
+    case ND_FAMILY_TAIL:
+      return program->whole_pass && index + 1 == program->tensor && inputs == kernel->channels;
     case ND_FAMILY_CONV:
       return fits_tiled (program, kernel, index);
     case ND_FAMILY_DOWN:
-      return layer->op == ND_OP_CONV && layer->kernel == 2 && layer->stride == 2 && layer->input > 0
-             && layer->residual == ND_NO_TENSOR;
+      return goes_down (layer);
     case ND_FAMILY_UP:
-      return layer->op == ND_OP_DECONV && layer->stride == 2;
-    case ND_FAMILY_HOPPER_CONV:
-      return square && nd_is_conv3 (layer) && !layer->bias
-             && (nd_is_bare (layer)
-                 || (layer->activation == ND_ACTIVATION_RELU && layer->residual == ND_NO_TENSOR));
+      return goes_up (layer);
+    case ND_FAMILY_WIDE_DOWN:
+      return goes_down (layer) && nd_is_bare (layer) && inputs == kernel->channels
+             && outputs == ND_WIDE_CHANNELS;
+    case ND_FAMILY_WIDE_UP:
+      return goes_up (layer) && nd_is_bare (layer) && layer->residual != ND_NO_TENSOR
+             && inputs == ND_WIDE_CHANNELS && outputs == kernel->channels;
+    case ND_FAMILY_SPLIT_RELU:
+      return square && opens_block (layer);
+    case ND_FAMILY_SPLIT_RESIDUAL:
+      return square && closes_block (layer);
     default:
       return square && index + 2 <= program->tensor && nd_starts_block (program->model, index);
     }
@@ -96,9 +129,7 @@ add_step (NdCudaProgram *program, const NdKernelSet *kernels, int index, GError 
   const NdLayer *layer = &program->model->layers[index];
   const NdKernel *kernel = nd_kernels;
 
-  while (
-      kernel->name
-      && ((nd_kernel_needs_hopper (kernel) && !kernels->hopper) || !fits (program, kernel, index)))
+  while (kernel->name && ((kernel->hopper && !kernels->hopper) || !fits (program, kernel, index)))
     kernel++;
   if (!kernel->name)
     {
@@ -109,7 +140,7 @@ add_step (NdCudaProgram *program, const NdKernelSet *kernels, int index, GError 
     }
 
   const gboolean block =
-      kernel->family == ND_FAMILY_BLOCK || kernel->family == ND_FAMILY_HOPPER_BLOCK;
+      kernel->family == ND_FAMILY_BLOCK || kernel->family == ND_FAMILY_NARROW_BLOCK;
   NdCudaStep *step = &program->steps[program->n_steps++];
   *step = (NdCudaStep) {
     .kernel = kernel,

@@ -18,7 +18,7 @@ nd_program_lay_out (const NdCudaProgram *program, const NdRect *wanted, NdGpuTen
   for (int i = 0; i < program->n_steps; i++)
     {
       const NdCudaStep *step = &program->steps[i];
-      const gboolean stored = step->kernel->end != ND_END_FINISH;
+      const gboolean stored = step->kernel->family != ND_FAMILY_TAIL;
 
       items[step->output] =
           (NdArenaItem) { stored ? nd_gpu_tensor_size (&tensors[step->output]) : 0, i, i };
@@ -57,8 +57,7 @@ nd_program_queue (const NdCudaProgram *program, const NdGpuTensor *tensors, cons
       if (tile)
         arguments.tile = *tile;
 
-      const NdLaunch launch = nd_kernel_launch (step->kernel, program->card, &arguments);
-      if (!nd_card_launch (step->function, launch, stream, &arguments, error))
+      if (!nd_kernel_queue (step->kernel, step->function, program->card, stream, &arguments, error))
         return FALSE;
     }
   return TRUE;

@@ -12,6 +12,8 @@
 #include "gpu/nvidia/views.h"
 #include "net/transform/quads.h"
 
+#include <cuda.h>
+
 #ifdef __CUDACC__
 #define ND_SHAPE static constexpr __host__ __device__
 #else
@@ -28,7 +30,7 @@ typedef struct
   uint64_t weights;     /* a block's two layers follow each other */
   uint64_t bias;        /* floats, or 0 */
   uint64_t slopes;      /* floats for values under 0 (zeros for ReLU), or 0 */
-  int32_t share;        /* of the rows, for one worker of a streaming kernel */
+  int32_t share;        /* a streaming worker's rows, or a wide step's turns to a row */
   int32_t start;        /* the rows that starting on a strip counts as */
   NdGpuTile tile;       /* for the kernels at the graph's ends */
 } NdLayerArguments;
@@ -47,29 +49,16 @@ typedef struct
   int rows;
 } NdConvShape;
 
-enum
-{
-  ND_END_NONE,
-  ND_END_PACK,   /* the input is computed from the samples */
-  ND_END_FINISH, /* the output becomes finished pixels */
-};
-
-/* name, blocks to a processor, end, the transform that it packs, then the shape; in order of
- * preference */
-#define ND_FIRST_KERNELS(X, name, transform, inputs)                                               \
-  X (head_wide_##name, 4, ND_END_PACK, transform, 3, (inputs) / 8, 2, 2, 4)                        \
-  X (head_##name, 4, ND_END_PACK, transform, 3, (inputs) / 8, 2, 1, 4)                             \
-  X (conv3_first_##name, 3, ND_END_NONE, 0, 3, (inputs) / 8, 2, 1, 4)
+/* name, blocks to a processor, then the shape; in order of preference */
 #define ND_CONV_KERNELS(X)                                                                         \
-  ND_FIRST_KERNELS (X, packed, ND_TRANSFORM_PACKED, ND_PACKED_INPUTS)                              \
-  ND_FIRST_KERNELS (X, shifted, ND_TRANSFORM_SHIFTED, ND_SHIFTED_INPUTS)                           \
-  ND_FIRST_KERNELS (X, masked, ND_TRANSFORM_MASKED, ND_MASKED_INPUTS)                              \
-  X (tail, 5, ND_END_FINISH, 0, 3, 0, 1, 1, 4)                                                     \
-  X (conv3_wide, 2, ND_END_NONE, 0, 3, 0, 2, 2, 8)                                                 \
-  X (conv3, 2, ND_END_NONE, 0, 3, 0, 2, 1, 8)                                                      \
-  X (conv5_last, 3, ND_END_NONE, 0, 5, 0, 1, 1, 8)                                                 \
-  X (conv5, 2, ND_END_NONE, 0, 5, 0, 2, 1, 8)                                                      \
-  X (conv9_first, 2, ND_END_NONE, 0, 9, 1, 2, 1, 8)
+  X (conv3_first_packed, 3, 3, ND_PACKED_INPUTS / 8, 2, 1, 4)                                      \
+  X (conv3_first_shifted, 3, 3, ND_SHIFTED_INPUTS / 8, 2, 1, 4)                                    \
+  X (conv3_first_masked, 3, 3, ND_MASKED_INPUTS / 8, 2, 1, 4)                                      \
+  X (conv3_wide, 2, 3, 0, 2, 2, 8)                                                                 \
+  X (conv3, 2, 3, 0, 2, 1, 8)                                                                      \
+  X (conv5_last, 3, 5, 0, 1, 1, 8)                                                                 \
+  X (conv5, 2, 5, 0, 2, 1, 8)                                                                      \
+  X (conv9_first, 2, 9, 1, 2, 1, 8)
 
 ND_SHAPE int
 nd_conv_height (NdConvShape s)
@@ -118,73 +107,126 @@ nd_conv_buffers (NdConvShape s, int capability)
   return s.narrow ? s.narrow : capability < 80 ? 1 : 2;
 }
 
+/* The first layer, from the samples. */
+
+#define ND_HEAD_THREADS 128 /* at most */
+#define ND_HEAD_WIDTH 32
+#define ND_HEAD_HEIGHT 28
+#define ND_HEAD_PLANE ((ND_HEAD_WIDTH + 2) * (ND_HEAD_HEIGHT + 2))
+
+/* name, blocks to a processor, the transform and its channels */
+#define ND_HEAD_KERNELS(X)                                                                         \
+  X (head_packed, 3, ND_TRANSFORM_PACKED, ND_PACKED_INPUTS)                                        \
+  X (head_shifted, 3, ND_TRANSFORM_SHIFTED, ND_SHIFTED_INPUTS)                                     \
+  X (head_masked, 2, ND_TRANSFORM_MASKED, ND_MASKED_INPUTS)
+
+/* Steps along a row of the filter. */
+ND_SHAPE int
+nd_head_steps (int chunks)
+{
+  return (3 * chunks + 1) / 2;
+}
+
 /* Down and up: a warp has 32 pixels of the coarse level by 64 channels. */
 
 #define ND_RESAMPLE_THREADS 128
 #define ND_RESAMPLE_PIXELS 32
 #define ND_RESAMPLE_CHANNELS 64
 
+/* The same for the widest levels. */
+
+#define ND_WIDE_CHANNELS 128 /* of the coarse level */
+#define ND_WIDE_PIXELS 16
+
+ND_SHAPE int
+nd_wide_ring (int capability)
+{
+  return capability < 80 ? 3 : 4;
+}
+
+ND_SHAPE int
+nd_wide_stage (int fine_channels, int up)
+{
+  return (ND_WIDE_PIXELS + 1) * (4 * fine_channels + up * ND_WIDE_CHANNELS) / 8;
+}
+
 /* Streaming kernels walk down a strip of the picture. Workers share the rows of all strips evenly.
  */
 
 #define ND_STREAM_THREADS 256
 
-/* The portable block: the strip's middle layer is as wide as eight warps' registers allow. */
+/* The last layer, to finished pixels. */
 
-#define ND_BLOCK_ROWS 3 /* between two barriers */
-#define ND_BLOCK_RING 3 /* input buffers of that many rows; the middle layer has two */
+#define ND_TAIL_THREADS 128
+#define ND_TAIL_WIDTH 64
+#define ND_TAIL_PLANE (ND_TAIL_WIDTH + 3)
+#define ND_TAIL_RING 5 /* input rows */
+#define ND_TAIL_MOST_CHANNELS 64
+
+/* The portable blocks have two teams of warps, and a warp makes 16 channels. */
+
+#define ND_TEAM_CHANNELS 64 /* the most that a team reads, and makes */
+#define ND_TEAM_RING 3      /* pairs of rows */
 
 ND_SHAPE int
-nd_block_width (int channels)
+nd_team_threads (int channels)
 {
-  return 2048 / channels;
+  return 2 * (channels < ND_TEAM_CHANNELS ? channels : ND_TEAM_CHANNELS);
+}
+
+/* An eighth of a strip, which is as wide as a GeForce card's shared memory allows. */
+ND_SHAPE int
+nd_team_span (int channels, int capability)
+{
+  return capability < 80 ? 3 : channels > ND_TEAM_CHANNELS ? 5 : 7;
+}
+
+/* It is odd, so that a pixel's chunks lie in different banks. */
+ND_SHAPE int
+nd_team_plane (int span)
+{
+  return 8 * span + 3;
 }
 
 ND_SHAPE int
-nd_block_pairs (int channels)
+nd_team_shared (int channels, int capability)
 {
-  return 64 / channels;
+  const int rings = channels > ND_TEAM_CHANNELS ? 3 : 2;
+  const int row =
+      nd_team_plane (nd_team_span (channels, capability)) * nd_team_threads (channels) / 16;
+
+  return rings * ND_TEAM_RING * 2 * row;
 }
 
-ND_SHAPE int
-nd_block_shared (int channels)
-{
-  return (ND_BLOCK_RING + 2) * ND_BLOCK_ROWS * (nd_block_width (channels) + 2) * channels / 8;
-}
-
-/* Hopper: a warpgroup multiplies 64 pixels of a row with all three rows of the filter. */
+/* Hopper: a warpgroup multiplies 64 pixels of a row at once. */
 
 #define ND_HOPPER_WIDTH 64
-#define ND_HOPPER_OUTPUTS 64 /* channels that one block of the 128-channel kernel makes */
+#define ND_HOPPER_INPUTS (ND_HOPPER_WIDTH + 2)
+#define ND_HOPPER_PLANE (ND_HOPPER_WIDTH + 3)
+#define ND_HOPPER_TERMS (2 * 4 * 8 * ND_HOPPER_PLANE) /* of both teams */
+/* Two rows, up to a multiple of the 64 chunks after which the copy engine's order repeats. */
+#define ND_HOPPER_PAIR ((2 * 8 * ND_HOPPER_INPUTS + 63) / 64 * 64)
+#define ND_HOPPER_PAIRS 9
+#define ND_HOPPER_SHARED (ND_HOPPER_TERMS + ND_HOPPER_PAIRS * ND_HOPPER_PAIR + 2)
+
+/* Inputs and residuals go in boxes of two rows, and outputs by the strip's row. */
+typedef struct
+{
+  CUtensorMap input, residual, output;
+  NdLayerArguments layer;
+} NdHopperArguments;
 
 ND_SHAPE int
-nd_hopper_row (int channels)
+nd_hopper_strip (int channels)
 {
-  return (ND_HOPPER_WIDTH + 2) * channels / 8;
+  return ND_HOPPER_WIDTH - (channels > ND_TEAM_CHANNELS ? 0 : 2);
 }
 
-ND_SHAPE int
-nd_hopper_weights (int inputs, int outputs)
-{
-  return 9 * inputs * outputs / 8;
-}
+/* Hopper's block of few channels. */
 
-/* A block's input rows: those in flight, and five from the newest back to the residual's. */
-ND_SHAPE int
-nd_hopper_ring (int channels)
-{
-  return channels == 32 ? 8 : 7;
-}
-
-ND_SHAPE int
-nd_hopper_block_shared (int channels)
-{
-  return 2 * nd_hopper_weights (channels, channels)
-         + (nd_hopper_ring (channels) + 2) * nd_hopper_row (channels);
-}
-
-ND_SHAPE int
-nd_hopper_conv_shared (int channels)
-{
-  return nd_hopper_weights (channels, ND_HOPPER_OUTPUTS) + 4 * nd_hopper_row (channels);
-}
+#define ND_NARROW_CHANNELS 32
+#define ND_NARROW_ROW (ND_HOPPER_INPUTS * ND_NARROW_CHANNELS / 8)
+#define ND_NARROW_FILTER (9 * ND_NARROW_CHANNELS * ND_NARROW_CHANNELS / 8)
+/* Input rows: those in flight, and five from the newest back to the residual's. */
+#define ND_NARROW_RING 8
+#define ND_NARROW_SHARED (2 * ND_NARROW_FILTER + (ND_NARROW_RING + 2) * ND_NARROW_ROW)

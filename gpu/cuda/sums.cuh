@@ -21,6 +21,21 @@
     __VA_ARGS__::run (a);                                                                          \
   }
 
+/* Hides how a value came about. The compiler would else work it out again for every row, to save
+ * a register. */
+ND_INLINE int
+settled (int value)
+{
+  return __shfl_sync (~0U, value, threadIdx.x % 32);
+}
+
+/* Tells the compiler that a value is the same throughout a warp. */
+ND_INLINE int
+uniform (int value)
+{
+  return __shfl_sync (~0U, value, 0);
+}
+
 /* Those channels of one pixel, as halves. */
 template <int Tiles> struct alignas (4 * Tiles) Halves
 {
@@ -96,13 +111,7 @@ ND_INLINE Halves<Tiles>
 plus (Halves<Tiles> a, const Halves<Tiles> b)
 {
   UNROLLED (j, Tiles)
-    {
-      __half2 two[2];
-      memcpy (&two[0], &a.words[j], 4);
-      memcpy (&two[1], &b.words[j], 4);
-      two[0] = __hadd2 (two[0], two[1]);
-      memcpy (&a.words[j], &two[0], 4);
-    }
+    a.words[j] = add_pairs (a.words[j], b.words[j]);
   return a;
 }
 
@@ -128,6 +137,19 @@ activate (const NdLayerArguments &a, float (&sums)[Count][Tiles][4], int channel
             v = v < 0.0f ? v * slope : v;
           }
       }
+}
+
+/* Of three unfinished rows, the oldest first, takes that one and starts a new one. */
+template <int Tiles>
+ND_INLINE void
+take_oldest (float (&sums)[3][Tiles][4], float (&oldest)[Tiles][4])
+{
+  UNROLLED (i, 4 * Tiles)
+    {
+      oldest[i / 4][i % 4] = sums[0][i / 4][i % 4];
+      UNROLLED (row, 3)
+        sums[row][i / 4][i % 4] = row < 2 ? sums[row + 1][i / 4][i % 4] : 0.0f;
+    }
 }
 
 /* Both tiles of a pair of weights. */

@@ -16,15 +16,20 @@ extend (GByteArray *bytes, int count)
   return (guint16 *) (bytes->data + bytes->len) - count;
 }
 
-static guint16
-weight (const NdLayer *layer, int out, int row, int column, int in)
+static float
+exact_weight (const NdLayer *layer, int out, int row, int column, int in)
 {
   if (out >= layer->out_channels || column >= layer->kernel || in >= layer->in_channels)
     return 0;
-  return nd_float_to_half (
-      layer->weights[(((gsize) out * layer->kernel + row) * layer->kernel + column)
-                         * layer->in_channels
-                     + in]);
+  return layer
+      ->weights[(((gsize) out * layer->kernel + row) * layer->kernel + column) * layer->in_channels
+                + in];
+}
+
+static guint16
+weight (const NdLayer *layer, int out, int row, int column, int in)
+{
+  return nd_float_to_half (exact_weight (layer, out, row, column, in));
 }
 
 /* The channel that a column of the tensor cores' result must be, so that a lane's columns of
@@ -59,7 +64,7 @@ by_site (int channel)
 
 /* [group][stage][step][row][pair] */
 static void
-append_tiled (GByteArray *bytes, NdConvShape shape, int end, const NdLayer *layer, int inputs,
+append_tiled (GByteArray *bytes, NdConvShape shape, gboolean tail, const NdLayer *layer, int inputs,
               int outputs)
 {
   const int steps = nd_conv_steps (shape);
@@ -76,13 +81,32 @@ append_tiled (GByteArray *bytes, NdConvShape shape, int end, const NdLayer *laye
             {
               const int column = group + n % shape.pairs * 16 + pair_column (i);
               const int channel = channel_of_column (column, 2 * shape.pairs);
-              const int out = end == ND_END_FINISH ? by_site (channel) : channel;
+              const int out = tail ? by_site (channel) : channel;
               const int k = pair_input (i);
 
               pair[i] = shape.narrow ? weight (layer, out, row, 2 * step + k / 8, stage + k % 8)
                                      : weight (layer, out, row, step, stage + k);
             }
         }
+}
+
+/* [group of 32][step][row][pair]. The three columns' inputs lie side by side. */
+static void
+append_head (GByteArray *bytes, const NdLayer *layer, int inputs, int outputs)
+{
+  for (int group = 0; group < outputs; group += 32)
+    for (int n = 0; n < 6 * nd_head_steps (inputs / 8); n++)
+      {
+        guint16 *pair = extend (bytes, PAIR);
+
+        for (int i = 0; i < PAIR; i++)
+          {
+            const int out = channel_of_column (group + n % 2 * 16 + pair_column (i), 4);
+            const int in = n / 6 * 16 + pair_input (i);
+
+            pair[i] = weight (layer, out, n / 2 % 3, in / inputs, in % inputs);
+          }
+      }
 }
 
 /* [group of 32][run of 32 inputs][half of the run][pair]. The four fine pixels' channels lie side
@@ -111,21 +135,86 @@ append_resampling (GByteArray *bytes, const NdLayer *layer, int inputs, int outp
       }
 }
 
-/* [group][step][chunk of inputs][row, the last first][column] */
+/* [warp][step][pair], with the fine pixels side by side in the same way. */
 static void
-append_hopper (GByteArray *bytes, const NdLayer *layer, int channels, int group_size)
+append_wide (GByteArray *bytes, const NdLayer *layer, int inputs, int outputs)
 {
-  for (int group = 0; group < channels; group += group_size)
-    for (int n = 0; n < 3 * channels / 8; n++)
-      {
-        const int step = n / (channels / 8);
-        const int first_input = n % (channels / 8) * 8;
-        guint16 *plane = extend (bytes, 3 * group_size * 8);
+  const gboolean up = layer->op == ND_OP_DECONV;
+  const int warps = ND_STREAM_THREADS / 32;
+  const int steps = (up ? inputs : 4 * inputs) / 16;
+  const int pairs = (up ? 4 * outputs : outputs) / 16 / warps;
 
-        for (int i = 0; i < 3 * group_size * 8; i++)
-          plane[i] = weight (layer, channel_of_column (group + i / 8 % group_size, 4),
-                             2 - i / 8 / group_size, step, first_input + i % 8);
+  for (int n = 0; n < warps * steps * pairs; n++)
+    {
+      const int first = (n / (steps * pairs) * pairs + n % pairs) * 16;
+      guint16 *pair = extend (bytes, PAIR);
+
+      for (int i = 0; i < PAIR; i++)
+        {
+          const int out = channel_of_column (first + pair_column (i), up ? 4 : 2);
+          const int in = n / pairs % steps * 16 + pair_input (i);
+          const int site = up ? out / outputs : in / inputs;
+
+          pair[i] = weight (layer, out % outputs, site / 2, site % 2, in % inputs);
+        }
+    }
+}
+
+/* One of the four rows that winograd.cuh makes of the filter's three. */
+static guint16
+winograd_weight (const NdLayer *layer, int out, int term, int column, int in)
+{
+  static const float mix[4][3] = {
+    { 1 }, { 0.5f, 0.5f, 0.5f }, { 0.5f, -0.5f, 0.5f }, { 0, 0, 1 }
+  };
+  float sum = 0;
+
+  for (int row = 0; row < 3; row++)
+    sum += mix[term][row] * exact_weight (layer, out, row, column, in);
+  return nd_float_to_half (sum);
+}
+
+/* [team's outputs][team's inputs][warp][stage][column][term], each as mma.sync's A operand. With
+ * `paired`, its rows r and r + 8 are neighbouring channels. */
+static void
+append_winograd (GByteArray *bytes, const NdLayer *layer, int channels, gboolean paired)
+{
+  const int team = MIN (channels, ND_TEAM_CHANNELS);
+  const int teams = channels / team;
+  const int stages = team / 16;
+
+  for (int warp = 0; warp < teams * teams * stages; warp++)
+    for (int n = 0; n < 12 * stages; n++)
+      {
+        const int first_output = warp / (teams * stages) * team + warp % stages * 16;
+        const int first_input = warp / stages % teams * team + n / 12 * 16;
+        guint16 *operand = extend (bytes, PAIR);
+
+        for (int i = 0; i < PAIR; i++)
+          {
+            const int out = paired ? i / 32 * 2 + i / 2 % 2 : i / 32 + i / 2 % 2 * 8;
+            const int in = i / 8 % 4 * 2 + i % 2 + i / 4 % 2 * 8;
+
+            operand[i] =
+                winograd_weight (layer, first_output + out, n % 4, n / 4 % 3, first_input + in);
+          }
       }
+}
+
+/* [step][chunk of inputs][row, the last first][column] */
+static void
+append_narrow (GByteArray *bytes, const NdLayer *layer, int channels)
+{
+  for (int n = 0; n < 3 * channels / 8; n++)
+    {
+      const int step = n / (channels / 8);
+      const int first_input = n % (channels / 8) * 8;
+      guint16 *plane = extend (bytes, 3 * channels * 8);
+
+      for (int i = 0; i < 3 * channels * 8; i++)
+        plane[i] = weight (layer, channel_of_column (i / 8 % channels, 4), 2 - i / 8 / channels,
+                           step, first_input + i % 8);
+    }
 }
 
 void
@@ -134,20 +223,30 @@ nd_weights_append (GByteArray *bytes, const NdKernel *kernel, const NdLayer *lay
 {
   switch (kernel->family)
     {
+    case ND_FAMILY_HEAD:
+      append_head (bytes, layer, inputs, outputs);
+      break;
+    case ND_FAMILY_TAIL:
+      append_tiled (bytes, (NdConvShape) { .kernel = 3, .pairs = 1 }, TRUE, layer, inputs, 16);
+      break;
     case ND_FAMILY_CONV:
-      append_tiled (bytes, kernel->shape, kernel->end, layer, inputs, outputs);
+      append_tiled (bytes, kernel->shape, FALSE, layer, inputs, outputs);
       break;
     case ND_FAMILY_DOWN:
     case ND_FAMILY_UP:
       append_resampling (bytes, layer, inputs, outputs);
       break;
     case ND_FAMILY_BLOCK:
-      append_tiled (bytes, (NdConvShape) { .kernel = 3, .pairs = nd_block_pairs (inputs) },
-                    ND_END_NONE, layer, inputs, outputs);
+    case ND_FAMILY_SPLIT_RELU:
+    case ND_FAMILY_SPLIT_RESIDUAL:
+      append_winograd (bytes, layer, inputs, !kernel->hopper);
       break;
-    case ND_FAMILY_HOPPER_BLOCK:
-    case ND_FAMILY_HOPPER_CONV:
-      append_hopper (bytes, layer, inputs, MIN (outputs, ND_HOPPER_OUTPUTS));
+    case ND_FAMILY_WIDE_DOWN:
+    case ND_FAMILY_WIDE_UP:
+      append_wide (bytes, layer, inputs, outputs);
+      break;
+    case ND_FAMILY_NARROW_BLOCK:
+      append_narrow (bytes, layer, inputs);
       break;
     }
 }

@@ -25,6 +25,8 @@
   X (cuModuleGetFunction)                                                                          \
   X (cuFuncSetAttribute)                                                                           \
   X (cuLaunchKernel)                                                                               \
+  X (cuTensorMapEncodeTiled)                                                                       \
+  X (cuMemGetInfo)                                                                                 \
   X (cuMemAlloc)                                                                                   \
   X (cuMemFree)                                                                                    \
   X (cuMemHostAlloc)                                                                               \

@@ -38,14 +38,22 @@ nd_sample_index (const NdGpuTile &tile, int x, int y)
   return (size_t) (y + tile.halo) * (tile.width + 2 * tile.halo) + (x + tile.halo);
 }
 
+/* A sample as it is stored, so that other work can come between the load and its first use. */
+ND_INLINE uint32_t
+nd_load_bits (const NdGpuTile &tile, int x, int y)
+{
+  const size_t i = nd_sample_index (tile, x, y);
+
+  return tile.sample_size == 4 ? __ldg ((const uint32_t *) tile.samples + i)
+                               : __ldg ((const uint16_t *) tile.samples + i);
+}
+
 /* Without `Guided` the tile must have no guide, and no branch comes between a thread's loads. */
 template <bool Guided = true>
 ND_INLINE NdSample
-nd_load_sample (const NdGpuTile &tile, int x, int y, int site)
+nd_make_sample (const NdGpuTile &tile, int x, int y, int site, uint32_t bits)
 {
-  const size_t i = nd_sample_index (tile, x, y);
-  const float raw = tile.sample_size == 4 ? __ldg ((const float *) tile.samples + i)
-                                          : (float) __ldg ((const uint16_t *) tile.samples + i);
+  const float raw = tile.sample_size == 4 ? __uint_as_float (bits) : (float) bits;
   NdSample s = nd_plain_sample (&tile.pack, nd_normalise (&tile.pack, raw, site), site);
 
   if (Guided && tile.guide.lines)
@@ -56,11 +64,16 @@ nd_load_sample (const NdGpuTile &tile, int x, int y, int site)
   return s;
 }
 
-template <bool Guided = true>
+ND_INLINE NdSample
+nd_load_sample (const NdGpuTile &tile, int x, int y, int site)
+{
+  return nd_make_sample (tile, x, y, site, nd_load_bits (tile, x, y));
+}
+
 ND_INLINE float
 nd_load_root (const NdGpuTile &tile, int x, int y, int site)
 {
-  const NdSample s = nd_load_sample<Guided> (tile, x, y, site);
+  const NdSample s = nd_load_sample (tile, x, y, site);
   return nd_root (&tile.pack, &s);
 }
 
@@ -71,12 +84,16 @@ nd_pack_quad (const NdGpuTile &tile, NdTransformKind transform, int2 quad, uint4
               int chunks, int step)
 {
   float input[ND_MAX_INPUTS] = {};
+  uint32_t bits[4];
 
 #pragma unroll
   for (int site = 0; site < 4; site++)
+    bits[site] = nd_load_bits (tile, 2 * quad.x + site % 2, 2 * quad.y + site / 2);
+#pragma unroll
+  for (int site = 0; site < 4; site++)
     {
-      const NdSample s =
-          nd_load_sample<Guided> (tile, 2 * quad.x + site % 2, 2 * quad.y + site / 2, site);
+      const NdSample s = nd_make_sample<Guided> (tile, 2 * quad.x + site % 2, 2 * quad.y + site / 2,
+                                                 site, bits[site]);
       const NdRooted rooted = nd_rooted (&tile.pack, &s);
       nd_quad_encode (transform, &rooted, site, input);
     }

@@ -122,7 +122,7 @@ tiling (gpointer data, int width, int height)
 {
   const NdVkNetwork *network = data;
   const NdModel *model = network->program->model;
-  NdTiling best = nd_least_halo (model, network->most_pixels, width, height);
+  NdTiling best = nd_least_halo (model, model->align, network->most_pixels, width, height);
 
   best.align = MAX (best.align, ND_VK_ALIGN);
   best.lanes = LANES;

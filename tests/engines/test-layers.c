@@ -166,7 +166,9 @@ random_model (GRand *random, NdTransformKind transform, int top, int bottom, gbo
 static void
 test_random (gconstpointer data)
 {
-  static const int widths[][3] = { { 32, 64 }, { 64, 128 }, { 24, 40, TRUE }, { 96, 128, TRUE } };
+  static const int widths[][3] = {
+    { 32, 64 }, { 64, 128 }, { 128, 128 }, { 24, 40, TRUE }, { 96, 128, TRUE }
+  };
   static const NdTransformKind transforms[] = { ND_TRANSFORM_PACKED, ND_TRANSFORM_SHIFTED,
                                                 ND_TRANSFORM_MASKED };
   const Case *c = data;

@@ -99,6 +99,23 @@ test_tiles (gconstpointer device)
     }
 }
 
+/* The cuda engine's tiles follow the card's free memory, and the pixels must not. */
+static void
+test_same_bits (gconstpointer device)
+{
+  if (!need_device (device))
+    return;
+
+  const NdSettings settings = scene_settings ();
+  g_autoptr (NdMosaic) mosaic = scene_mosaic (230, 190, ND_SAMPLE_U16, 1);
+  g_autoptr (NdRecipe) recipe = analysed (mosaic, &settings);
+  g_autoptr (NdEngine) at_once = engine_for (device, "best", 1024);
+  g_autoptr (NdEngine) in_tiles = engine_for (device, "best", 48);
+  g_autofree float *whole = rendered (at_once, recipe, NULL);
+  g_autofree float *tiled = rendered (in_tiles, recipe, NULL);
+  g_assert_cmpfloat (largest_difference (tiled, whole, (gsize) 3 * 230 * 190), ==, 0);
+}
+
 static void
 add_gain_map (NdMosaic *mosaic)
 {
@@ -219,6 +236,7 @@ main (int argc, char **argv)
 
   g_test_init (&argc, &argv, NULL);
   g_test_set_nonfatal_assertions ();
+  g_test_add_data_func ("/cuda/pictures/same-bits", "cuda", test_same_bits);
   for (gsize d = 0; d < G_N_ELEMENTS (devices); d++)
     for (gsize t = 0; t < G_N_ELEMENTS (tests); t++)
       {
