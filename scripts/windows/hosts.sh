@@ -79,6 +79,7 @@ provide_hosts() {
   import_package libarchive '' archive
   begin_cross "$1"
   cp -Rpu "$carried"/{bin,include,lib} "$prefix"
+  cp -pu /usr/include/archive{,_entry}.h "$prefix/include"
   mkdir -p "$prefix/stand-ins"
   cp "$imports"/lib/pkgconfig/{libmypaint,appstream-glib,libarchive}.pc "$prefix/stand-ins"
   cp -pu "$imports"/bin/lib{mypaint,appstream,archive,g[dt]k-3,gimpui,gimpwidgets}* "$prefix/bin"
