@@ -174,6 +174,17 @@ add_failure (NdInputs *inputs, const char *path, const char *message)
   g_ptr_array_add (inputs->items, item);
 }
 
+/* g_file_test () knows none on Windows. */
+static gboolean
+is_link (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInfo) info = g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_IS_SYMLINK,
+                                                  G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL, NULL);
+
+  return info && g_file_info_get_attribute_boolean (info, G_FILE_ATTRIBUTE_STANDARD_IS_SYMLINK);
+}
+
 /* A link to a folder is not followed, as it may lead in a circle. */
 static void
 search (NdInputs *inputs, const char *folder, const char *subfolder)
@@ -196,8 +207,7 @@ search (NdInputs *inputs, const char *folder, const char *subfolder)
 
       if (is_wanted (inputs, path))
         add_file (inputs, path, subfolder);
-      else if (inputs->recursive && g_file_test (path, G_FILE_TEST_IS_DIR)
-               && !g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+      else if (inputs->recursive && g_file_test (path, G_FILE_TEST_IS_DIR) && !is_link (path))
         search (inputs, path, below);
     }
 }

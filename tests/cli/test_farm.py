@@ -7,7 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
-from pathlib import Path
+from pathlib import PureWindowsPath
 
 import pytest
 from support.scene import make_scene
@@ -38,7 +38,7 @@ def card(build):
 
 def done(output):
     records = [json.loads(line) for line in output.splitlines()]
-    return sorted(Path(r["output"]).name for r in records if r["status"] == "done")
+    return sorted(PureWindowsPath(r["output"]).name for r in records if r["status"] == "done")
 
 
 def contents(folder):

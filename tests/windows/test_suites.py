@@ -32,17 +32,16 @@ def test_in_c(wine, hosts, test):
     assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
 
 
-@pytest.mark.parametrize("suite", ["cli", "io"])
-def test_of_the_command(wine, exe, repo, build, tmp_path, suite):
+def test_of_the_command(wine, exe, repo, build, tmp_path):
     """They get a build folder whose command is a script that starts the one for Windows."""
     for part in ("core", "meson-info"):
         (tmp_path / part).symlink_to(build / part)
     (tmp_path / "tests").symlink_to(f"{build}-windows/tests")
-    (tmp_path / "neural-demosaic").write_text(
-        f'#!/bin/sh\nexec wine {shlex.quote(str(exe))} "$@"\n'
-    )
+    script = f'#!/bin/sh\nunset TMPDIR\nexec wine {shlex.quote(str(exe))} "$@"\n'
+    (tmp_path / "neural-demosaic").write_text(script)
     (tmp_path / "neural-demosaic").chmod(0o755)
     lines = POSIX_ONLY.read_text().splitlines()
     left_out = [f"--deselect=tests/{line}" for line in lines if line[:1].isalpha()]
-    argv = [sys.executable, "-m", "pytest", "--quiet", "--tb=short", f"tests/{suite}", *left_out]
+    argv = [sys.executable, "-m", "pytest", "--quiet", "--tb=short", "-n", "auto", *left_out]
+    argv += ["tests/cli", "tests/io"]
     subprocess.run(argv, cwd=repo, env=wine.env | {"ND_BUILD": str(tmp_path)}, check=True)

@@ -35,6 +35,7 @@ class Wine:
             "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
         }
         self.env |= {"WINEDEBUG": "-all", "DISPLAY": "", "LC_ALL": "C.UTF-8"}
+        self.env.pop("TMPDIR", None)  # Debian's Wine aborts if it is set
         # Without these two, the libraries under Wine add lines to a program's standard error.
         (prefix / "fonts.conf").write_text("<fontconfig/>")
         self.env |= {"FONTCONFIG_FILE": str(prefix / "fonts.conf"), "XDG_RUNTIME_DIR": str(prefix)}
