@@ -33,6 +33,10 @@ local function export_copy(_, image, stem)
   file:write(XMP)
 end
 
+-- Wine's names lie in the drive's root, and Windows' in the temporary folder.
+local wines_name = os.tmpname
+os.tmpname = function() return os.getenv "TEMP" .. wines_name() end -- luacheck: ignore 122
+
 package.loaded.darktable = {
   configuration = { cache_dir = cache },
   control = { dispatch = function(work) work() end, execute = os.execute, sleep = nothing },
