@@ -29,6 +29,8 @@
 #endif
 
 #define GROUP (COLUMNS * LANES) /* output channels of one product: one or two panels */
+/* A core that works through a cache line with each instruction outruns its own prefetchers. */
+#define HUNGRY (LANES == ND_PANEL)
 #define UNROLL _Pragma ("GCC unroll 16")
 
 typedef float Vector __attribute__ ((vector_size (LANES * 4)));

@@ -10,6 +10,39 @@
 
 /* Pixels whose input stays in the cache while every panel of weights passes over them. */
 #define DIRECT_RUN (8 * ROWS)
+#define DIRECT_AHEAD 16
+#define SLICE 8 /* inputs */
+
+/* Multiplies one row of the kernel in slices. Between them it fetches what the product DIRECT_AHEAD
+ * pixels on needs, since that many lines at once would stall it. */
+ND_INLINE void
+direct_slices (Vector sums[ROWS][COLUMNS], const NdFilter *filter, const NdSpan *span, int row,
+               int x, int first)
+{
+  const ptrdiff_t depth = (ptrdiff_t) filter->kernel * filter->inputs;
+  const float *weights = filter->weights + (first * filter->kernel + row * ND_PANEL) * depth;
+  const float *in = span->in[row] + x * span->in_step;
+  const float *ahead = in + DIRECT_AHEAD * span->in_step;
+  ptrdiff_t place = (x + DIRECT_AHEAD) * span->out_step + first;
+
+  for (ptrdiff_t k = 0; k < depth; k += SLICE, place += span->out_step)
+    {
+      UNROLL
+      for (int i = 0; i < SLICE * ROWS; i += ND_PANEL)
+        if (first == 0)
+          __builtin_prefetch (ahead + k * ROWS + i, 0, 2);
+      UNROLL
+      for (int c = 0; c < GROUP; c += ND_PANEL)
+        if (row == 0 && k / SLICE < ROWS)
+          {
+            __builtin_prefetch (span->out + place + c, 1);
+            if (span->residual)
+              __builtin_prefetch (span->residual + place + c);
+          }
+      product_add (sums, ROWS, COLUMNS, in + k, span->in_step, weights + k * ND_PANEL,
+                   depth * filter->kernel * ND_PANEL, SLICE);
+    }
+}
 
 ND_INLINE void
 direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, int rows, int columns)
@@ -20,10 +53,12 @@ direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, in
   const float *residual = span->residual;
   const ptrdiff_t out_step = span->out_step;
   float *out = span->out;
+  const bool sliced =
+      HUNGRY && rows == ROWS && columns == COLUMNS && depth % ((ptrdiff_t) SLICE * ROWS) == 0;
   Vector sums[ROWS][COLUMNS];
 
   UNROLL
-  for (int i = 0; i < rows * columns * LANES / ND_PANEL; i++)
+  for (int i = 0; i < rows * columns * LANES / ND_PANEL && !sliced; i++)
     {
       const ptrdiff_t place = (x + i % rows) * out_step + first + i / rows * ND_PANEL;
       __builtin_prefetch (out + place, 1);
@@ -33,8 +68,11 @@ direct_product (const NdFilter *filter, const NdSpan *span, int x, int first, in
 
   product_clear (sums);
   for (int row = 0; row < filter->kernel; row++)
-    product_add (sums, rows, columns, span->in[row] + x * span->in_step, span->in_step,
-                 weights + row * depth * ND_PANEL, depth * filter->kernel * ND_PANEL, depth);
+    if (sliced)
+      direct_slices (sums, filter, span, row, x, first);
+    else
+      product_add (sums, rows, columns, span->in[row] + x * span->in_step, span->in_step,
+                   weights + row * depth * ND_PANEL, depth * filter->kernel * ND_PANEL, depth);
 
   UNROLL
   for (int c = 0; c < columns; c++)

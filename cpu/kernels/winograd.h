@@ -81,7 +81,11 @@ transform_block (const float *const in[SIDE], ptrdiff_t place, ptrdiff_t step, i
       forward (row, points);
       UNROLL
       for (int x = 0; x < SIDE; x++, out += point_step)
-        store (out, points[x]);
+        {
+          if (HUNGRY)
+            __builtin_prefetch (out + ND_PANEL, 1); /* the next block's */
+          store (out, points[x]);
+        }
     }
 }
 
@@ -110,10 +114,12 @@ transform_inputs (const NdFilter *filter, const NdBlockRow *row, const Batch *ba
     }
 }
 
-/* Each call fetches a part of the next point's weights, from `ahead` on. */
+/* Each call fetches a part of the next point's weights, from `ahead` on. The next call's
+ * spectra lie `onward` from this one's. */
 ND_INLINE void
-multiply_blocks (const float *spectra, ptrdiff_t spectra_step, const float *weights,
-                 const float *ahead, ptrdiff_t inputs, float *out, int rows, int columns)
+multiply_blocks (const float *spectra, ptrdiff_t spectra_step, ptrdiff_t onward,
+                 const float *weights, const float *ahead, ptrdiff_t inputs, float *out, int rows,
+                 int columns)
 {
   const ptrdiff_t panel_step = inputs * ND_WINOGRAD_POINTS * ND_PANEL;
   Vector sums[ROWS][COLUMNS];
@@ -124,6 +130,11 @@ multiply_blocks (const float *spectra, ptrdiff_t spectra_step, const float *weig
 #pragma GCC unroll 1
       for (int k = 0; k < ND_PANEL; k += 4, weights += 4 * ND_PANEL, ahead += ND_PANEL)
         {
+          if (HUNGRY)
+            {
+              __builtin_prefetch (spectra + onward + (ptrdiff_t) k * ROWS);
+              __builtin_prefetch (spectra + onward + (ptrdiff_t) k * ROWS + ND_PANEL);
+            }
           __builtin_prefetch (ahead);
           if (columns * LANES > ND_PANEL)
             __builtin_prefetch (ahead + panel_step);
@@ -153,15 +164,18 @@ multiply_points (const NdFilter *filter, const Batch *batch, Prefetch *prefetch,
 
       for (; b + ROWS <= blocks; b += ROWS, ahead += inputs * ND_PANEL / 4)
         {
+          const ptrdiff_t onward = b + ROWS < blocks ? (ptrdiff_t) ROWS * ND_PANEL
+                                                     : batch->point_step - (ptrdiff_t) b * ND_PANEL;
+
           prefetch_some (prefetch);
-          multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
-                           out + b * PRODUCT_STEP, ROWS, columns);
+          multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, onward, weights, ahead,
+                           inputs, out + b * PRODUCT_STEP, ROWS, columns);
         }
       for (; b + 3 <= blocks; b += 3, ahead += inputs * ND_PANEL / 4)
-        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
+        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, 0, weights, ahead, inputs,
                          out + b * PRODUCT_STEP, 3, columns);
       for (; b < blocks; b++)
-        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, weights, ahead, inputs,
+        multiply_blocks (spectra + b * ND_PANEL, batch->panel_step, 0, weights, ahead, inputs,
                          out + b * PRODUCT_STEP, 1, columns);
     }
 }
