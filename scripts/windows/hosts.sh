@@ -79,6 +79,7 @@ provide_hosts() {
   import_package libarchive '' archive
   begin_cross "$1"
   cp -Rpu "$carried"/{bin,include,lib} "$prefix"
+  cp -pu "/usr/$mingw/lib"/*.dll "$(dirname "$("$mingw-gcc" -print-libgcc-file-name)")"/*.dll "$prefix/bin"
   cp -pu /usr/include/archive{,_entry}.h "$prefix/include"
   mkdir -p "$prefix/stand-ins"
   cp "$imports"/lib/pkgconfig/{libmypaint,appstream-glib,libarchive}.pc "$prefix/stand-ins"

@@ -8,16 +8,18 @@ imports=$windows/imports
 
 # stand_in NAME: the system's libNAME.so.N becomes libNAME-N.dll, as it is called on Windows.
 stand_in() {
-  local library name
+  local library name made
   library=$(cc -print-file-name="lib$1.so")
   name=$(objdump -p "$library" | sed -n 's/^ *SONAME *\(.*\)\.so\.\(.*\)/\1-\2.dll/p')
-  [[ ! $imports/lib/lib$1.dll.a -nt $library ]] || return 0
+  made=$imports/lib/lib$1.dll.a
+  [[ ! $made -nt $library || ! $made -nt ${BASH_SOURCE[0]} ]] || return 0
+  # Without type 32 a function passes for data, and a call of it fails when the caller is loaded.
   {
     nm --dynamic --defined-only --without-symbol-versions "$library" |
-      awk '$2 == "T" && $3 !~ /^_/ { print ".globl " $3 "\n" $3 ":" }'
+      awk '$2 == "T" && $3 !~ /^_/ { print ".globl " $3 "; .def " $3 "; .scl 2; .type 32; .endef; " $3 ":" }'
     printf '%s\n' 'xor %eax, %eax' ret
   } | "$mingw-gcc" -shared -x assembler - -o "$imports/bin/$name" \
-    -Wl,--export-all-symbols,--out-implib,"$imports/lib/lib$1.dll.a"
+    -Wl,--export-all-symbols,--out-implib,"$made"
 }
 
 # import_package PACKAGE REQUIRES LIBRARY...

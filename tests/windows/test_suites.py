@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from wine import MINGW, windows_path
+from wine import windows_path
 
 pytestmark = pytest.mark.windows
 
@@ -24,11 +24,7 @@ def test_the_c_tests_are_listed():
 
 @pytest.mark.parametrize("test", C_TESTS, ids=lambda test: test["name"])
 def test_in_c(wine, hosts, test):
-    runtime = subprocess.check_output(
-        [f"{MINGW}-g++", "-print-file-name=libstdc++-6.dll"], text=True
-    )
-    folders = [hosts, Path(runtime).parent, f"/usr/{MINGW}/lib"]
-    env = test["env"] | {"WINEPATH": ";".join(map(windows_path, folders))}
+    env = test["env"] | {"WINEPATH": windows_path(hosts)}
     assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
 
 
