@@ -37,15 +37,17 @@ def test_gimp_opens_and_filters_a_raw(wine, gimp_console, on_linux, nef, tmp_pat
         return tifffile.imread(tmp_path / "linux.tif")
 
     batch = ["--batch-interpreter=nd-batch-eval", "-b", windows_path(nef), "--quit"]
-    done = wine(gimp_console, "-n", "-d", "-f", *batch, cwd=tmp_path)
-    assert b"CRITICAL" not in done.stderr, done.stderr
+    # As GIMP's own installation does for its plug-ins.
+    env = {"WINEPATH": windows_path(gimp_console.parent)}
+    done = wine(gimp_console, "-n", "-d", "-f", *batch, cwd=tmp_path, env=env)
+    assert b"(neural-demosaic" not in done.stderr, done.stderr
 
     plain, weaker = developed(), developed("--strength=40")
     for name, wanted in (("opened", plain), ("filtered", weaker), ("editable", weaker)):
         pixels = np.fromfile(tmp_path / f"{name}.pixels", "u2").reshape(wanted.shape)
         assert_same_pixels(pixels, wanted)
     assert b"neural-demosaic:develop" in (tmp_path / "editable.xcf").read_bytes()
-    assert_same_pixels(tifffile.imread(tmp_path / f"results/{nef.stem}-nd.tif"), plain)
+    assert_same_pixels(tifffile.imread(tmp_path / f"results/{nef.stem}.tif"), plain)
 
 
 def test_the_darktable_module_develops_a_raw_and_then_its_result(wine, hosts, tree, nef, tmp_path):
