@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The trainer of Neural Demosaic's networks. See docs/training.md."""
+"""The trainer of Neural Demosaic's networks. See docs/project/training.md."""
 
 
 class TrainError(Exception):

@@ -49,7 +49,7 @@ def test_the_manuals_recipe_with_a_killed_worker(command, repo, shoot, flags, ca
     if not shutil.which("parallel"):
         pytest.skip("GNU parallel is absent")
     (recipe,) = re.findall(
-        r"```sh\n(parallel .*?)```", (repo / "docs/farms.md").read_text(), re.S
+        r"```sh\n(parallel .*?)```", (repo / "docs/special/farms.md").read_text(), re.S
     )
     (shoot / "hosts").write_text(":\n:\n")
     wrapper = shoot / "neural-demosaic"

@@ -233,7 +233,7 @@ def test_siril_registers_and_stacks_the_results(command, tmp_path, repo):
         stars.expose(np.roll(light, shift, (1, 2)) + 200, tmp_path / f"light_{i + 1:05}.fits", rng)
     command(tmp_path, "-o", tmp_path / "colour")
 
-    manual = (repo / "docs/astronomy.md").read_text()
+    manual = (repo / "docs/special/astronomy.md").read_text()
     stars.run_siril(tmp_path, re.search(r"```\n(cd colour.*?)```", manual, re.S)[1])
     stack, header = fits.getdata(tmp_path / "stack.fit", header=True)
     assert header["STACKCNT"] == 4

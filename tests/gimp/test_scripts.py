@@ -12,7 +12,7 @@ from support.gimp import PATIENCE, GimpError
 
 @pytest.fixture(scope="module")
 def manual(repo):
-    return (repo / "docs/scripting.md").read_text()
+    return (repo / "docs/special/scripting.md").read_text()
 
 
 @pytest.fixture
