@@ -7,6 +7,9 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+/* Longer than a .cnn file. */
+#define HEAD_SIZE (1 << 20)
+
 NdModel *
 nd_model_from_bytes (GBytes *bytes, const char *name, GError **error)
 {
@@ -25,22 +28,37 @@ nd_model_from_bytes (GBytes *bytes, const char *name, GError **error)
 }
 
 static GBytes *
+read_start (const char *path, gsize most, GError **error)
+{
+  FILE *file = g_fopen (path, "rb");
+  void *content = file ? g_try_malloc (most) : NULL;
+  gsize size = content ? fread (content, 1, most, file) : 0;
+  g_autoptr (GBytes) bytes = g_bytes_new_take (content, size);
+  gboolean read = content && !ferror (file);
+
+  if (!read)
+    g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("cannot read the model: %s"),
+                 g_strerror (errno));
+  if (file)
+    fclose (file);
+  return read ? g_steal_pointer (&bytes) : NULL;
+}
+
+/* Of a large file that is no model, only enough to refuse it. */
+static GBytes *
 read_file (const char *path, GError **error)
 {
-  GStatBuf status;
-  char *content;
-  gsize size;
+  GStatBuf status = { 0 };
+  g_autoptr (GBytes) head = NULL;
 
   if (g_stat (path, &status) == 0
       && (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || status.st_size > ND_MAX_MODEL_SIZE))
     g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("a model is a file of at most %d MB"),
                  ND_MAX_MODEL_SIZE >> 20);
-  else if (!g_file_get_contents (path, &content, &size, NULL))
-    g_set_error (error, ND_ERROR, ND_ERROR_MODEL, _ ("cannot read the model: %s"),
-                 g_strerror (errno));
-  else
-    return g_bytes_new_take (content, size);
-  return NULL;
+  else if ((head = read_start (path, HEAD_SIZE, error)) && status.st_size > HEAD_SIZE
+           && nd_tensor_file_recognise (head))
+    return read_start (path, status.st_size, error);
+  return g_steal_pointer (&head);
 }
 
 NdModel *

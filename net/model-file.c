@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-3.0-or-later */
-/* The project's model file: its format version and its parts. docs/reference/models.md describes it. */
+/* The project's model file: its format version and its parts. See docs/reference/models.md. */
 
 #include "base/i18n.h"
 #include "base/json.h"
