@@ -22,7 +22,7 @@ def test_the_c_tests_are_listed():
     assert "core-engine" in [test["name"] for test in C_TESTS]
 
 
-@pytest.mark.parametrize("test", C_TESTS, ids=lambda test: test["name"])
+@pytest.mark.parametrize("test", C_TESTS, ids=[test["name"] for test in C_TESTS])
 def test_in_c(wine, hosts, test):
     env = test["env"] | {"WINEPATH": windows_path(hosts)}
     assert b"\nok " in b"\n" + wine(*test["cmd"], env=env).stdout
