@@ -4,9 +4,11 @@
 Target amd64-unicode
 RequestExecutionLevel user
 ManifestDPIAware true
-SetCompressor /SOLID lzma
-; Large enough to find the models again in each binary.
-SetCompressorDictSize 32
+!ifndef QUICK
+  SetCompressor /SOLID lzma
+  ; Large enough to find the models again in each binary.
+  SetCompressorDictSize 32
+!endif
 
 !include LogicLib.nsh
 !include MUI2.nsh
