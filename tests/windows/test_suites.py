@@ -40,4 +40,6 @@ def test_of_the_command(wine, exe, repo, build, tmp_path):
     left_out = [f"--deselect=tests/{line}" for line in lines if line[:1].isalpha()]
     argv = [sys.executable, "-m", "pytest", "--quiet", "--tb=short", "-n", "auto", *left_out]
     argv += ["tests/cli", "tests/io"]
-    subprocess.run(argv, cwd=repo, env=wine.env | {"ND_BUILD": str(tmp_path)}, check=True)
+    # A desktop that the command starts would outlive it, and keep the test's pipes open.
+    env = wine.env | {"ND_BUILD": str(tmp_path), "WINEDLLOVERRIDES": "explorer.exe="}
+    subprocess.run(argv, cwd=repo, env=env, check=True)
