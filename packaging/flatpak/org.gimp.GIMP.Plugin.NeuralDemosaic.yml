@@ -1,4 +1,4 @@
-# An extension for Flathub's GIMP 3. UNTESTED: it has never been built. See docs/install.md.
+# An extension for Flathub's GIMP 3. UNTESTED: it has never been built. See docs/project/building.md.
 id: org.gimp.GIMP.Plugin.NeuralDemosaic
 branch: '3'
 runtime: org.gimp.GIMP

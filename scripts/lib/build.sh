@@ -28,7 +28,7 @@ build_product() {
   if ! logged "$log" ninja -C "$folder"; then
     # An nvcc that does not suit the compiler should not cost the user the whole program.
     grep -q '^FAILED: .*gpu/' "$cache/$log.log" || die "the build failed."
-    say "The GPU engines do not build here, so they are left out. See docs/install.md."
+    say "The GPU engines do not build here, so they are left out. See docs/project/building.md."
     meson configure "$folder" -Dcuda=disabled -Dcudnn=disabled >/dev/null
     logged "$log" ninja -C "$folder" || die "the build failed."
   fi

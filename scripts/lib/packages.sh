@@ -45,7 +45,7 @@ choose_root() {
     return
   elif ! have apt-get; then
     pkg-config --exists gimp-3.0 2>/dev/null ||
-      die "this system has no apt. Install what docs/install.md lists, and run this again."
+      die "this system has no apt. Install what docs/project/building.md lists, and run this again."
   elif ! apt_has_gimp_3; then
     say "Updating apt's lists, to see whether this system offers GIMP 3."
     # An unreachable third-party source fails the update, but the other lists do arrive.
