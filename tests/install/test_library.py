@@ -19,7 +19,9 @@ def library(installed):
 
 
 def test_manuals_program_builds_and_runs(repo, library, tmp_path):
-    source = re.search(r"```c\n(.*?)```", (repo / "docs/reference/library.md").read_text(), re.DOTALL)[1]
+    source = re.search(
+        r"```c\n(.*?)```", (repo / "docs/reference/library.md").read_text(), re.DOTALL
+    )[1]
     (tmp_path / "example.c").write_text(source)
     # pkg-config cannot cope with a quotation mark in its own path.
     (tmp_path / "prefix").symlink_to(library.parent)

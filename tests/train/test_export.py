@@ -141,7 +141,9 @@ def test_limits_are_checked(command, mosaic, tmp_path, fields, cause):
 
 
 def test_the_manuals_example_trains_and_runs(command, repo, mosaic, tmp_path, monkeypatch):
-    source = re.search(r"```python\n(.*?)```", (repo / "docs/reference/models.md").read_text(), re.DOTALL)[1]
+    source = re.search(
+        r"```python\n(.*?)```", (repo / "docs/reference/models.md").read_text(), re.DOTALL
+    )[1]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     torch.manual_seed(3)
