@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from bare import APT, NO_DRIVER, need, output
 
+pytestmark = pytest.mark.hosts
+
 
 @pytest.fixture(scope="module")
 def deb(package):
