@@ -11,6 +11,7 @@ install_data(
   'neural_demosaic/dng.lua',
   'neural_demosaic/history.lua',
   'neural_demosaic/raws.lua',
+  'neural_demosaic/inflate.lua',
   'neural_demosaic/lens.lua',
   'neural_demosaic/library.lua',
   'neural_demosaic/masks.lua',

@@ -1,10 +1,17 @@
 -- SPDX-License-Identifier: GPL-3.0-or-later
 -- The binary values in darktable's sidecars.
 
--- Lua has no zlib, but gzip unpacks the same stream once the header is its own. It complains of
--- the checksum only after it has written everything.
-local INFLATE = [[{ printf '\037\213\010\0\0\0\0\0\0\0'; echo %s | base64 -d | tail -c +3; } |
-  gzip -dc 2>/dev/null]]
+local inflate = require "neural_demosaic.inflate"
+
+local DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+local function from_base64(text)
+  return (text:gsub("....", function(group)
+    local value = 0
+    for digit in group:gmatch "." do value = value << 6 | (DIGITS:find(digit, 1, true) or 1) - 1 end
+    return string.pack(">I3", value)
+  end))
+end
 
 -- darktable writes short binary values in hex, and long ones compressed in base 64.
 local function decode(text)
@@ -12,8 +19,7 @@ local function decode(text)
   if not packed then
     return (text:gsub("%x%x", function(pair) return string.char(tonumber(pair, 16)) end))
   end
-  local pipe <close> = assert(io.popen(INFLATE:format(packed)))
-  return assert(pipe:read "a":match ".+", "gzip cannot unpack an edit")
+  return inflate(from_base64(packed))
 end
 
 local function encode(bytes)
