@@ -15,6 +15,14 @@ nd_find_name (const char *const *names, const char *text)
   return -1;
 }
 
+gboolean
+nd_has_ending (const char *path, const char *const *endings)
+{
+  const char *dot = strrchr (path, '.');
+
+  return dot && nd_find_name (endings, dot + 1) >= 0;
+}
+
 static const char *
 skip_spaces (const char *text)
 {

@@ -7,6 +7,8 @@
 
 /* The index of `text` in `names`, whatever its case, or -1. */
 int nd_find_name (const char *const *names, const char *text);
+/* Whether what follows the path's last dot is one of `endings`, whatever its case. */
+gboolean nd_has_ending (const char *path, const char *const *endings);
 
 /* Reads finite numbers that commas, or else spaces, set apart. Returns how many, or -1 if the text
  * is no such list or has more than `most`. */

@@ -25,14 +25,6 @@ static const char *const dump_endings[] = {
 };
 
 static gboolean
-has_ending (const char *path, const char *const *endings)
-{
-  const char *dot = strrchr (path, '.');
-
-  return dot && nd_find_name (endings, dot + 1) >= 0;
-}
-
-static gboolean
 starts_with (GBytes *content, const char *magic, gsize length)
 {
   return g_bytes_get_size (content) >= length
@@ -53,9 +45,9 @@ classify (NdItem *item, GBytes *content, const NdDumpLayout *layout)
 
   const gboolean has_header = starts_with (content, "II*\0", 4) || starts_with (content, "MM\0*", 4)
                               || starts_with (content, "P5", 2)
-                              || has_ending (item->path, photo_endings)
-                              || has_ending (item->path, nd_raw_endings ());
-  if (has_header && !has_ending (item->path, dump_endings) && !layout->offset
+                              || nd_has_ending (item->path, photo_endings)
+                              || nd_has_ending (item->path, nd_raw_endings ());
+  if (has_header && !nd_has_ending (item->path, dump_endings) && !layout->offset
       && (gint64) size % nd_dump_frame_step (layout) != 0)
     return nd_count_pictures (content);
 
@@ -134,10 +126,10 @@ is_wanted (const NdInputs *inputs, const char *path)
 {
   NdFormat format;
 
-  if (!has_ending (path, picture_endings) && !is_packed_fits (path)
-      && !has_ending (path, nd_raw_endings ())
-      && !(inputs->photos && has_ending (path, photo_endings))
-      && !(inputs->layout.width && has_ending (path, dump_endings)))
+  if (!nd_has_ending (path, picture_endings) && !is_packed_fits (path)
+      && !nd_has_ending (path, nd_raw_endings ())
+      && !(inputs->photos && nd_has_ending (path, photo_endings))
+      && !(inputs->layout.width && nd_has_ending (path, dump_endings)))
     return FALSE;
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return FALSE;

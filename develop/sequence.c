@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "develop/sharing.h"
 
-#include <string.h>
-
 /* Frames with light in them vote: at least a few, and more while they are cheap to read. */
 #define FEWEST_VOTERS 3
 #define VOTING_PIXELS 60000000
@@ -37,17 +35,10 @@ voter_free (gpointer voter)
 }
 
 static gboolean
-has_ending (const NdItem *item, const char *const *endings)
-{
-  const char *dot = strrchr (item->path, '.');
-
-  return dot && nd_find_name (endings, dot + 1) >= 0;
-}
-
-static gboolean
 is_raw (const NdItem *item)
 {
-  return item->kind == ND_SOURCE_PICTURE && item->place && has_ending (item, nd_raw_endings ());
+  return item->kind == ND_SOURCE_PICTURE && item->place
+         && nd_has_ending (item->path, nd_raw_endings ());
 }
 
 /* Dumps, a night's frames and a card's raws may fill several folders. */
@@ -57,7 +48,8 @@ make_key (const NdRequest *request, const NdItem *item)
   const gboolean by_folder = item->kind == ND_SOURCE_PICTURE && !is_raw (item)
                              && nd_request_get_format (request, item->kind) != ND_FORMAT_FITS;
   /* A pipe has one sequence, and the size of a packed FITS is only guessed. */
-  const gboolean by_size = item->place && !has_ending (item, (const char *const[]) { "fz", NULL });
+  const gboolean by_size =
+      item->place && !nd_has_ending (item->path, (const char *const[]) { "fz", NULL });
   g_autofree char *folder = by_folder ? g_path_get_dirname (item->path) : NULL;
 
   return g_strdup_printf ("%d %d %" G_GINT64_FORMAT " %s", item->kind, is_raw (item),
