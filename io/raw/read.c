@@ -195,9 +195,7 @@ find_pattern (libraw_data_t *raw, NdSensor *sensor, GError **error)
 static gboolean
 is_taken_by_length (const NdInput *input, const libraw_data_t *raw)
 {
-  const char *dot = input->path ? strrchr (input->path, '.') : NULL;
-
-  if (dot && nd_find_name (nd_raw_endings (), dot + 1) >= 0)
+  if (input->path && nd_has_ending (input->path, nd_raw_endings ()))
     return FALSE;
 
   g_autofree guint8 *zeros = g_try_malloc0 (input->size);
